@@ -1,0 +1,75 @@
+"""How labels are spelt, ordered and listed in a sentence."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+_SEASON = re.compile(r"(\d{2}|\d{4})\s*[/\-–]\s*(\d{2}|\d{4})")
+_NUMBER = re.compile(r"((?:^-)?[0-9]{1,30}(?:\.[0-9]{1,30})?)")
+
+
+def label_text(value: object) -> str:
+    """A value as a label, so that 308, 308.0 and "308" name the same unit."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    if isinstance(value, pd.Timestamp) and value == value.normalize():
+        return value.date().isoformat()
+    return str(value)
+
+
+def season_start(label: str) -> int | None:
+    """The year in which a season such as "2005/06", "2010-2011" or "99/00" began."""
+    match = _SEASON.fullmatch(label)
+    if not match or (int(match[1]) + 1) % 100 != int(match[2]) % 100:
+        return None
+    year = int(match[1])
+    return year if year >= 100 else year + (1900 if year >= 60 else 2000)
+
+
+def season_label(start: int) -> str:
+    """2005 as "2005/06"."""
+    return f"{start}/{(start + 1) % 100:02d}"
+
+
+def natural_key(label: str) -> tuple[object, ...]:
+    """Sorts seasons by time, and "Round 2" before "Round 10"."""
+    start = season_start(label)
+    parts = _NUMBER.split(label.casefold() if start is None else str(start))
+    return tuple(float(part) if i % 2 else part for i, part in enumerate(parts))
+
+
+def in_order(values: Iterable[object]) -> list[str]:
+    """The distinct labels among `values`, in natural order."""
+    return sorted({label_text(value) for value in values}, key=lambda text: (natural_key(text), text))
+
+
+def labels_of(column: pd.Series) -> pd.Series:
+    """A column as text labels. Missing values stay missing."""
+    if column.dtype == "str":
+        return column
+    codes, values = pd.factorize(column)
+    texts = pd.array([label_text(value) for value in values], dtype="str")
+    return pd.Series(texts.take(codes, allow_fill=True), index=column.index, name=column.name)
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """ "a, b and c", cut short after `most` names."""
+    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def quoted(names: Iterable[str], most: int = 4) -> str:
+    """ "'a', 'b' and 'c'"."""
+    return listed([f"'{name}'" for name in names], most)
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    """ "1 race", "1,736 races"."""
+    return f"{number:,} {one if number == 1 else many or plural(one)}"
+
+
+def plural(noun: str) -> str:
+    """The plural of a column's name."""
+    return noun + "es" if noun.endswith(("ch", "sh", "ss", "x")) else noun.removesuffix("s") + "s"

@@ -1,0 +1,1 @@
+"""Multilevel models: from a formula and a table to a fit, and what can be read from it."""

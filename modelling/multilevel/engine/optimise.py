@@ -1,0 +1,197 @@
+"""Quasi-Newton ascent on an exact gradient, confirmed by the Hessian that standard errors need anyway."""
+
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from modelling.numerics import Floats
+
+State = TypeVar("State")
+
+EXACT = 1e-11
+"""The slack at which an inner search counts as finished."""
+
+_CLOSE = 1e-5  # in twice the log-likelihood still to gain
+_PROBE = 1e-3  # in standard errors
+_FLAT = 1e-4
+_MAX_STEPS = 400
+
+
+@dataclass(frozen=True)
+class Point(Generic[State]):
+    """One evaluation of a log-likelihood."""
+
+    parameters: Floats
+    value: float
+    gradient: Floats
+    state: State
+    slack: float = 0.0  # how far an inner search was from its end
+
+    @property
+    def finite(self) -> bool:
+        return bool(np.isfinite(self.value + self.gradient.sum()))
+
+
+class Objective(Protocol[State]):
+    scales: slice
+    """The parameters that act as standard deviations: zero is a stationary point and a boundary."""
+
+    noise: float
+    """The rounding error of a value."""
+
+    def at(self, parameters: Floats, near: Point[State] | None, slack: float) -> Point[State]: ...
+
+    def information(self, point: Point[State]) -> Floats:
+        """A cheap positive stand-in for minus the Hessian."""
+
+    def proposal(self, point: Point[State]) -> Floats:
+        """Parameters that are likely to be much better, when `point` is far from the maximum."""
+
+    def watched(self, point: Point[State]) -> Floats:
+        """Quantities whose derivatives the caller wants at the maximum."""
+
+
+@dataclass(frozen=True)
+class Maximum(Generic[State]):
+    point: Point[State]
+    information: Floats
+    covariance: Floats
+    slopes: Floats  # (watched quantity, parameter)
+    converged: bool
+
+
+def approach(objective: Objective[State], start: Floats) -> Point[State]:
+    """Follow the objective's own proposals while they gain much."""
+    point = objective.at(start, None, 1.0)
+    for _ in range(12):
+        if not point.finite:
+            break
+        step = objective.proposal(point) - point.parameters
+        trial = _search(objective, point, step, slack=0.1, tries=4)
+        if trial is None:
+            break
+        gain, point = trial.value - point.value, trial
+        if gain < 3:
+            break
+    return point
+
+
+def climb(
+    objective: Objective[State], point: Point[State], information: Floats, close: float = _CLOSE
+) -> tuple[Point[State], Floats]:
+    """BFGS from `information`, until less than `close` remains to gain or no step gains."""
+    for _ in range(_MAX_STEPS):
+        step = np.linalg.solve(information, point.gradient)
+        remaining = float(step @ point.gradient)
+        if not remaining > close:
+            break
+        step = _capped(objective, point, step)
+        trial = _search(objective, point, step, slack=min(max(1e-3 * remaining**2, EXACT), 0.01))
+        if trial is None:
+            if point.slack <= EXACT:
+                break
+            point = objective.at(point.parameters, point, EXACT)
+            continue
+        moved, change = trial.parameters - point.parameters, point.gradient - trial.gradient
+        point, information = trial, _updated(information, moved, change)
+    return point, information
+
+
+def maximise(objective: Objective[State], point: Point[State], information: Floats) -> Maximum[State]:
+    """Climb, measure the curvature, and go on if it shows a saddle or more to gain."""
+    converged = False
+    for _ in range(8):
+        point, information = climb(objective, point, information)
+        if point.slack > EXACT:
+            point = objective.at(point.parameters, point, EXACT)
+        directions, curvatures, slopes = _curvature(objective, point, information)
+        sizes = np.maximum(np.abs(curvatures), _FLAT)
+        inverse = np.linalg.inv(directions)
+        information, covariance = inverse.T * sizes @ inverse, directions / sizes @ directions.T
+        if len(curvatures) and curvatures[0] < -10 * _FLAT:
+            away = directions[:, 0] * np.copysign(sizes[0] ** -0.5, directions[:, 0] @ point.gradient)
+            trial = _search(objective, point, _capped(objective, point, away), slack=EXACT, tries=8)
+            if trial is not None and trial.value > point.value + _CLOSE:
+                point = trial
+                continue
+        step = covariance @ point.gradient
+        if step @ point.gradient < 10 * _CLOSE + 10 * objective.noise:
+            point, converged = _finish(objective, point, step, information), True
+            break
+    return Maximum(point, information, covariance, slopes, converged and point.finite)
+
+
+def positive(matrix: Floats) -> Floats:
+    """The nearest matrix that is safely positive definite, whatever the scale of each parameter."""
+    matrix = np.nan_to_num(matrix, posinf=0, neginf=0)
+    scale = np.sqrt(np.maximum(np.abs(matrix.diagonal()), 1e-8))
+    values, vectors = np.linalg.eigh(matrix / scale / scale[:, None])
+    vectors *= scale[:, None]
+    return vectors * np.maximum(np.abs(values), 1e-9) @ vectors.T
+
+
+def _capped(objective: Objective[State], point: Point[State], step: Floats) -> Floats:
+    """The step, shortened until no standard deviation moves by much more than its own size."""
+    reach = np.abs(step[objective.scales]) / np.maximum(np.abs(point.parameters[objective.scales]), 0.5)
+    return step / max(1.0, reach.max(initial=0))
+
+
+def _search(
+    objective: Objective[State], point: Point[State], step: Floats, slack: float, tries: int = 20
+) -> Point[State] | None:
+    """The first point along `step` that gains, backing off by quadratic interpolation."""
+    for _ in range(tries):
+        trial = objective.at(point.parameters + step, point, slack)
+        promised, gain = float(step @ point.gradient), trial.value - point.value
+        if trial.finite and gain >= 1e-4 * max(promised, 0) - objective.noise:
+            return trial
+        best = 0.5 * promised / (promised - gain) if trial.finite and promised > gain else 0.0
+        step = step * min(max(best, 0.15), 0.5)
+    return None
+
+
+def _updated(information: Floats, moved: Floats, change: Floats) -> Floats:
+    """The BFGS update with Powell's damping, which keeps the matrix positive definite."""
+    expected = information @ moved
+    promised, seen = float(moved @ expected), float(moved @ change)
+    if not promised > 0:
+        return information
+    if seen < 0.2 * promised:
+        weight = 0.8 * promised / (promised - seen)
+        change, seen = weight * change + (1 - weight) * expected, 0.2 * promised
+    return information + change[:, None] * (change / seen) - expected[:, None] * (expected / promised)
+
+
+def _curvature(objective: Objective[State], point: Point[State], guess: Floats) -> tuple[Floats, Floats, Floats]:
+    """Conjugate directions, the curvature along each (least first), and the watched quantities' slopes.
+
+    Gradients are differenced along directions that `guess` makes one standard error long, so the
+    accuracy does not depend on how the parameters are scaled or correlated.
+    """
+    lower = np.linalg.cholesky(positive(guess))
+    directions = np.linalg.inv(lower).T
+    reach = np.abs(directions) / np.maximum(np.abs(point.parameters), 1)[:, None]
+    lengths = _PROBE / np.maximum(reach.max(axis=0, initial=0), 1)
+    watched = objective.watched(point)
+    changes, slopes = np.empty_like(guess), np.empty((len(watched), len(guess)))
+    for j, length in enumerate(lengths):
+        probe = objective.at(point.parameters + length * directions[:, j], point, EXACT)
+        changes[:, j] = (point.gradient - probe.gradient) / length
+        slopes[:, j] = (objective.watched(probe) - watched) / length
+    hessian = np.nan_to_num(directions.T @ changes, posinf=0, neginf=0)
+    curvatures, vectors = np.linalg.eigh((hessian + hessian.T) / 2)
+    return directions @ vectors, curvatures, slopes @ lower.T
+
+
+def _finish(objective: Objective[State], point: Point[State], step: Floats, information: Floats) -> Point[State]:
+    """One Newton step, with standard deviations that cannot be told from zero set to exactly zero."""
+    stepped = point.parameters + step
+    snapped = stepped.copy()
+    scales = snapped[objective.scales]
+    scales[(scales**2 * information.diagonal()[objective.scales] < _CLOSE) & (np.abs(scales) < 0.02)] = 0
+    for parameters in (snapped, stepped):
+        trial = objective.at(parameters, point, EXACT)
+        if trial.finite and trial.value >= point.value - _CLOSE - objective.noise:
+            return trial
+    return point

@@ -1,0 +1,213 @@
+"""lme4's formula language, parsed into a `Specification`. No part of the text is ever evaluated."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import NoReturn
+
+from modelling.errors import InputError
+from modelling.multilevel.specification import FUNCTIONS, RandomTerm, Specification, Term, Terms, Variable
+
+MAX_LENGTH = 20_000
+MAX_DEPTH = 20
+MAX_TERMS = 500
+
+_TOKEN = re.compile(
+    r"(?P<name>[^\W\d][\w.]*)|`(?P<quoted>(?:[^`\\]|\\.)+)`|(?P<number>[0-9]+(?:\.[0-9]+)?)|(?P<sign>\|\||\S)",
+    re.DOTALL,
+)
+
+
+def parse_formula(text: str) -> Specification:
+    """The model that `text` describes, with the default family and settings."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"The formula is longer than {MAX_LENGTH:,} characters. Shorten it.")
+    return _Parser(text).formula()
+
+
+@dataclass
+class _Sum:
+    """What a stretch of the right-hand side adds to the model."""
+
+    terms: list[Term] = field(default_factory=list)
+    intercept: bool | None = None
+    random: list[RandomTerm] = field(default_factory=list)
+    offsets: list[Variable] = field(default_factory=list)
+
+    @property
+    def plain(self) -> bool:
+        return self.intercept is None and not self.random and not self.offsets
+
+    def ordered(self) -> Terms:
+        """In R's order: main effects first, and variables by first appearance."""
+        rank = {variable: i for i, variable in enumerate(Terms(tuple(self.terms)).variables)}
+        terms = dict.fromkeys(tuple(sorted(set(term), key=rank.__getitem__)) for term in self.terms)
+        return Terms(tuple(sorted(terms, key=len)), self.intercept is not False)
+
+
+class _Parser:
+    """Recursive descent. Each method reads one rule of the grammar."""
+
+    def __init__(self, text: str) -> None:
+        self.tokens = [(str(m.lastgroup), m[str(m.lastgroup)]) for m in _TOKEN.finditer(text)]
+        self.tokens += [("end", "")] * 2
+        self.at = 0
+        self.depth = 0
+
+    def fail(self, wanted: str) -> NoReturn:
+        kind, text = self.tokens[self.at]
+        found = "ends" if kind == "end" else f"has '{text}'"
+        raise InputError(
+            f"The formula {found} where it needs {wanted}. Write it like goals ~ sa + (1 | season), "
+            "with backticks round a name that holds spaces or signs."
+        )
+
+    def take(self, *signs: str) -> str:
+        kind, text = self.tokens[self.at]
+        if kind != "sign" or text not in signs:
+            return ""
+        self.at += 1
+        self.depth += (text == "(") - (text == ")")
+        if self.depth > MAX_DEPTH:
+            raise InputError(f"The formula has brackets more than {MAX_DEPTH} deep. Simplify it.")
+        return text
+
+    def expect(self, sign: str) -> None:
+        if not self.take(sign):
+            self.fail(f"'{sign}'")
+
+    def call(self, *functions: str) -> str:
+        kind, text = self.tokens[self.at]
+        if kind != "name" or text not in functions or self.tokens[self.at + 1] != ("sign", "("):
+            return ""
+        self.at += 1
+        self.expect("(")
+        return text
+
+    def column(self) -> str:
+        kind, text = self.tokens[self.at]
+        if kind not in ("name", "quoted"):
+            self.fail("a column's name")
+        self.at += 1
+        if self.tokens[self.at] == ("sign", "("):
+            raise InputError(
+                f"A formula cannot use '{text}' here. Its functions are offset, log, sqrt, scale, factor "
+                "and I(x^2). For anything else, add a column to the table."
+            )
+        return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
+
+    def variable(self) -> Variable:
+        function = self.call("I", *FUNCTIONS)
+        if not function:
+            return Variable(self.column())
+        inner = self.argument()
+        if "factor" in inner.steps:
+            raise InputError(f"'{inner.name}' holds categories, so {function}() cannot apply to it. Remove one.")
+        return inner if function == "I" else replace(inner, steps=(*inner.steps, function))
+
+    def argument(self) -> Variable:
+        """A variable, perhaps raised to a power or shifted, and the closing bracket."""
+        inner = self.variable()
+        if sign := self.take("^", "+", "-"):
+            kind, number = self.tokens[self.at]
+            if kind != "number" or "factor" in inner.steps:
+                self.fail("a number applied to a column of numbers")
+            self.at += 1
+            inner = replace(inner, steps=(*inner.steps, sign + number))
+        self.expect(")")
+        return inner
+
+    def formula(self) -> Specification:
+        model = self.response()
+        self.expect("~")
+        right = self.sum()
+        if self.tokens[self.at][0] != "end":
+            self.fail("'+' or its end")
+        random, offsets = tuple(dict.fromkeys(right.random)), tuple(dict.fromkeys(right.offsets))
+        return replace(model, fixed=right.ordered(), random=random, offsets=offsets)
+
+    def response(self) -> Specification:
+        if not self.call("cbind"):
+            return Specification(self.variable())
+        successes = self.column()
+        self.expect(",")
+        second = self.column()
+        out_of = self.take("-")
+        if out_of and self.column() != successes:
+            raise InputError("Write successes out of trials as cbind(successes, trials - successes).")
+        self.expect(")")
+        if out_of:
+            return Specification(Variable(successes), trials=second)
+        return Specification(Variable(successes), failures=second)
+
+    def sum(self) -> _Sum:
+        total = _Sum()
+        sign = self.take("-") or "+"
+        while sign:
+            part = self.product()
+            if part.intercept is not None:
+                total.intercept = part.intercept == (sign == "+")
+            if sign == "+":
+                total.terms += part.terms
+                total.random += part.random
+                total.offsets += part.offsets
+            elif part.random or part.offsets:
+                raise InputError("A level or an offset cannot be subtracted. Leave it out of the formula.")
+            else:
+                removed = {frozenset(term) for term in part.terms}
+                total.terms = [term for term in total.terms if frozenset(term) not in removed]
+            _limit(len(total.terms) + len(total.random))
+            sign = self.take("+", "-")
+        return total
+
+    def product(self) -> _Sum:
+        left = self.interaction()
+        while sign := self.take("*", "/"):
+            right = self.interaction()
+            if sign == "*":
+                left = _Sum(left.terms + right.terms + _crossed(left, right))
+            else:
+                within = replace(left, terms=[Terms(tuple(left.terms)).variables])
+                left = _Sum(left.terms + _crossed(within, right))
+        return left
+
+    def interaction(self) -> _Sum:
+        left = self.atom()
+        while self.take(":"):
+            left = _Sum(_crossed(left, self.atom()))
+        return left
+
+    def atom(self) -> _Sum:
+        kind, text = self.tokens[self.at]
+        if kind == "number" and text in ("0", "1"):
+            self.at += 1
+            return _Sum(intercept=text == "1")
+        if self.call("offset"):
+            return _Sum(offsets=[self.argument()])
+        if not self.take("("):
+            return _Sum([(self.variable(),)])
+        inner = self.sum()
+        if bar := self.take("|", "||"):
+            inner = self.levels(inner, correlated=bar == "|")
+        self.expect(")")
+        return inner
+
+    def levels(self, inner: _Sum, correlated: bool) -> _Sum:
+        effects, groups = inner.ordered(), self.product()
+        if inner.random or inner.offsets or not (effects.terms or effects.intercept):
+            raise InputError("Before '|' a level takes 1 and its random slopes, as in (1 + sa | season).")
+        if not groups.plain or any(v.steps not in ((), ("factor",)) for t in groups.terms for v in t):
+            raise InputError("After '|' a level takes columns alone, as in (1 | league/season).")
+        columns = [tuple(variable.column for variable in term) for term in groups.terms]
+        return _Sum(random=[RandomTerm(group, effects, correlated) for group in columns])
+
+
+def _crossed(left: _Sum, right: _Sum) -> list[Term]:
+    if not (left.plain and right.plain and all(left.terms)):
+        raise InputError("Only predictors can be joined by ':', '*' or '/'. Add levels and offsets with '+'.")
+    _limit(len(left.terms) * len(right.terms))
+    return [tuple(dict.fromkeys(a + b)) for a in left.terms for b in right.terms]
+
+
+def _limit(terms: int) -> None:
+    if terms > MAX_TERMS:
+        raise InputError(f"The formula expands to more than {MAX_TERMS} terms. Use fewer interactions.")
