@@ -1,0 +1,3 @@
+"""Formline's public API. See docs/api.md."""
+
+from modelling.errors import InputError as InputError

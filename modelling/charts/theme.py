@@ -1,0 +1,108 @@
+"""One look for every chart.
+
+The colours follow Okabe and Ito's palette for colour-blind viewers, in shades that show on both
+white and near-black. Backgrounds are clear and text takes the colour of the page around it.
+"""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from plotly.graph_objects import Figure
+
+BLUE = "#1480C8"
+VERMILION = "#D55E00"
+GREEN = "#009E73"
+PINK = "#CC79A7"
+AMBER = "#E09A00"
+SKY = "#56B4E9"
+GREY = "#7C8794"
+PALETTE = (BLUE, VERMILION, GREEN, PINK, AMBER, SKY, "#8A6FD1", "#8F7A4F")
+
+FAINT = "rgba(124,135,148,0.38)"
+GRID = "rgba(124,135,148,0.16)"
+CLEAR = "rgba(0,0,0,0)"
+FONT = "'Source Sans', 'Source Sans Pro', system-ui, -apple-system, 'Segoe UI', sans-serif"
+
+PLOT_CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtons": [["toImage", "resetScale2d"]],
+    "toImageButtonOptions": {"format": "png", "filename": "formline-chart", "scale": 2},
+}
+
+Trace = dict[str, Any]
+"""A Plotly trace as a plain dictionary. Without a "type" it is a scatter."""
+
+_AXIS = {
+    "gridcolor": GRID,
+    "linecolor": FAINT,
+    "zeroline": False,
+    "automargin": True,
+    "title": {"standoff": 10},
+}
+_TEMPLATE = {
+    "layout": {
+        "font": {"family": FONT, "size": 15},
+        "colorway": list(PALETTE),
+        "paper_bgcolor": CLEAR,
+        "plot_bgcolor": CLEAR,
+        "margin": {"l": 10, "r": 20, "t": 30, "b": 10},
+        "xaxis": {**_AXIS, "showgrid": False, "showline": True},
+        "yaxis": _AXIS,
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "hovermode": "closest",
+        "hoverlabel": {"align": "left", "namelength": -1},
+        "annotationdefaults": {"showarrow": False},
+    }
+}
+
+
+def figure(traces: Sequence[Trace], **layout: Any) -> Figure:
+    """A themed figure. `layout` takes nested dictionaries, not Plotly's underscore shorthand."""
+    data = [{"type": "scatter", **trace} for trace in traces]
+    # Plotly's validation costs more than a fit does. The chart tests run it instead.
+    return Figure({"data": data, "layout": {"template": _TEMPLATE, "height": 440, **layout}}, _validate=False)
+
+
+def escaped(text: object) -> str:
+    """Users' text as Plotly will show it letter for letter, in a label, a legend or a hover."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def colour(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
+
+
+def translucent(shade: str, opacity: float = 0.14) -> str:
+    """A "#RRGGBB" colour, seen through."""
+    red, green, blue = bytes.fromhex(shade[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def band(x: ArrayLike, lower: ArrayLike, upper: ArrayLike, shade: str, **extra: Any) -> Trace:
+    """A light interval behind a line."""
+    return {
+        "x": np.concatenate([x, np.asarray(x)[::-1]]).tolist(),
+        "y": np.concatenate([upper, np.asarray(lower)[::-1]]).tolist(),
+        "mode": "lines",
+        "fill": "toself",
+        "fillcolor": translucent(shade),
+        "line": {"width": 0},
+        "hoverinfo": "skip",
+        "showlegend": False,
+        **extra,
+    }
+
+
+def rule(at: float, axis: str = "y") -> dict[str, Any]:
+    """A dotted reference line across a chart, for `shapes`: level at `at` on "y", "y2", "x" and so on."""
+    own, other = axis[0], "x" if axis[0] == "y" else "y"
+    return {
+        "type": "line",
+        **{f"{own}ref": axis, f"{own}0": at, f"{own}1": at, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1},
+        "line": {"color": GREY, "width": 1, "dash": "dot"},
+        "layer": "below",
+    }

@@ -1,0 +1,59 @@
+"""Draws a finding, with the ways to keep it."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from modelling.charts.theme import PLOT_CONFIG
+from modelling.findings import Finding
+from modelling.tables.export import csv_bytes, excel_bytes
+from pages.shared import state
+from pages.shared.widgets import plain
+
+_ROWS_SHOWN = 2_000
+
+
+def show(finding: Finding, key: str) -> None:
+    """The headline, the chart or table, and "Add to debrief". `key` is unique on the page."""
+    with st.container(key=f"finding_{key}", gap="xsmall"):
+        st.subheader(plain(finding.headline), anchor=False)
+        if finding.figure is not None:
+            height = finding.figure.layout.height
+            st.plotly_chart(finding.figure, theme=None, height=height, config=PLOT_CONFIG, key=f"chart_{key}")
+        if finding.table is not None:
+            _table(finding.table)
+        if finding.detail:
+            st.markdown(plain(finding.detail))
+        with st.container(horizontal=True):
+            if st.button("Add to debrief", key=f"add_{key}", icon=":material/playlist_add:"):
+                state.add_to_debrief([finding])
+                st.toast("Added to the debrief.")
+            if finding.table is not None:
+                _downloads(finding.table, key)
+
+
+def draft_button(label: str, draft: Callable[[], Sequence[Finding]]) -> None:
+    """One click adds a whole set of cards and opens the debrief."""
+    if st.button(plain(label), type="primary", icon=":material/auto_stories:", key="draft"):
+        with st.spinner("Drafting the debrief"):
+            state.add_to_debrief(draft())
+        st.switch_page("pages/debrief.py")
+
+
+def _table(table: pd.DataFrame) -> None:
+    unnamed = isinstance(table.index, pd.RangeIndex)
+    height = 35 * (min(len(table), 14) + 1) + 3
+    st.dataframe(table.head(_ROWS_SHOWN), hide_index=unnamed, height=height, placeholder="")
+    if len(table) > _ROWS_SHOWN:
+        st.caption(f"The first {_ROWS_SHOWN:,} rows. The downloads hold them all.")
+
+
+def _downloads(table: pd.DataFrame, key: str) -> None:
+    for label, suffix, build in (
+        ("CSV", "csv", lambda: csv_bytes(table)),
+        ("Excel", "xlsx", lambda: excel_bytes({key: table})),
+    ):
+        st.download_button(
+            label, build, f"{key}.{suffix}", key=f"{suffix}_{key}", icon=":material/download:", on_click="ignore"
+        )

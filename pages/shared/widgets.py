@@ -1,0 +1,84 @@
+"""Widgets whose value lives in the analysis, so that it survives a change of page or a refresh."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
+
+import streamlit as st
+
+from modelling.numerics import Progress
+from pages.shared import state
+
+
+def plain(text: object) -> str:
+    """Text that Markdown will show letter for letter."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
+    # Emoji codes, icons and bare links are found after escapes are undone. A word joiner hides them.
+    return re.sub(r"(\\[:@]|www)(?=[^\s\d])", "\\1\u2060", escaped)
+
+
+def bound(widget: Callable[..., Any], label: str, key: str, value: Any, save: Callable[[Any], None], **more: Any) -> Any:
+    """Draw a widget that shows `value` and hands each change to `save`. Returns `value`."""
+    st.session_state[key] = value
+    widget(label, key=key, on_change=lambda: save(st.session_state[key]), **more)
+    return value
+
+
+def _kept(widget: Callable[..., Any], label: str, name: str, value: Any, **more: Any) -> Any:
+    def save(chosen: Any) -> None:
+        state.update(view={**state.current().view, name: chosen})
+
+    return bound(widget, label, f"view_{name}", value, save, **more)
+
+
+def choose(
+    label: str,
+    options: Sequence[str],
+    name: str,
+    default: str | None = None,
+    widget: Callable[..., Any] = st.selectbox,
+    **more: Any,
+) -> str:
+    """One of `options`. A remembered choice that is no longer offered gives way to the default."""
+    held = state.current().view.get(name)
+    value = next((choice for choice in (held, default) if choice in options), options[0])
+    return str(_kept(widget, label, name, value, options=options, **more))
+
+
+def choose_many(label: str, options: Sequence[str], name: str, default: Sequence[str] = (), **more: Any) -> list[str]:
+    held = state.current().view.get(name)
+    value = [choice for choice in (held if isinstance(held, list) else default) if choice in options]
+    return list(_kept(st.multiselect, label, name, value, options=options, **more))
+
+
+def tabs(options: Sequence[str], name: str) -> str:
+    """A row of views, of which the page then draws only the chosen one."""
+    return choose("View", options, name, widget=st.segmented_control, required=True, label_visibility="collapsed")
+
+
+def switch(label: str, name: str, default: bool = False, **more: Any) -> bool:
+    return bool(_kept(st.toggle, label, name, bool(state.current().view.get(name, default)), **more))
+
+
+def number(label: str, name: str, default: float, **more: Any) -> float:
+    held = state.current().view.get(name)
+    return float(_kept(st.number_input, label, name, float(held if isinstance(held, float) else default), **more))
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """A progress bar that appears only once a job has proved slow, and goes when it ends."""
+    slot, due = st.empty(), monotonic() + 0.3
+
+    def report(share: float, doing: str) -> None:
+        nonlocal due
+        if monotonic() > due:
+            slot.progress(min(max(share, 0.0), 1.0), plain(doing))
+            due = monotonic() + 0.1
+
+    try:
+        yield report
+    finally:
+        slot.empty()
