@@ -1,0 +1,34 @@
+"""Formline's frame: the menu, the name of the data, and plain messages for what the user can mend."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from modelling.errors import InputError
+from pages.shared import navigation, state
+from pages.shared.widgets import plain
+
+SHARED = Path(__file__).parent / "pages" / "shared"
+
+# The icon is a local file because the browser would fetch a built-in one from another host.
+st.set_page_config(page_icon=SHARED / "icon.svg", layout="wide", initial_sidebar_state=230)
+page = navigation.menu()
+st.set_page_config(page_title=f"{page.title} · Formline")
+st.logo(SHARED / "logo.svg", icon_image=SHARED / "icon.svg", size="large")
+st.html(SHARED / "frame.css")
+
+try:
+    state.follow_address()
+except InputError as error:
+    st.error(plain(error))
+
+if data := state.current().data:
+    with st.container(key="data_name", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption(plain(data.name), width="content")
+        if data.simulated:
+            st.badge("Simulated data", color="orange")
+
+try:
+    page.run()
+except InputError as error:
+    st.error(plain(error))

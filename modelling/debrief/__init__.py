@@ -1,0 +1,1 @@
+"""The debrief, and the analysis that it is saved with."""

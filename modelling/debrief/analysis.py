@@ -1,0 +1,46 @@
+"""Everything that an analyst has chosen, as one immutable value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from modelling.debrief.cards import Card, card_of
+from modelling.findings import Finding
+from modelling.multilevel.specification import Specification
+
+if TYPE_CHECKING:
+    from modelling.races.specification import RaceSpecification
+    from modelling.tables.dataset import Dataset
+
+View = dict[str, str | float | bool | None | list[str]]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Data, models and debrief. A model that is None is the one that the table suggests."""
+
+    data: Dataset | None = None
+    season: Specification | None = None
+    kept: tuple[tuple[str, Specification], ...] = ()  # named models to compare with
+    race: RaceSpecification | None = None
+    view: View = field(default_factory=dict)  # what the pages show, such as the chosen team
+    title: str = ""
+    cards: tuple[Card, ...] = ()
+
+    def with_findings(self, findings: Iterable[Finding]) -> Analysis:
+        """With a card for each finding, after those that it has."""
+        source, simulated = (self.data.name, self.data.simulated) if self.data else ("", False)
+        return replace(self, cards=(*self.cards, *(card_of(finding, source, simulated) for finding in findings)))
+
+    def with_card_edited(self, card_id: str, **changes: Any) -> Analysis:
+        cards = (replace(card, **changes) if card.id == card_id else card for card in self.cards)
+        return replace(self, cards=tuple(cards))
+
+    def with_card_at(self, card: Card, position: int | None) -> Analysis:
+        """With the card moved or put back to `position`, or removed if that is None."""
+        cards = [other for other in self.cards if other.id != card.id]
+        if position is not None:
+            cards.insert(position, card)
+        return replace(self, cards=tuple(cards))

@@ -1,0 +1,82 @@
+"""A card: a finding as it looked when it was added, and what the analyst says about it."""
+
+import re
+from dataclasses import dataclass, field
+from secrets import token_hex
+
+import numpy as np
+import pandas as pd
+
+from modelling.errors import InputError
+from modelling.findings import Finding
+from modelling.labels import labels_of
+
+_ROWS_KEPT = 2_000
+_WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\]\S*", re.IGNORECASE | re.ASCII)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of a card's table, as the text that it shows."""
+
+    name: str
+    cells: tuple[str, ...]
+    numeric: bool = False
+
+
+@dataclass(frozen=True)
+class Card:
+    """All text is plain, never markup."""
+
+    headline: str
+    detail: str = ""
+    notes: str = ""
+    video: str = ""
+    chart: str = ""  # Plotly's JSON
+    table: tuple[Column, ...] = ()
+    method: str = ""
+    source: str = ""  # the name of the data that it was drawn from
+    simulated: bool = False
+    id: str = field(default_factory=lambda: token_hex(8))
+
+    def __post_init__(self) -> None:
+        if self.video and not (_WEB_ADDRESS.fullmatch(self.video) and self.video.isprintable()):
+            raise InputError("A video link must start with http:// or https:// and hold no spaces. Paste it again.")
+        if len({len(column.cells) for column in self.table}) > 1:
+            raise InputError("The columns of a card's table must be equally long.")
+
+
+def card_of(finding: Finding, source: str, simulated: bool) -> Card:
+    """A copy of what the finding shows, which no later change of data or model can reach."""
+    detail, table = finding.detail, finding.table
+    if table is not None and len(table) > _ROWS_KEPT:
+        detail = f"{detail} The first {_ROWS_KEPT:,} of {len(table):,} rows.".strip()
+    return Card(
+        headline=finding.headline,
+        detail=detail,
+        chart="" if finding.figure is None else finding.figure.to_json(validate=False),
+        table=() if table is None else _columns(table.head(_ROWS_KEPT)),
+        method=finding.method,
+        source=source,
+        simulated=simulated,
+    )
+
+
+def _columns(table: pd.DataFrame) -> tuple[Column, ...]:
+    named = [(str(name), column) for name, column in table.items()]
+    if not isinstance(table.index, pd.RangeIndex):
+        levels = table.index.to_frame().items()
+        named[:0] = [
+            (str(name or ""), labels_of(level)) for name, (_, level) in zip(table.index.names, levels, strict=True)
+        ]
+    return tuple(Column(name, _cells(column), column.dtype.kind in "iuf") for name, column in named)
+
+
+def _cells(column: pd.Series) -> tuple[str, ...]:
+    """Numbers share the fewest decimal places, up to four, that show them as the page does."""
+    if column.dtype.kind != "f":
+        return tuple(labels_of(column).fillna(""))
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    shown = values.round(4) + 0.0
+    places = next(n for n in range(5) if np.array_equal(shown.round(n), shown, equal_nan=True))
+    return tuple("" if np.isnan(value) else f"{value:.{places}f}" for value in shown)
