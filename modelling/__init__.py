@@ -1,3 +1,5 @@
 """Formline's public API. See docs/api.md."""
 
 from modelling.errors import InputError as InputError
+from modelling.multilevel.comparison import compare as compare
+from modelling.multilevel.fit import fit_multilevel as fit_multilevel

@@ -19,7 +19,9 @@ def plain(text: object) -> str:
     return re.sub(r"(\\[:@]|www)(?=[^\s\d])", "\\1\u2060", escaped)
 
 
-def bound(widget: Callable[..., Any], label: str, key: str, value: Any, save: Callable[[Any], None], **more: Any) -> Any:
+def bound(
+    widget: Callable[..., Any], label: str, key: str, value: Any, save: Callable[[Any], None], **more: Any
+) -> Any:
     """Draw a widget that shows `value` and hands each change to `save`. Returns `value`."""
     st.session_state[key] = value
     widget(label, key=key, on_change=lambda: save(st.session_state[key]), **more)

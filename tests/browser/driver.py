@@ -108,7 +108,9 @@ class Visitor:
         """Give files to the page's first uploader, and wait for the run that reads them."""
         before = self.text()
         self.page.locator("input[type=file]").first.set_input_files([str(file) for file in files])
-        self.page.wait_for_function("old => document.querySelector('[data-testid=stMain]').innerText != old", arg=before)
+        self.page.wait_for_function(
+            "old => document.querySelector('[data-testid=stMain]').innerText != old", arg=before
+        )
         self.page.wait_for_timeout(600)
         return self.settle()
 

@@ -113,8 +113,11 @@ class Laplace:
         by_shape = 0.0
         if isinstance(self.family, NegativeBinomial):
             by_shape = float(self.family.shape_score(mode.r, mode.mean, mode.shape).sum())
-        value = mode.value - 0.5 * mode.factor.logdet
-        return Integral(value, mode.r, mode.scores @ mode.u.T, by_shape, mode.ascent, mode.factor.inverse())
+        return Integral(self.value(mode), mode.r, mode.scores @ mode.u.T, by_shape, mode.ascent, mode.factor.inverse())
+
+    def value(self, mode: Mode) -> float:
+        """The log of the integral alone, without the family's constants."""
+        return mode.value - 0.5 * mode.factor.logdet
 
     def _overshoot(self, mode: Mode) -> float:
         return 0.5 * mode.slack

@@ -40,6 +40,9 @@ class Objective(Protocol[State]):
     noise: float
     """The rounding error of a value."""
 
+    def start(self, spread: float) -> Floats:
+        """Rough parameters, with standard deviations of `spread`."""
+
     def at(self, parameters: Floats, near: Point[State] | None, slack: float) -> Point[State]: ...
 
     def information(self, point: Point[State]) -> Floats:

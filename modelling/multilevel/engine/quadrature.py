@@ -69,7 +69,6 @@ class Quadrature(Laplace):
         return 0.0
 
     def value(self, mode: Mode) -> float:
-        """The log of the integral alone, without the family's constants."""
         return sum(self._grid(mode, batch, False).value for batch in self.batches) - 0.5 * mode.factor.logdet
 
     def posterior(self, mode: Mode) -> tuple[Floats, Floats]:
@@ -87,7 +86,9 @@ class Quadrature(Laplace):
         assert isinstance(factor, NestedFactor)
         value, by_shape = -0.5 * factor.logdet, 0.0
         by_eta, by_matrix, by_mode = np.empty_like(mode.r), np.zeros_like(mode.a), np.empty_like(mode.u)
-        seeds = [np.empty((len(lower) + 1, len(pivot))) for lower, pivot in zip(factor.lowers, factor.pivots, strict=True)]
+        seeds = [
+            np.empty((len(lower) + 1, len(pivot))) for lower, pivot in zip(factor.lowers, factor.pivots, strict=True)
+        ]
         for batch in self.batches:
             grid, leaves = self._grid(mode, batch, True), batch.units[0]
             value += grid.value

@@ -1,0 +1,180 @@
+"""From a table's columns to numbers: transforms, treatment coding and interactions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
+
+from modelling.errors import InputError, require_columns
+from modelling.labels import label_text, quoted
+from modelling.multilevel.specification import INTERCEPT, Term, Terms, Variable
+from modelling.numerics import Floats, Ints, Mask
+
+MAX_COEFFICIENTS = 500
+
+
+class Source:
+    """Some columns of a table, each converted once, on the rows chosen with `keep`."""
+
+    def __init__(self, table: pd.DataFrame, columns: Sequence[str]) -> None:
+        require_columns(table, columns)
+        self.series = {column: table[column] for column in columns}
+        for column, series in self.series.items():
+            if series.dtype == object:
+                self.series[column] = series.infer_objects()
+        self.size = len(table)
+        self.rows: Ints | slice = slice(None)
+        self._numbers: dict[str, Floats] = {}
+        self._labels: dict[str, tuple[Ints, pd.Index]] = {}
+
+    def keep(self, rows: Mask) -> None:
+        self.size = int(rows.sum())
+        self.rows = slice(None) if self.size == len(rows) else np.flatnonzero(rows)
+
+    def is_numeric(self, column: str) -> bool:
+        dtype = self.series[column].dtype
+        return is_numeric_dtype(dtype) or is_timedelta64_dtype(dtype)
+
+    def missing(self, column: str) -> Mask:
+        if self.is_numeric(column):
+            return np.isnan(self._all_numbers(column))
+        return self._all_labels(column)[0] < 0
+
+    def numbers(self, column: str) -> Floats:
+        if not self.is_numeric(column):
+            example = next(iter(self.series[column].dropna()), "")
+            raise InputError(f"'{column}' must hold numbers here, but holds '{example}'. Change its type.")
+        return self._all_numbers(column)[self.rows]
+
+    def labels(self, column: str) -> tuple[Ints, pd.Index]:
+        """Each row's code (−1 if missing), and the values that the codes stand for."""
+        codes, values = self._all_labels(column)
+        return codes[self.rows], values
+
+    def _all_numbers(self, column: str) -> Floats:
+        if column not in self._numbers:
+            series = self.series[column]
+            series = series.dt.total_seconds() if is_timedelta64_dtype(series.dtype) else series
+            self._numbers[column] = series.to_numpy(dtype=float, na_value=np.nan)
+        return self._numbers[column]
+
+    def _all_labels(self, column: str) -> tuple[Ints, pd.Index]:
+        if column not in self._labels:
+            self._labels[column] = self.series[column].factorize()
+        return self._labels[column]
+
+
+class Coding:
+    """How one variable becomes numbers. It is learnt from the fitted rows and reused for new ones."""
+
+    def __init__(self, variable: Variable, source: Source) -> None:
+        self.variable = variable
+        self.labels: list[str] | None = None
+        self._scalings: dict[int, tuple[float, float]] = {}
+        column = variable.column
+        if variable.steps == ("factor",) or not (variable.steps or source.is_numeric(column)):
+            if not variable.steps and is_datetime64_any_dtype(source.series[column].dtype):
+                raise InputError(f"'{column}' holds dates. Use a number such as the year, or make it a level.")
+            codes, values = source.labels(column)
+            values = values[np.bincount(codes, minlength=len(values)) > 0]
+            if len(values) > MAX_COEFFICIENTS:
+                raise InputError(f"'{column}' has {len(values):,} labels, too many for a predictor. Make it a level.")
+            ordered = values.sort_values() if values.dtype != object else sorted(values, key=str)
+            self.labels = list(dict.fromkeys(label_text(value) for value in ordered))
+        elif "factor" in variable.steps:
+            raise InputError(f"factor() takes a column as it is. Add a column for '{variable.name}'.")
+
+    def numbers(self, source: Source) -> Floats:
+        values = source.numbers(self.variable.column)
+        result = values
+        for i, step in enumerate(self.variable.steps):
+            if step == "scale":
+                if i not in self._scalings:
+                    self._scalings[i] = result.mean(), result.std(ddof=1) or 1.0
+                result = (result - self._scalings[i][0]) / self._scalings[i][1]
+            elif step in ("log", "sqrt"):
+                result = np.log(result) if step == "log" else np.sqrt(result)
+            else:
+                result = result ** float(step[1:]) if step[0] == "^" else result + float(step)
+        if not np.isfinite(result @ result):
+            bad = ~(np.abs(result) < 1e140) & ~np.isnan(values)
+            if bad.any():
+                raise InputError(
+                    f"'{self.variable.name}' has no usable value where '{self.variable.column}' is "
+                    f"{values[bad][0]:g} ({bad.sum():,} of the rows). Correct those rows or filter them out."
+                )
+        return result
+
+    def indicators(self, source: Source) -> Floats:
+        """(label, row): 1 where the row has that label, and NaN where it has none."""
+        assert self.labels is not None
+        codes, values = source.labels(self.variable.column)
+        texts = [label_text(value) for value in values]
+        places = np.append(pd.Index(self.labels).get_indexer(pd.Index(texts)), -1)[codes]
+        if (unknown := (places < 0) & (codes >= 0)).any():
+            raise InputError(
+                f"'{self.variable.column}' holds '{texts[codes[unknown][0]]}', which the model has not seen. "
+                f"Use one of {quoted(self.labels)}."
+            )
+        indicators = (places == np.arange(len(self.labels))[:, None]).astype(float)
+        indicators[:, codes < 0] = np.nan
+        return indicators
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a design matrix: a product of variables, each with a label if it is categorical."""
+
+    parts: tuple[tuple[Variable, int | None], ...]
+    name: str
+
+    @property
+    def term(self) -> Term:
+        return tuple(variable for variable, _ in self.parts)
+
+
+def expand(terms: Terms, codings: dict[Variable, Coding]) -> list[Column]:
+    """The columns of `terms`, as R makes them: a category loses its first label when an earlier term covers it."""
+    columns = [Column((), INTERCEPT)] if terms.intercept else []
+    covered: list[frozenset[Variable]] = [frozenset()] if terms.intercept else []
+    constant = terms.intercept
+    for term in terms.terms:
+        choices: list[Sequence[int | None]] = []
+        for variable in term:
+            labels, rest = codings[variable].labels, frozenset(term) - {variable}
+            contrast = any(rest <= earlier for earlier in covered) if rest else constant
+            constant |= labels is not None and not rest
+            choices.append([None] if labels is None else range(contrast, len(labels)))
+        if len(columns) + prod(map(len, choices)) > MAX_COEFFICIENTS:
+            raise InputError(
+                f"With {quoted(v.column for v in term)} the model has over {MAX_COEFFICIENTS} coefficients. "
+                "Make the column with many labels a level."
+            )
+        covered.append(frozenset(term))
+        for backwards in product(*choices[::-1]):
+            parts = tuple(zip(term, backwards[::-1], strict=True))
+            names = [v.name + ("" if i is None else (codings[v].labels or [])[i]) for v, i in parts]
+            columns.append(Column(parts, ":".join(names)))
+    return columns
+
+
+def matrix(
+    columns: Sequence[Column], codings: dict[Variable, Coding], source: Source, order: Ints | slice = slice(None)
+) -> Floats:
+    """(column, row), with the rows in `order`."""
+    values: dict[Variable, Floats] = {}
+    result = np.empty((len(columns), source.size))
+    for row, column in zip(result, columns, strict=True):
+        factors = []
+        for variable, label in column.parts:
+            if variable not in values:
+                coding = codings[variable]
+                coded = coding.numbers(source) if label is None else coding.indicators(source)
+                values[variable] = coded[..., order]
+            factors.append(values[variable] if label is None else values[variable][label])
+        row[:] = prod(factors[1:], start=factors[0]) if factors else 1
+    return result

@@ -1,0 +1,117 @@
+"""From a design to its estimate, with a sentence for anything that the analyst should know."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from modelling.errors import InputError
+from modelling.labels import quoted
+from modelling.multilevel.design import Design
+from modelling.multilevel.engine import refine
+from modelling.multilevel.engine.laplace import Mode
+from modelling.multilevel.engine.solve import Estimate, solve_discrete, solve_gaussian, solve_laplace
+from modelling.multilevel.specification import term_name
+from modelling.numerics import Floats, Progress
+
+MAX_POINTS = 199
+_PRIOR_SD = 2.5  # on the link scale, over a separating predictor's whole range or two standard deviations
+_RUNAWAY_SD = 15  # a level's standard deviation on the log or logit scale
+
+
+@dataclass(frozen=True)
+class Estimation:
+    estimate: Estimate
+    faults: list[str]  # why the fit cannot be trusted
+
+
+def estimate_design(design: Design, progress: Progress) -> Estimation:
+    model, points = design.model, _points(design)
+    progress(0.1, "Fitting the model")
+    try:
+        if model.family == "gaussian":
+            estimate, faults = _gaussian(design)
+        else:
+            estimate, faults = _discrete(design, points, progress)
+    except (FloatingPointError, np.linalg.LinAlgError) as error:
+        raise InputError(
+            f"No model of '{model.response.name}' can be computed from these values. Check whether the predictors "
+            "give it exactly, and look for extreme values in it and in any exposure."
+        ) from error
+    if not estimate.converged and not faults:
+        faults.append("The search found no clear maximum, so the estimates are unreliable. Try fewer random slopes.")
+    return Estimation(estimate, faults)
+
+
+def _points(design: Design) -> int | None:
+    """The points an axis that were asked for, or None for "auto"."""
+    points, problem = design.model.quadrature, design.problem
+    if points == "auto":
+        return None
+    if not isinstance(points, int | np.integer) or not 1 <= points <= MAX_POINTS:
+        raise InputError(f"The quadrature must be 'auto' or a whole number from 1 to {MAX_POINTS}, not '{points}'.")
+    if points == 1 or design.model.family == "gaussian" or not design.levels:
+        return 1
+    names = quoted(level.name for level in design.levels)
+    if problem.layout.crossing is not None:
+        raise InputError(f"Quadrature needs nested levels, but {names} are crossed. Use 'auto' or 1.")
+    if not refine.affordable(problem, [int(points)] * len(problem.layout.tree), refine.MAX_WORK):
+        raise InputError(f"{points} points for each effect of {names} is too large to fit. Use 'auto' or fewer.")
+    return int(points)
+
+
+def _gaussian(design: Design) -> tuple[Estimate, list[str]]:
+    estimate = solve_gaussian(design.problem, design.model.reml, design.to_coefficients)
+    if design.model.reml:
+        estimate = replace(estimate, loglik=estimate.loglik + design.log_scale)
+    if estimate.scale < 1e-12 * np.abs(design.problem.outcome.y).max() or np.abs(estimate.theta).max(initial=0) > 1e5:
+        name = design.model.response.name
+        return estimate, [f"The model gives '{name}' exactly, with no chance left over. Remove what defines it."]
+    return estimate, []
+
+
+def _discrete(design: Design, points: int | None, progress: Progress) -> tuple[Estimate, list[str]]:
+    objective, best = solve_laplace(design.problem)
+    faults = []
+    involved = _separating(design, best.point.state.mode)
+    if involved.any():
+        reach = _reach(design)
+        effects = (design.to_coefficients * reach[:, None])[involved]
+        objective, best = solve_laplace(replace(design.problem, ridge=effects.T @ effects / _PRIOR_SD**2))
+        sizes = np.abs(effects @ best.point.parameters[objective.betas])
+        columns = [design.columns[j] for j in np.flatnonzero(involved)[sizes >= 0.5 * sizes.max()]]
+        names = dict.fromkeys(term_name(column.term) for column in columns)
+        faults.append(
+            f"Some values of {quoted(names)} give '{design.model.response.name}' with certainty (separation), so "
+            "the effect has no best value. A mild penalty keeps it finite; trust its sign, not its size."
+        )
+    estimate = solve_discrete(objective, best, points, progress)
+    lower = design.problem.loadings.lower(estimate.theta)
+    for level, axes in zip(design.levels, design.problem.layout.axes, strict=False):
+        if np.linalg.norm(lower[axes]) > _RUNAWAY_SD:
+            faults.append(
+                f"'{level.name}' all but decides '{design.model.response.name}', so its variance runs away. "
+                "Summarise the data to one row a unit, or remove the level."
+            )
+    rule = estimate.rule
+    if rule.checked_with is None and rule.points > 1 and points is None and not faults:
+        faults.append(f"The likelihood was still moving at {rule.points} quadrature points. Try a simpler model.")
+    return estimate, faults
+
+
+def _separating(design: Design, mode: Mode) -> np.ndarray:
+    """The coefficients that are held only by rows fitted with certainty, and so can grow without end."""
+    x, none = design.problem.x, np.zeros(len(design.columns), dtype=bool)
+    if mode.w.min() > 1e-4:
+        return none
+    informative = x[:, (mode.w > 1e-4) | (np.abs(mode.r) > 1e-4)]
+    values, vectors = np.linalg.eigh(informative @ informative.T)
+    free = design.to_coefficients @ vectors[:, values < 1e-11 * x.shape[1]] * _reach(design)[:, None]
+    return (np.abs(free).max(axis=1, initial=0) > 1e-4) & [bool(column.parts) for column in design.columns]
+
+
+def _reach(design: Design) -> Floats:
+    """For each column, its range if it has two values, and otherwise two standard deviations."""
+    raw = np.linalg.inv(design.to_coefficients).T @ design.problem.x
+    width, low = np.ptp(raw, axis=1)[:, None], raw.min(axis=1)[:, None]
+    two_valued = (np.abs(np.abs(raw - low - width / 2) - width / 2) <= 1e-6 * width).all(axis=1)
+    return np.where(two_valued, width[:, 0], 2 * raw.std(axis=1))

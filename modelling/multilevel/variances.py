@@ -1,0 +1,100 @@
+"""Variances and covariances of the levels, their standard errors, and their shares of the whole."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from modelling.errors import InputError
+from modelling.multilevel.design import Design
+from modelling.multilevel.engine.solve import Estimate
+from modelling.multilevel.levels import Level
+from modelling.multilevel.prediction import effect_factor
+from modelling.numerics import Floats
+
+RESIDUAL = "Residual"
+
+
+def level_axes(design: Design) -> Iterator[tuple[Level, slice]]:
+    return zip(design.levels, design.problem.layout.axes, strict=False)
+
+
+def covariance_entries(design: Design) -> list[tuple[tuple[str, str, str], int, int]]:
+    """Each estimated entry's (level, effect, other effect) and axes: variances first, then covariances."""
+    entries = []
+    for level, axes in level_axes(design):
+        names = [column.name for column in level.effects]
+        blocks = [b for b, block in enumerate(level.blocks) for _ in block]
+        pairs = [(i, j) for i in range(len(names)) for j in range(i, len(names)) if blocks[i] == blocks[j]]
+        for i, j in sorted(pairs, key=lambda pair: pair[0] != pair[1]):
+            entries.append(((level.name, names[i], "" if i == j else names[j]), axes.start + i, axes.start + j))
+    return entries
+
+
+def spread_values(design: Design, estimate: Estimate) -> Floats:
+    """The estimates in the order of `variance_table`."""
+    factor = effect_factor(design, estimate)
+    values = [factor[i] @ factor[j] for _, i, j in covariance_entries(design)]
+    return np.array(values + [estimate.shape] * design.problem.family.has_shape)
+
+
+def variance_table(design: Design, estimate: Estimate) -> pd.DataFrame:
+    """Standard errors are by the delta method, and missing for an estimate on its boundary."""
+    loadings, factor = design.problem.loadings, effect_factor(design, estimate)
+    moves = [estimate.scale * design.to_effects @ loadings.lower(unit) for unit in np.eye(loadings.size)]
+    slopes, index = [], []
+    for name, i, j in covariance_entries(design):
+        slopes.append([*(m[i] @ factor[j] + factor[i] @ m[j] for m in moves), factor[i] @ factor[j], 0])
+        index.append(name)
+    if design.problem.family.has_shape:
+        slopes.append([0] * (loadings.size + 1) + [1])
+        index.append((RESIDUAL, "variance" if design.model.family == "gaussian" else "overdispersion 1/k", ""))
+    jacobian = np.array(slopes).reshape(len(index), loadings.size + 2)
+    values = spread_values(design, estimate)
+    errors = np.sqrt((jacobian @ estimate.spread_covariance * jacobian).sum(1))
+    return pd.DataFrame(
+        {"estimate": values, "se": np.where(values == 0, np.nan, errors)},
+        index=pd.MultiIndex.from_tuples(index, names=["level", "effect", "with"]),
+    )
+
+
+def boundary_notes(design: Design, estimate: Estimate) -> list[str]:
+    """A sentence for each level with a variance of zero or a correlation of ±1."""
+    lower, notes = design.problem.loadings.lower(estimate.theta), []
+    for level, axes in level_axes(design):
+        own = lower[axes, axes]
+        if not own.any():
+            notes.append(f"'{level.name}' varies no more than chance alone would give, so its variance is zero.")
+        elif not own.diagonal().all():
+            notes.append(
+                f"The effects in '{level.name}' move in step or not at all (a correlation of ±1 or a variance of "
+                "zero). The other estimates still hold, and one slope fewer would fit about as well."
+            )
+    return notes
+
+
+def link_variances(design: Design, estimate: Estimate) -> pd.Series:
+    """Each level's zᵀΣz averaged over the rows, and the family's own variance, all on the link scale."""
+    lower = estimate.scale * design.problem.loadings.lower(estimate.theta)
+    # The engine's random-effect columns are orthonormal over the rows, so the average is a trace.
+    parts = {level.name: float((lower[axes] ** 2).sum()) for level, axes in level_axes(design)}
+    own = design.problem.family.link_variance(float(design.problem.outcome.y.mean()), estimate.shape)
+    return pd.Series({**parts, RESIDUAL: own})
+
+
+def variance_shares(design: Design, estimate: Estimate, kind: str) -> pd.Series:
+    if kind == "average":
+        parts = link_variances(design, estimate)
+    elif kind == "paper":
+        entries = zip(covariance_entries(design), spread_values(design, estimate), strict=False)
+        parts = paper_parts({f"{name[0]} {name[1]}": value for (name, i, j), value in entries if i == j})
+        if design.model.family == "gaussian":
+            parts[RESIDUAL] = estimate.shape
+    else:
+        raise InputError(f"There is no variance share '{kind}'. Choose 'average' or 'paper'.")
+    return (parts / parts.sum()).rename("share")
+
+
+def paper_parts(variances: dict[str, float]) -> pd.Series:
+    """Camilleri and Farrugia's parts: every intercept and slope variance as it stands, and 1 for level 1."""
+    return pd.Series({**variances, RESIDUAL: 1.0})
