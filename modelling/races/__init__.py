@@ -1,0 +1,1 @@
+"""From timing sheets to stages, and from fitted stages to what a coach is told."""

@@ -1,0 +1,1 @@
+"""Stage-by-stage win probability: the naive, sequential and measurement-error models."""
