@@ -3,3 +3,5 @@
 from modelling.errors import InputError as InputError
 from modelling.multilevel.comparison import compare as compare
 from modelling.multilevel.fit import fit_multilevel as fit_multilevel
+from modelling.sequential.chain import fit_sequential as fit_sequential
+from modelling.sequential.stage import fit_error_stage as fit_error_stage
