@@ -1,0 +1,135 @@
+"""CSV and its relatives, as a grid of cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice, zip_longest
+from typing import Any
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
+
+from modelling.errors import InputError
+from modelling.tables import limits
+from modelling.tables.cells import Cells, Grid, cells_of
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251")
+_SEPARATORS = "\t;|,"  # a tie goes to the one least likely to be part of a value
+_MARKUP = re.compile(r"(?i)\s*(?:(<!doctype|<html|<\?xml|<head|<body|<table)|\{\s*\"|\[\s*[{\[])")
+
+
+def read_delimited(name: str, content: bytes) -> Grid:
+    """Every row of the file, titles and all, padded to the longest."""
+    encoding = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError(f"'{name}' is not text or any kind of table that Formline knows. Save it as CSV or Excel.")
+    text = content.decode(encoding, errors="replace")
+    start = text[:1_000_000]
+    if not start.strip():
+        raise InputError(f"'{name}' is empty. Check that it was saved with its data.")
+    if markup := _MARKUP.match(start):
+        kind = "a web page or XML" if markup[1] else "JSON"
+        raise InputError(f"'{name}' is {kind}, not a table. Save the table as CSV or Excel.")
+    separator, width = _dialect(name, start)
+    lines = text.count("\n") or text.count("\r")
+    limits.check_shape(lines - 1, width, f"'{name}'")
+    ended = text.endswith(("\n", "\r"))
+    if f'{separator} "' in start:  # a quote opens a cell only right after the separator
+        text = re.sub(rf'({re.escape(separator)}) +"', r'\1"', text)
+    data = text.encode() if ended else f"{text}\n".encode()
+    del text
+    columns = _parsed(name, data, separator, width, ended)
+    if len(columns[0]) < lines + (not ended):
+        _check_quotes(name, columns, separator, width)
+    return Grid(name, [cells_of(cells) for cells in columns], decimal=None if separator == ";" else ".")
+
+
+def _dialect(name: str, start: str) -> tuple[str, int]:
+    """The separator that splits the most rows into the same number of cells, and that number."""
+    lines = [line[:100_000] for line in islice(io.StringIO(start, newline=None), 300) if line.strip()]
+    best, found = 0.0, None
+    for separator in _SEPARATORS:
+        widths = [len(next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in lines]
+        split = Counter(width for width in widths if width > 1)
+        if split:
+            width, rows = split.most_common(1)[0]
+            score = split.total() + rows / len(lines)
+            if score > best:
+                best, found = score, (separator, width)
+    if found is None or best < len(lines) / 3:
+        raise InputError(
+            f"'{name}' has only one column. Separate the columns with commas, semicolons or tabs, "
+            "or save the table as Excel."
+        )
+    return found
+
+
+def _parsed(name: str, data: bytes, separator: str, width: int, ended: bool) -> list[Cells]:
+    """Arrow reads the rows of the usual width. The others are read one by one and put back in their places."""
+    ragged: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        ragged[row.number - 1] = row.text
+        return "skip"
+
+    names = [str(i) for i in range(width)]
+    table = arrow_csv.read_csv(
+        pa.BufferReader(data),
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+        arrow_csv.ParseOptions(
+            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+    if not ragged:
+        return columns
+    rows = [_split(name, number, text, separator) for number, text in ragged.items()]
+    total, widest = table.num_rows + len(rows), max(width, *map(len, rows))
+    limits.check_shape(total - 1, widest, f"'{name}'")
+    if not ended and total - 1 in ragged:
+        _check_ending(name, rows, width)
+    order = np.argsort(np.concatenate([np.delete(np.arange(total), list(ragged)), list(ragged)]))
+    usual = [*columns, *[pa.repeat("", table.num_rows)] * (widest - width)]
+    others = zip_longest(usual, zip_longest(*rows, fillvalue=""), fillvalue=[""] * len(rows))
+    return [pa.concat_arrays([cells, pa.array(rest, pa.string())]).take(order) for cells, rest in others]
+
+
+def _split(name: str, number: int, text: str, separator: str) -> list[str]:
+    try:
+        cells = next(csv.reader([text], delimiter=separator), [])
+    except csv.Error as error:
+        raise _open_quote(name, number) from error
+    if cells and "\n" in cells[-1] and text.count('"') % 2:
+        raise _open_quote(name, number)
+    return cells
+
+
+def _check_ending(name: str, ragged: list[list[str]], width: int) -> None:
+    """A last row with no line end, shorter than all the others, is what a broken download leaves."""
+    *others, last = (len(row) for row in ragged)
+    if 1 < last < min([width, *(length for length in others if length > 1)]):
+        raise InputError(
+            f"'{name}' looks cut short: its last row stops after {last} of {width} cells. Download or save it again."
+        )
+
+
+def _check_quotes(name: str, columns: list[Cells], separator: str, width: int) -> None:
+    """A cell that holds a line break and a whole row's separators has swallowed its neighbours."""
+    for cells in columns:
+        swallowed = pc.and_(
+            pc.match_substring(cells, "\n"), pc.greater_equal(pc.count_substring(cells, separator), max(width - 1, 2))
+        )
+        if pc.any(swallowed).as_py():
+            raise _open_quote(name, pc.index(swallowed, True).as_py())
+
+
+def _open_quote(name: str, row: int) -> InputError:
+    return InputError(
+        f"Row {row + 1:,} of '{name}' opens a quotation mark and does not close it. "
+        "Remove the mark, or download the file again if it was cut short."
+    )

@@ -1,0 +1,127 @@
+"""football-data.co.uk's season files, and the predictors of the football paper."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from modelling.errors import InputError
+from modelling.labels import labels_of, season_label, season_start
+from modelling.tables.receipt import Log
+
+LEAGUES = {
+    "E0": "Premier League",
+    "E1": "Championship",
+    "E2": "League One",
+    "E3": "League Two",
+    "EC": "National League",
+    "D1": "Bundesliga",
+    "D2": "2. Bundesliga",
+    "I1": "Serie A",
+    "I2": "Serie B",
+    "SP1": "La Liga",
+    "SP2": "Segunda División",
+    "F1": "Ligue 1",
+    "F2": "Ligue 2",
+    "N1": "Eredivisie",
+    "B1": "Belgian Pro League",
+    "P1": "Primeira Liga",
+    "T1": "Süper Lig",
+    "G1": "Greek Super League",
+    "SC0": "Scottish Premiership",
+    "SC1": "Scottish Championship",
+    "SC2": "Scottish League One",
+    "SC3": "Scottish League Two",
+}
+KICK_OFF = "Time"
+
+# The site's usual name for each column, then those in its older files and its files of other countries.
+_ESSENTIAL = {
+    "date": ("date",),
+    "home_team": ("hometeam", "ht", "home"),
+    "away_team": ("awayteam", "at", "away"),
+    "home_goals": ("fthg", "hg"),
+    "away_goals": ("ftag", "ag"),
+}
+
+
+def is_football_file(columns: Iterable[str]) -> bool:
+    names = {name.lower() for name in columns}
+    return all(names.intersection(spellings) for spellings in _ESSENTIAL.values())
+
+
+def with_predictors(raw: pd.DataFrame, log: Log) -> pd.DataFrame:
+    """The paper's columns, then the files' own. A predictor is missing wherever any of its parts is."""
+
+    def column(*spellings: str) -> pd.Series:
+        held = [raw[name] for spelling in spellings for name in raw.columns if name.lower() == spelling]
+        merged = held[0] if held else pd.Series(np.nan, index=raw.index)
+        for other in held[1:]:
+            merged = merged.where(merged.notna(), other)
+        return merged
+
+    def number(*spellings: str) -> pd.Series:
+        values = column(*spellings)
+        if values.dtype.kind not in "if":
+            raise InputError(f"'{values.name}' must hold numbers in a football file. Check its cells and its type.")
+        return values
+
+    def both(statistic: str) -> pd.Series:
+        return number(f"h{statistic}") + number(f"a{statistic}")
+
+    date = column("date")
+    if date.dtype.kind != "M":
+        raise InputError(f"'{date.name}' must hold dates in a football file. Check its cells and its type.")
+    league = labels_of(column("div", "league")).replace(LEAGUES).fillna("Unnamed league")
+    home, away = (number(*_ESSENTIAL[side], side) for side in ("home_goals", "away_goals"))
+    hthg, htag, shots = number("hthg"), number("htag"), both("s")
+    lead = hthg - htag
+    derived = {
+        "league": league,
+        "season": labels_of(column("season"))
+        .map(_spelt, na_action="ignore")
+        .astype("str")
+        .fillna(seasons(date, league)),
+        "date": date,
+        **{side: labels_of(column(*_ESSENTIAL[side], side)) for side in ("home_team", "away_team")},
+        "home_goals": home,
+        "away_goals": away,
+        "goals": home + away,
+        "hthg": hthg,
+        "htag": htag,
+        "sa": (both("st") / shots.where(shots > 0)).fillna(number("sa")),
+        "fouls": both("f").fillna(number("fouls")),
+        "cards": (both("y") + both("r")).fillna(number("cards")),
+        "home1h": np.sign(lead).clip(0),
+        "away1h": np.sign(-lead).clip(0),
+        "corners": both("c").fillna(number("corners")),
+        "dhtg": lead.abs(),
+        "players": 11,
+    }
+    table = pd.concat([pd.DataFrame(derived), raw.drop(columns=list(derived), errors="ignore")], axis=1)
+    log.notes.append("Recognised as football-data.co.uk results: league, season and the predictors have been added.")
+    return _one_row_a_match(table, log)
+
+
+def seasons(date: pd.Series, league: pd.Series) -> pd.Series:
+    """Seasons turn on 1 July, unless a league has played on from June without a break of three weeks."""
+    start = date.dt.year - (date.dt.month < 7)
+    for _, days in date[date.dt.month.between(6, 8)].sort_values().groupby(league):
+        spell = (days.diff() > pd.Timedelta(days=21)).cumsum()
+        late = (days.groupby(spell).transform("first").dt.month == 6) & (days.dt.month > 6)
+        start.loc[late.index[late]] -= 1
+    return start.map({year: season_label(int(year)) for year in start.dropna().unique()}).astype("str")
+
+
+def _spelt(season: str) -> str:
+    start = season_start(season)
+    return season if start is None else season_label(start)
+
+
+def _one_row_a_match(table: pd.DataFrame, log: Log) -> pd.DataFrame:
+    """Of two copies of a match, as in a season downloaded twice, the fuller one stays."""
+    nameless = table["home_team"].isna() & table["away_team"].isna()
+    fullest_first = table.notna().sum(axis=1).sort_values(ascending=False, kind="stable").index
+    repeated = table.loc[fullest_first, list(_ESSENTIAL)].duplicated().sort_index() & table["date"].notna() & ~nameless
+    log.left_out.update({"with no teams": int(nameless.sum()), "repeating a match": int(repeated.sum())})
+    return table[~nameless & ~repeated].reset_index(drop=True)

@@ -1,0 +1,195 @@
+"""Finds the table in a grid: the header, and the rows that are data and not titles, units, totals or notes."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from modelling.errors import InputError
+from modelling.labels import counted, quoted
+from modelling.tables.cells import FIGURE, NO_VALUE, Cells, Grid, Mask, cells_of, filled, matching, spread
+from modelling.tables.names import tidied
+from modelling.tables.numbers import read_numbers
+from modelling.tables.receipt import Log
+
+_TOP = 200
+_TOTAL = r"(?i:(grand |sub-?|season |league )?(totals?|totale|sum|summe|gesamt|average|avg|mean|overall)\b.*|.* total)"
+_UNIT = r"(?i:[(\[].*[)\]]|.{0,12})"
+
+
+def find_table(grid: Grid, log: Log) -> Grid:
+    """The grid's named columns and data rows. Every other row is counted in the log."""
+    header, body, above = grid.header, grid.columns, 0
+    if not header:
+        above = _header_row(grid) + 1
+        header, body = [cells[above - 1].as_py() for cells in body], [cells[above:] for cells in body]
+        titles = [text[:60] for row in range(above - 1) if (text := _row_text(grid.columns, row))]
+        if titles:
+            log.notes.append(f"Passed over above the header of '{grid.name}': {quoted(titles, 2)}.")
+    log.files.append((grid.name, len(body[0])))
+    keep = _data_rows(grid.name, header, body, log)
+    if not keep.any():
+        raise InputError(f"'{grid.name}' has column names but no rows. Fill it in, or check that it was saved in full.")
+    if not keep.all():
+        body = [cells.filter(keep) for cells in body]
+    _check_overflow(grid.name, header, body, above + 1 + np.flatnonzero(keep))
+    used = [i for i, cells in enumerate(body) if header[i] or filled(cells).any()]
+    names = _distinct_names(grid.name, header, used, log)
+    return Grid(grid.name, [body[i] for i in used], grid.decimal, names)
+
+
+def _row_text(columns: list[Cells], row: int) -> str:
+    return " ".join(filter(None, (cells[row].as_py() for cells in columns)))
+
+
+def _fill(columns: list[Cells]) -> np.ndarray:
+    """The number of filled cells in each row."""
+    count = np.zeros(len(columns[0]), np.int16)
+    for cells in columns:
+        count += filled(cells)
+    return count
+
+
+def _figures(columns: list[Cells]) -> Mask:
+    """Rows by columns: which cells look like numbers, dates or times."""
+    return matching(pa.concat_arrays(columns), FIGURE).reshape(len(columns), -1).T
+
+
+def _header_row(grid: Grid) -> int:
+    """The last row of words, about as full as the rows below, that comes before the first full row of figures."""
+    fill = _fill(grid.columns)
+    rows = np.flatnonzero(fill > 1)[:_TOP]
+    if not len(rows):
+        raise InputError(f"'{grid.name}' has no table with two or more columns. Check that it was saved with its data.")
+    top = [cells.take(rows) for cells in grid.columns]
+    fill, figures = fill[rows], _figures(top)
+    usual = np.median(fill)
+    wordy = ~figures.any(axis=1)
+    start = int(np.argmax(fill >= usual - (usual > 2) * ~filled(top[0])))
+    if not wordy[start]:  # either some names are missing or are numbers, or this is a note such as "Exported, 2024"
+        before = np.flatnonzero(wordy[:start] & (fill[:start] > usual / 2))
+        after = np.flatnonzero(wordy[:12] & (fill[:12] >= usual) & (np.diff(rows, prepend=0)[:12] > 1))
+        start = int(before[-1] if len(before) else after[0] if len(after) else start)
+    names = [cells[start].as_py() for cells in top]
+    numerals = [name for name, figure in zip(names, figures[start], strict=True) if figure]
+    if len(numerals) >= len(names) / 4 and not _is_series(numerals):
+        raise InputError(
+            f"'{grid.name}' has no column names: its first row holds values such as '{numerals[0][:40]}'. "
+            "Add a row of names at the top."
+        )
+    return int(rows[start])
+
+
+def _is_series(numerals: list[str]) -> bool:
+    """Whether figures in a header could be names: distances such as 500, 1000, 1500, or years or seasons."""
+    if not all(re.fullmatch(r"[0-9]{1,6}([-/][0-9]{2,4})?", text) for text in numerals):
+        return False
+    steps = np.diff([int(re.split("[-/]", text)[0]) for text in numerals])
+    return len(numerals) > 1 and bool((steps > 0).all() or (steps < 0).all())
+
+
+def _data_rows(name: str, header: list[str], body: list[Cells], log: Log) -> Mask:
+    fill = _fill(body)
+    keep = np.ones(len(fill), bool)
+
+    def leave_out(rows: Mask, reason: str, quote: bool = False) -> None:
+        rows = rows & keep
+        if rows.any():
+            log.left_out[reason] += int(rows.sum())
+            keep[rows] = False
+            if quote:
+                example = _row_text(body, int(rows.argmax()))[:60]
+                log.notes.append(f"'{name}' has {counted(int(rows.sum()), 'row')} {reason}, such as '{example}'.")
+
+    leave_out(fill == 0, "empty")
+    if not keep.any():
+        return keep
+    named = [i for i, title in enumerate(header) if title]
+    lead = body[named[0]]
+    again = [pc.equal(body[i], header[i]).to_numpy(zero_copy_only=False) for i in named[:3]]
+    leave_out(np.logical_and.reduce(again), "repeating the header")
+    numeric = np.array([_holds_figures(cells) for cells in body])
+    notes = pc.starts_with(lead, "# ").to_numpy(zero_copy_only=False) & (fill < len(named))
+    if len(named) > 2 and np.median(fill[fill > 0]) > 2:
+        alone = (fill == 1) & filled(lead)
+        alone[alone] = ~matching(lead.filter(alone), FIGURE)
+        notes |= alone
+    leave_out(notes, "of notes", quote=True)
+    leave_out(_units_row(body, numeric, keep), "of units", quote=True)
+    leave_out(_totals_rows(body, numeric, keep), "of totals", quote=True)
+    return keep
+
+
+def _holds_figures(cells: Cells) -> bool:
+    sample = spread(cells[:20_000], 100)
+    sample = sample.filter(~matching(sample, NO_VALUE))
+    return bool(len(sample) and matching(sample, FIGURE).mean() >= 0.6)
+
+
+def _units_row(body: list[Cells], numeric: Mask, keep: Mask) -> Mask:
+    """A first row with no figure, short words above the columns of figures, and no label used further down."""
+    rows, row = np.zeros(len(keep), bool), int(keep.argmax())
+    texts = cells_of([cells[row].as_py() for cells in body])
+    words = ~matching(texts, NO_VALUE)
+    if (words & numeric).any() and not matching(texts, FIGURE).any() and matching(texts, _UNIT)[numeric].all():
+        labels = np.flatnonzero(words & ~numeric)
+        rows[row] = not any(pc.any(pc.equal(body[i][row + 1 :], texts[i])).as_py() for i in labels)
+    return rows
+
+
+def _totals_rows(body: list[Cells], numeric: Mask, keep: Mask) -> Mask:
+    """Rows headed "Total" or the like. A team of that name keeps its rows: they are complete, and not sums."""
+    rows = np.zeros(len(keep), bool)
+    present = [filled(cells) for cells in body]
+    usually = [i for i, mask in enumerate(present) if mask[keep].mean() > 0.5]
+    gaps = np.logical_or.reduce([~present[i] for i in usually if not numeric[i] or i < 3] or [rows])
+    last = np.flatnonzero(keep)[-3:]
+    suspects = np.union1d(np.flatnonzero(gaps & keep), last)
+    for cells in [body[i] for i in usually[:3]]:
+        for row in suspects[matching(cells.take(suspects), _TOTAL)]:
+            exact = matching(cells[row : row + 1], r"(?i:(grand )?totals?|sum|average|mean):?")[0]
+            rows[row] |= gaps[row] or (exact and pc.sum(pc.equal(cells, cells[row])).as_py() == 1)
+    if len(last) == 3 and gaps[last[-1]] and not rows.any():
+        rows[last[-1]] = _adds_up([cells.filter(keep) for cells in body if cells[last[-1]].as_py()])
+    return rows
+
+
+def _adds_up(columns: list[Cells]) -> bool:
+    """Whether the last cell of every column is the sum of those above it."""
+    values = (read_numbers(cells, "") for cells in columns)
+    return all(column[-1] != 0 and np.isclose(column[-1], np.nansum(column[:-1])) for column in values)
+
+
+def _check_overflow(name: str, header: list[str], body: list[Cells], numbers: np.ndarray) -> None:
+    """Cells beyond the header are fine as remarks, but not when a stray separator has pushed a row along."""
+    width = max(i for i, title in enumerate(header) if title) + 1
+    over = _fill(body[width:]) > 0 if body[width:] else np.zeros(1, bool)
+    if not over.any():
+        return
+    pushed = _figures([cells.filter(over) for cells in body[width:]]).any(axis=1)
+    for cells in body[:width]:
+        if _holds_figures(cells.filter(~over)):
+            pushed |= ~matching(cells.filter(over), f"{FIGURE}|{NO_VALUE}")
+    if pushed.any():
+        raise InputError(
+            f"Row {numbers[over][pushed][0]:,} of '{name}' has more values than there are column names, so they may "
+            "be in the wrong columns. Name every column, and put quotation marks round any value with a separator in it."
+        )
+
+
+def _distinct_names(file: str, header: list[str], used: list[int], log: Log) -> list[str]:
+    written = tidied(cells_of(header)).to_pylist()
+    names: dict[str, None] = {}
+    for i in used:
+        name = wanted = written[i] or f"column {i + 1}"
+        copy = 1
+        while name in names or (copy > 1 and name in written):
+            copy += 1
+            name = f"{wanted} ({copy})"
+        if copy > 1:
+            log.warnings.append(f"'{file}' has another column called '{wanted}', which is now '{name}'.")
+        elif not written[i]:
+            log.notes.append(f"A column of '{file}' has no name, and is now '{name}'.")
+        names[name] = None
+    return list(names)

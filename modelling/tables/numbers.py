@@ -1,0 +1,87 @@
+"""Numbers as people write them: 1234.5, 1.234,5, 1 234,5, 45%, (3), €5, TRUE."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from modelling.numerics import Floats
+from modelling.tables.cells import Cells, Mask, distinct, filled, first, floats, matching, replaced
+from modelling.tables.preparation import Ambiguous
+
+_POINT = r"[-+]?((\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?"
+_COMMA = r"[-+]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?"
+
+
+def decimal_marks(cells: Cells) -> set[str]:
+    """The decimal marks for which some cell leaves no doubt."""
+    _, point, comma = _readings(cells)
+    return _marks(point, comma)
+
+
+def read_numbers(cells: Cells, where: str, point: str | None = ".", comma: str | None = ".") -> Floats:
+    """Each cell's number, or NaN.
+
+    "1.234" and "1,234" follow the rest of their column. Where that says nothing, the decimal mark is
+    `point` for the one and `comma` for the other, and None asks the user.
+    """
+    if point == ".":
+        try:
+            return _finite(floats(cells))
+        except pa.ArrowInvalid:
+            pass
+    texts, codes = distinct(cells)
+    bare, as_point, as_comma = _readings(texts)
+    marks = _marks(as_point, as_comma)
+    for sign, mark in ((".", point), (",", comma)):
+        either = as_point & as_comma & matching(bare, f".*[{sign}].*")
+        mark = next(iter(marks)) if len(marks) == 1 else mark
+        if either.any() and mark is None:
+            raise _question(first(bare, either), sign, where)
+        as_point &= ~either | (mark == ".")
+    with_comma = pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", ".")
+    plain = pc.if_else(as_point, pc.replace_substring(bare, ",", ""), pc.if_else(as_comma, with_comma, ""))
+    return _finite(floats(plain) / np.where(matching(texts, ".*%"), 100, 1))[codes]
+
+
+def are_codes(cells: Cells) -> bool:
+    """Whether these are digits that would lose something as numbers, such as 007 or a 17-digit ID."""
+    longest = pc.max(pc.binary_length(cells)).as_py() or 0
+    if longest < 2 or pc.any(pc.match_substring(cells[:100], ".")).as_py():
+        return False
+    texts = cells.unique()
+    return bool(matching(texts, r"0\d+|\d{16,}").any() and not matching(texts, r".*\d[.,]\d.*").any())
+
+
+def _readings(texts: Cells) -> tuple[Cells, Mask, Mask]:
+    """The cells without their trimmings, and which are then numbers with a decimal point and with a decimal comma."""
+    odd = filled(texts) & ~matching(texts, r"-?[\d.,]+")
+    bare = texts.filter(odd)
+    for pattern, replacement in (
+        (r"^'|\pZ*%$|\pZ*[$€£]\pZ*", ""),
+        (r"^[−–]", "-"),
+        (r"^\((.*)\)$", r"-\1"),
+        (r"^([\d.,]+)-$", r"-\1"),
+        (r"[\pZ'’](\d{3})\b", r"\1"),
+        (r"^(?i:true|wahr|vrai|verdadero|vero)$", "1"),
+        (r"^(?i:false|falsch|faux|falso)$", "0"),
+    ):
+        bare = replaced(bare, pattern, replacement) if len(bare) else bare
+    bare = pc.replace_with_mask(texts, pa.array(odd), bare)
+    return bare, matching(bare, _POINT), matching(bare, _COMMA)
+
+
+def _marks(point: Mask, comma: Mask) -> set[str]:
+    return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+
+
+def _finite(values: Floats) -> Floats:
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def _question(example: str, sign: str, where: str) -> Ambiguous:
+    small, large = f"about {float(example.replace(sign, '.')):.1f}", example.replace(sign, "")
+    return Ambiguous(
+        f"In {where}, '{example}' could mean {small} or {large}.",
+        {f"It means {small}": {"decimal": sign}, f"It means {large}": {"decimal": ".,".replace(sign, "")}},
+    )
