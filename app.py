@@ -27,6 +27,8 @@ if data := state.current().data:
         st.caption(plain(data.name), width="content")
         if data.simulated:
             st.badge("Simulated data", color="orange")
+if failure := state.save_failure():
+    st.warning(f"Your latest changes are not saved: {plain(failure)}. Use “Save analysis” on the Debrief page.")
 
 try:
     page.run()

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from modelling.debrief.cards import Card, card_of
 from modelling.findings import Finding
 from modelling.multilevel.specification import Specification
+from modelling.races.specification import RaceSpecification
+from modelling.tables.dataset import Dataset
 
-if TYPE_CHECKING:
-    from modelling.races.specification import RaceSpecification
-    from modelling.tables.dataset import Dataset
-
-View = dict[str, str | float | bool | None | list[str]]
+View = dict[str, str | float | bool | list[str] | None]
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,21 @@ class Analysis:
     view: View = field(default_factory=dict)  # what the pages show, such as the chosen team
     title: str = ""
     cards: tuple[Card, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.title.strip() or (f"Debrief: {self.data.name}" if self.data else "Debrief")
+
+    @property
+    def file_stem(self) -> str:
+        """The name, as every file system allows it."""
+        return "-".join(re.findall(r"\w+", self.name.lower()))[:60] or "debrief"
+
+    def debrief_html(self, shade: str | None = None) -> str:
+        """The cards as one page that needs no network. `shade`, "light" or "dark", overrides the device's."""
+        from modelling.debrief.deck import deck_html
+
+        return deck_html(self.name, self.cards, shade)
 
     def with_findings(self, findings: Iterable[Finding]) -> Analysis:
         """With a card for each finding, after those that it has."""

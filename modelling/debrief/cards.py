@@ -3,9 +3,12 @@
 import re
 from dataclasses import dataclass, field
 from secrets import token_hex
+from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
+from plotly.graph_objects import Figure
 
 from modelling.errors import InputError
 from modelling.findings import Finding
@@ -44,6 +47,19 @@ class Card:
             raise InputError("A video link must start with http:// or https:// and hold no spaces. Paste it again.")
         if len({len(column.cells) for column in self.table}) > 1:
             raise InputError("The columns of a card's table must be equally long.")
+
+    @property
+    def plot(self) -> dict[str, Any]:
+        """The chart's `data` and `layout`."""
+        return msgspec.json.decode(self.chart, type=dict[str, Any])
+
+    @property
+    def figure(self) -> Figure:
+        return Figure(self.plot, _validate=False)
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.table), strict=True))
 
 
 def card_of(finding: Finding, source: str, simulated: bool) -> Card:

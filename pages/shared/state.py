@@ -1,26 +1,27 @@
-"""This tab's analysis. Pages read it with `current` and change it only through this module."""
+"""This tab's analysis. Pages read it with `current` and change it only through this module, which saves it."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from threading import Lock
+from typing import Any
 
 import streamlit as st
 
+from modelling.debrief import store
 from modelling.debrief.analysis import Analysis
 from modelling.findings import Finding
-
-if TYPE_CHECKING:
-    from modelling.tables.dataset import Dataset
-
-SAMPLES = {"football": "Football seasons", "sprint": "Match sprints", "lanes": "Six-lane races"}
+from modelling.samples import SAMPLES, load_sample
+from modelling.tables.dataset import Dataset
 
 
 @dataclass
 class _Tab:
     analysis: Analysis = field(default_factory=Analysis)
+    saved: store.Revision | None = None
+    failure: str = ""  # why the last save failed
     opened: int = 0  # how many analyses this tab has held
+    followed: set[str] = field(default_factory=set)  # what the address has asked for already
+    lock: Lock = field(default_factory=Lock)  # a run that is being replaced may still be saving
 
 
 def _tab() -> _Tab:
@@ -31,26 +32,72 @@ def current() -> Analysis:
     return _tab().analysis
 
 
+def latest() -> Callable[[], Analysis]:
+    """`current` for a download, which is built later on a thread that cannot see the session."""
+    tab = _tab()
+    return lambda: tab.analysis
+
+
+def edit(change: Callable[[Analysis], Analysis]) -> None:
+    """Replace the analysis with what `change` makes of it, and save that."""
+    tab = _tab()
+    with tab.lock:
+        tab.analysis, before = change(tab.analysis), tab.saved
+        try:
+            tab.saved, tab.failure = store.save(tab.analysis, before), ""
+        except OSError as error:
+            tab.failure = error.strerror or "the disk refused it"
+    if tab.failure:
+        st.toast("This change could not be saved automatically.")
+    elif before and tab.saved and tab.saved.id != before.id:
+        st.toast("Another tab changed this analysis, so this tab carries on with its own copy.", duration="long")
+    _show_address(tab)
+
+
 def update(**changes: Any) -> None:
     """Change fields of the analysis, and save it."""
-    _tab().analysis = replace(current(), **changes)
-
-
-def start(dataset: Dataset) -> None:
-    """Begin a new analysis with fresh choices. The cards come along, and the earlier analysis stays saved."""
-    tab = _tab()
-    tab.analysis = Analysis(dataset, title=tab.analysis.title, cards=tab.analysis.cards)
-    tab.opened += 1
-
-
-def start_sample(name: str) -> None:
-    from modelling.samples import load_sample
-
-    start(load_sample(name))
+    edit(lambda analysis: replace(analysis, **changes))
 
 
 def add_to_debrief(findings: Iterable[Finding]) -> None:
-    update(cards=current().with_findings(findings).cards)
+    found = list(findings)
+    edit(lambda analysis: analysis.with_findings(found))
+
+
+def adopt(analysis: Analysis) -> None:
+    """Work on this analysis from now on, under a new id. The earlier one stays saved."""
+    _hold(analysis, None)
+    update()
+
+
+def start(dataset: Dataset) -> None:
+    """Begin a new analysis with fresh choices. The cards come along."""
+    adopt(Analysis(dataset, title=current().title, cards=current().cards))
+
+
+def start_sample(name: str) -> None:
+    start(load_sample(name))
+
+
+def reopen(analysis_id: str) -> None:
+    _hold(*store.load(analysis_id))
+
+
+def delete(analysis_id: str) -> None:
+    """Delete a saved analysis, and close it if this tab holds it."""
+    store.delete(analysis_id)
+    if analysis_id == saved_id():
+        _hold(Analysis(), None)
+
+
+def saved_id() -> str | None:
+    saved = _tab().saved
+    return saved.id if saved else None
+
+
+def save_failure() -> str:
+    """Why the last automatic save failed, if it did."""
+    return _tab().failure
 
 
 def key(name: str) -> str:
@@ -64,7 +111,7 @@ def require_data() -> Dataset:
     if data is None:
         st.info("This page needs data, and none is loaded yet.")
         st.page_link("pages/data.py", label="Load your own files", icon=":material/upload_file:")
-        st.caption("Or try it on a simulated sample:")
+        st.caption("Or try it on a sample:")
         with st.container(horizontal=True):
             for name, label in SAMPLES.items():
                 st.button(label, key=f"sample_{name}", on_click=start_sample, args=(name,))
@@ -73,6 +120,32 @@ def require_data() -> Dataset:
 
 
 def follow_address() -> None:
-    """Load the sample that the address names."""
-    if "sample" in st.query_params:
-        start_sample(st.query_params.pop("sample"))
+    """Open what the address names, and keep the analysis's id in it.
+
+    Each request is followed once, so that the browser's Back button changes the page but never the work.
+    """
+    tab, analysis_id, sample = _tab(), st.query_params.get("analysis"), st.query_params.get("sample")
+    try:
+        if analysis_id and not tab.opened and not tab.saved:
+            reopen(analysis_id)
+        if sample and sample not in tab.followed:
+            start_sample(sample)
+    finally:
+        if sample:
+            tab.followed.add(sample)
+        _show_address(tab)
+
+
+def _hold(analysis: Analysis, saved: store.Revision | None) -> None:
+    tab = _tab()
+    with tab.lock:
+        tab.analysis, tab.saved, tab.failure = analysis, saved, ""
+        tab.opened += 1
+    if saved:
+        _show_address(tab)
+
+
+def _show_address(tab: _Tab) -> None:
+    address = {"analysis": tab.saved.id} if tab.saved else {}
+    if st.query_params.to_dict() != address:
+        st.query_params.from_dict(address)

@@ -1,0 +1,58 @@
+"""Cards as one HTML page that needs nothing else: the presentation view, the export and the print-out."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined, Template
+from plotly.offline import get_plotlyjs
+
+from modelling.charts.theme import PLOT_CONFIG
+from modelling.debrief.cards import Card
+
+
+def deck_html(title: str, cards: Sequence[Card], shade: str | None = None) -> str:
+    """`shade` is "light" or "dark". Without one, the page follows the device that shows it."""
+    scripts = [_plotly()] if any(card.chart for card in cards) else []
+    scripts.append(_text("page.js"))
+    # The browser then runs these scripts alone and fetches nothing, whatever a card holds.
+    hashes = " ".join(f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'" for script in scripts)
+    policy = f"default-src 'none'; script-src {hashes}; style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'"
+    return _template().render(
+        title=title,
+        cards=cards,
+        sources=_sources(cards),
+        shade=shade,
+        policy=policy,
+        config=PLOT_CONFIG,
+        style=_text("page.css"),
+        scripts=scripts,
+    )
+
+
+def _sources(cards: Sequence[Card]) -> dict[tuple[str, bool], list[str]]:
+    """Each set of data that the cards were drawn from, with its distinct notes on method."""
+    sources: dict[tuple[str, bool], list[str]] = {}
+    for card in cards:
+        if card.source or card.method:
+            methods = sources.setdefault((card.source, card.simulated), [])
+            if card.method and card.method not in methods:
+                methods.append(card.method)
+    return sources
+
+
+def _text(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+
+@cache
+def _plotly() -> str:
+    return get_plotlyjs().replace("\r\n", "\n")  # as the browser reads it, so that the hash agrees
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return environment.from_string(_text("page.html"))
