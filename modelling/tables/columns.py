@@ -96,7 +96,7 @@ def _guess(name: str, pieces: list[Cells], log: Log) -> str:
     values = sample.filter(~matching(sample, NO_VALUE))
     if not len(values):
         return "label" if matching(sample, "NA|None|Nan").any() and not matching(sample, NO_RESULT).any() else "number"
-    if matching(values, r".*\d.*|(?i:true|false|wahr|falsch|vrai|faux|verdadero|vero|falso)").mean() < 0.5:
+    if matching(values, r".*\pN.*|(?i:true|false|wahr|falsch|vrai|faux|verdadero|vero|falso)").mean() < 0.5:
         return "label"
     if _DATE_NAME.search(name) and np.isnat(read_dates(values, name, True, as_numbers=True)).mean() <= 1 - _ENOUGH:
         return "date"

@@ -10,12 +10,14 @@ import msgspec
 import pandas as pd
 
 from modelling.errors import InputError, require_columns
+from modelling.tables.cells import Grid
 from modelling.tables.columns import stacked
 from modelling.tables.edits import filtered, with_column
 from modelling.tables.files import grids_of
 from modelling.tables.football import by_team
 from modelling.tables.football_files import is_football_file, with_predictors
 from modelling.tables.layout import find_table
+from modelling.tables.preparation import Ambiguous
 from modelling.tables.preparation import Preparation as Preparation
 from modelling.tables.preparation import SourceFile as SourceFile
 from modelling.tables.receipt import Log, Receipt
@@ -69,7 +71,19 @@ class Dataset:
     @cached_property
     def _read(self) -> tuple[pd.DataFrame, Log]:
         log = Log()
-        grids = [find_table(grid, log) for grid in grids_of(self.files, self.preparation, log)]
+        grids = [self._found(grid, log) for grid in grids_of(self.files, self.preparation, log)]
         table = stacked(grids, self.preparation, log)
         require_columns(table, [column for column, _ in self.preparation.types])
         return with_predictors(table, log) if is_football_file(table.columns) else table, log
+
+    def _found(self, grid: Grid, log: Log) -> Grid:
+        """The table in a grid. Where a workbook's fullest sheet holds none, its other sheets are offered."""
+        try:
+            return find_table(grid, log)
+        except InputError as error:
+            chosen = self.preparation.sheets
+            books = [book for book in log.sheets if grid.name.startswith(f"{book}, ") and book not in dict(chosen)]
+            if not books:
+                raise
+            answers = {f"Read {sheet}": {"sheets": (*chosen, (books[0], sheet))} for sheet in log.sheets[books[0]]}
+            raise Ambiguous(str(error), answers, "Or name another sheet with sheet=.") from error

@@ -89,4 +89,5 @@ def _question(example: str, by_day: np.datetime64, by_month: np.datetime64, wher
     return Ambiguous(
         f"In {where}, '{example}' could mean {one} or {other}, and no other date there settles it.",
         {f"It means {one}": {"day_first": True}, f"It means {other}": {"day_first": False}},
+        "Say which with day_first=True or day_first=False.",
     )

@@ -1,6 +1,7 @@
 """Filters and added columns, chosen from a fixed list and never written as code."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,6 +62,11 @@ def _numbers(table: pd.DataFrame, column: str, purpose: str) -> np.ndarray:
     if table[column].dtype.kind not in "if":
         raise InputError(f"'{purpose}' needs numbers in '{column}'. Change that column's type, or remove '{purpose}'.")
     return table[column].to_numpy(float)
+
+
+def range_filter(column: str, low: float | date | None, high: float | date | None, exclude: bool = False) -> Filter:
+    start, end = (bound.isoformat() if isinstance(bound, date) else bound for bound in (low, high))
+    return Filter(column, (), start, end, exclude)
 
 
 def filtered(table: pd.DataFrame, rule: Filter, log: Log) -> pd.DataFrame:

@@ -20,6 +20,11 @@ _PAIRS = {
 }
 
 
+def squeezed(column: object) -> str:
+    """ "Home Team", "home_team" and "HomeTeam" as one name."""
+    return re.sub(r"[\W_]", "", str(column).lower())
+
+
 def is_matches(table: pd.DataFrame) -> bool:
     """Whether each row is a match, with a home and an away team and their scores."""
     return _sides(table) is not None
@@ -60,7 +65,9 @@ def by_team(matches: pd.DataFrame) -> pd.DataFrame:
 
 def _sides(table: pd.DataFrame) -> tuple[tuple[str, str], tuple[str, str]] | None:
     """The home and away columns of the teams, and of the scores."""
-    names = {re.sub(r"[\W_]", "", str(name).lower()): name for name in reversed(table.columns)}
+    names = {squeezed(name): name for name in reversed(table.columns)}
+    if "opponent" in names:
+        return None
 
     def find(patterns: tuple[str, ...], numeric: bool) -> tuple[str, str] | None:
         for pattern in patterns:

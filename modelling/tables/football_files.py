@@ -7,6 +7,7 @@ import pandas as pd
 
 from modelling.errors import InputError
 from modelling.labels import labels_of, season_label, season_start
+from modelling.tables.football import squeezed
 from modelling.tables.receipt import Log
 
 LEAGUES = {
@@ -46,15 +47,17 @@ _ESSENTIAL = {
 
 
 def is_football_file(columns: Iterable[str]) -> bool:
-    names = {name.lower() for name in columns}
-    return all(names.intersection(spellings) for spellings in _ESSENTIAL.values())
+    """Whether these are the site's columns, and not yet a row for each team."""
+    names = set(map(squeezed, columns))
+    return "opponent" not in names and all(names.intersection(spellings) for spellings in _ESSENTIAL.values())
 
 
 def with_predictors(raw: pd.DataFrame, log: Log) -> pd.DataFrame:
     """The paper's columns, then the files' own. A predictor is missing wherever any of its parts is."""
+    keys = {name: squeezed(name) for name in raw.columns}
 
     def column(*spellings: str) -> pd.Series:
-        held = [raw[name] for spelling in spellings for name in raw.columns if name.lower() == spelling]
+        held = [raw[name] for spelling in spellings for name in raw.columns if keys[name] == spelling]
         merged = held[0] if held else pd.Series(np.nan, index=raw.index)
         for other in held[1:]:
             merged = merged.where(merged.notna(), other)
@@ -73,7 +76,7 @@ def with_predictors(raw: pd.DataFrame, log: Log) -> pd.DataFrame:
     if date.dtype.kind != "M":
         raise InputError(f"'{date.name}' must hold dates in a football file. Check its cells and its type.")
     league = labels_of(column("div", "league")).replace(LEAGUES).fillna("Unnamed league")
-    home, away = (number(*_ESSENTIAL[side], side) for side in ("home_goals", "away_goals"))
+    home, away = (number(*_ESSENTIAL[side], squeezed(side)) for side in ("home_goals", "away_goals"))
     hthg, htag, shots = number("hthg"), number("htag"), both("s")
     lead = hthg - htag
     derived = {
@@ -83,7 +86,7 @@ def with_predictors(raw: pd.DataFrame, log: Log) -> pd.DataFrame:
         .astype("str")
         .fillna(seasons(date, league)),
         "date": date,
-        **{side: labels_of(column(*_ESSENTIAL[side], side)) for side in ("home_team", "away_team")},
+        **{side: labels_of(column(*_ESSENTIAL[side])) for side in ("home_team", "away_team")},
         "home_goals": home,
         "away_goals": away,
         "goals": home + away,

@@ -132,7 +132,8 @@ def _units_row(body: list[Cells], numeric: Mask, keep: Mask) -> Mask:
     rows, row = np.zeros(len(keep), bool), int(keep.argmax())
     texts = cells_of([cells[row].as_py() for cells in body])
     words = ~matching(texts, NO_VALUE)
-    if (words & numeric).any() and not matching(texts, FIGURE).any() and matching(texts, _UNIT)[numeric].all():
+    units = (words & numeric).any() or matching(texts, "[-–—]*").all()
+    if units and not matching(texts, FIGURE).any() and matching(texts, _UNIT)[numeric].all():
         labels = np.flatnonzero(words & ~numeric)
         rows[row] = not any(pc.any(pc.equal(body[i][row + 1 :], texts[i])).as_py() for i in labels)
     return rows
@@ -174,7 +175,7 @@ def _check_overflow(name: str, header: list[str], body: list[Cells], numbers: np
     if pushed.any():
         raise InputError(
             f"Row {numbers[over][pushed][0]:,} of '{name}' has more values than there are column names, so they may "
-            "be in the wrong columns. Name every column, and put quotation marks round any value with a separator in it."
+            "be in the wrong columns. Name every column, and put quotation marks round a value with a separator in it."
         )
 
 

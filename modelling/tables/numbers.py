@@ -56,6 +56,7 @@ def _readings(texts: Cells) -> tuple[Cells, Mask, Mask]:
     """The cells without their trimmings, and which are then numbers with a decimal point and with a decimal comma."""
     odd = filled(texts) & ~matching(texts, r"-?[\d.,]+")
     bare = texts.filter(odd)
+    bare = pc.if_else(matching(bare, ".*[０-９].*"), pc.utf8_normalize(bare, "NFKC"), bare)
     for pattern, replacement in (
         (r"^'|\pZ*%$|\pZ*[$€£]\pZ*", ""),
         (r"^[−–]", "-"),
@@ -84,4 +85,5 @@ def _question(example: str, sign: str, where: str) -> Ambiguous:
     return Ambiguous(
         f"In {where}, '{example}' could mean {small} or {large}.",
         {f"It means {small}": {"decimal": sign}, f"It means {large}": {"decimal": ".,".replace(sign, "")}},
+        "Give the file's decimal mark as decimal='.' or decimal=','.",
     )

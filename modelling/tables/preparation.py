@@ -59,9 +59,8 @@ class Preparation:
 
 
 class Ambiguous(InputError):
-    """A file can be read in two ways. `answers` maps each, in words, to the change of preparation that picks it."""
+    """A file can be read in several ways. `answers` maps each, in words, to the change of preparation that picks it."""
 
-    def __init__(self, question: str, answers: dict[str, dict[str, Any]]) -> None:
-        options = " or ".join(f"{name}={value!r}" for answer in answers.values() for name, value in answer.items())
-        super().__init__(f"{question} Say which with {options}.")
+    def __init__(self, question: str, answers: dict[str, dict[str, Any]], cure_in_code: str) -> None:
+        super().__init__(f"{question} {cure_in_code}")
         self.question, self.answers = question, answers

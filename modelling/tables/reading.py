@@ -15,7 +15,7 @@ from modelling.tables.dataset import Dataset
 from modelling.tables.football import is_matches
 from modelling.tables.preparation import Preparation, SourceFile
 
-File = str | os.PathLike[str] | IO[Any]
+File = str | os.PathLike[str] | IO[Any] | SourceFile
 
 
 class DataWarning(UserWarning):
@@ -65,6 +65,8 @@ def _table(files: Sequence[File], preparation: Preparation) -> pd.DataFrame:
 
 
 def _source(file: File) -> SourceFile:
+    if isinstance(file, SourceFile):
+        return file
     if isinstance(file, str | os.PathLike):
         path = Path(file)
         try:
