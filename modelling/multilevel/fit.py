@@ -117,10 +117,10 @@ class MultilevelFit:
     def method(self) -> str:
         """How the model was fitted, and how far a finer rule moved the answer."""
         rule, opening = self.estimate.rule, f"{self.family.title[0].upper()}{self.family.title[1:]} model by"
+        if self.model.family == "gaussian" and self.model.reml:
+            return f"{opening} REML."
         if self.model.family == "gaussian" or not self.design.levels:
-            return (
-                f"{opening} {'REML' if self.model.reml and self.model.family == 'gaussian' else 'maximum likelihood'}."
-            )
+            return f"{opening} maximum likelihood."
         used = f"adaptive quadrature with {rule.points} points" if rule.points > 1 else "the Laplace approximation"
         if rule.moved is not None:
             return f"{opening} {used}; {rule.checked_with} points move the log-likelihood by {abs(rule.moved):.4f}."
@@ -130,7 +130,12 @@ class MultilevelFit:
     @property
     def notes(self) -> list[str]:
         """Plain sentences on anything that the analyst should know, faults first."""
-        design, rule, notes = self.design, self.estimate.rule, list(self.faults)
+        return [*self.faults, *self.remarks]
+
+    @property
+    def remarks(self) -> list[str]:
+        """The notes that are no reason to distrust the fit."""
+        design, rule, notes = self.design, self.estimate.rule, []
         for name, others in design.repeats.items():
             cause = f"repeats {quoted(others)}" if others else "never varies"
             notes.append(f"'{name}' {cause}, so it was left out.")

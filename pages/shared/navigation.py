@@ -16,6 +16,7 @@ _PAGES = {
         ("teams", "Teams", "groups"),
         ("effects", "Effects", "straighten"),
         ("checks", "Checks", "fact_check"),
+        ("compare_models", "Compare models", "compare_arrows"),
     ],
     "Races": [
         ("race_stages", "Race stages", "flag"),

@@ -8,7 +8,7 @@ Arrays have rows on their last axis.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, gammaln, logit
+from scipy.special import betainc, expit, gammaln, logit, ndtr, pdtr
 
 from modelling.numerics import Floats
 
@@ -58,6 +58,10 @@ class Family:
     def draw(self, rng: np.random.Generator, mean: Floats, shape: float, trials: Floats | float) -> Floats:
         raise NotImplementedError
 
+    def at_most(self, y: Floats, mean: Floats, shape: float) -> Floats:
+        """The chance that one row, or one trial, gives y or less."""
+        raise NotImplementedError
+
 
 class Gaussian(Family):
     """y ~ N(η, σ²). Its Laplace approximation is exact, and `gaussian.py` has it in closed form."""
@@ -78,6 +82,9 @@ class Gaussian(Family):
 
     def draw(self, rng: np.random.Generator, mean: Floats, shape: float, trials: Floats | float) -> Floats:
         return rng.normal(mean, np.sqrt(shape))
+
+    def at_most(self, y: Floats, mean: Floats, shape: float) -> Floats:
+        return ndtr((y - mean) / np.sqrt(shape))
 
 
 class Discrete(Family):
@@ -121,6 +128,9 @@ class Binomial(Discrete):
 
     def draw(self, rng: np.random.Generator, mean: Floats, shape: float, trials: Floats | float) -> Floats:
         return np.asarray(rng.binomial(np.asarray(trials, dtype=np.int64), mean), dtype=float)
+
+    def at_most(self, y: Floats, mean: Floats, shape: float) -> Floats:
+        return np.where(y < 1, 1 - mean, 1.0)
 
     def start(self, outcome: Outcome) -> Floats:
         return np.log((outcome.y + 0.25) / (outcome.size - outcome.y + 0.25))
@@ -167,6 +177,9 @@ class Poisson(Discrete):
     def draw(self, rng: np.random.Generator, mean: Floats, shape: float, trials: Floats | float) -> Floats:
         rate = rng.gamma(1 / shape, shape * mean) if shape else mean
         return np.asarray(rng.poisson(np.minimum(rate, 1e15)), dtype=float)
+
+    def at_most(self, y: Floats, mean: Floats, shape: float) -> Floats:
+        return betainc(1 / shape, y + 1, 1 / (1 + shape * mean)) if shape else pdtr(y, mean)
 
     def start(self, outcome: Outcome) -> Floats:
         return np.log(0.6 * outcome.y + 0.4 * outcome.y.mean() + 1e-8)

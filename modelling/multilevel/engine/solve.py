@@ -38,12 +38,12 @@ class Estimate:
 
 
 def best_of_starts(objective: Objective[AnyState], problem: Problem, spread: float) -> Maximum[AnyState]:
-    """Climb from the usual start. A small model that ends on a boundary may have a second peak: look for it."""
+    """Climb from the usual start. A small model may have a second peak, so it climbs from wider variances too."""
     point = approach(objective, objective.start(spread))
     if not point.finite:
         raise FloatingPointError
     best = maximise(objective, point, objective.information(point))
-    if len(problem.outcome.y) <= _FEW_ROWS and not best.point.parameters[objective.scales].all():
+    if len(problem.outcome.y) <= _FEW_ROWS and problem.loadings.size:
         point = objective.at(objective.start(3 * spread), None, 0.1)
         if point.finite:
             point, information = climb(objective, point, objective.information(point), close=1e-3)

@@ -1,0 +1,109 @@
+"""Multilevel fits beside glmm in one run: `python -m benchmarks.multilevel_speed [section ...]`."""
+
+import sys
+import tracemalloc
+from collections.abc import Iterator
+from functools import partial
+from statistics import geometric_mean
+
+import pandas as pd
+
+from benchmarks.designs import Case, nested
+from benchmarks.measure import outside, timed, verdict
+from benchmarks.peer import ours, theirs
+from modelling.tables.football import by_team
+
+PREDICTORS = ["hthg", "htag", "sa", "fouls", "cards", "home1h", "away1h"]
+TWO_NESTED = "(1 + x1 | g) + (1 | h)"
+
+
+def paper_models() -> Iterator[tuple[str, Case]]:
+    matches = pd.read_csv(outside("football/paper_matches.csv")).dropna(subset=PREDICTORS)
+    fixed = f"goals ~ {' + '.join(PREDICTORS)} + offset(log(players))"
+    yield "1 paper, random intercept", Case(matches, f"{fixed} + (1 | season)", "poisson")
+    yield "2 paper, random slope", Case(matches, f"{fixed} + (1 + sa | season)", "poisson")
+    yield "3 paper, three levels", Case(matches, f"{fixed} + (1 | league:season) + (1 + sa | league)", "poisson")
+
+
+def seven_workloads() -> Iterator[tuple[str, Case]]:
+    yield from paper_models()
+    matches = pd.read_csv(outside("football/five_leagues.csv.gz"))
+    complete = matches.dropna(subset=PREDICTORS).query("sa <= 1")
+    formula = f"goals ~ {' + '.join(PREDICTORS)} + (1 + sa | league:season) + (1 | league)"
+    yield "4 five leagues, slopes", Case(complete, formula, "poisson")
+    teams = by_team(matches)[["league", "season", "team", "opponent", "home", "goals"]]
+    crossed = "goals ~ home + (1 | team) + (1 | opponent)"
+    english = teams[teams["league"] == "Premier League"]
+    yield "5 one league, crossed teams", Case(english, f"{crossed} + (1 | season)", "poisson")
+    yield "6 five leagues, crossed teams", Case(teams, f"{crossed} + (1 | team:season)", "poisson")
+    yield "7 simulated, 5,000 groups", nested(1_000_000, 5_000, "poisson", TWO_NESTED)
+
+
+def race(name: str, case: Case, points: int = 1) -> tuple[float, float]:
+    """Time both, and print the start of a line."""
+    own, loglik = timed(partial(ours, case, points))
+    peer, peer_loglik = timed(partial(theirs, case, points))
+    figures = f"{len(case.table):>9,} {own:9.4f} {peer:9.4f} {peer / own:7.1f} {loglik - peer_loglik:+9.5f}"
+    print(f"{name:52}{figures}", end="  ")
+    return own, peer
+
+
+def heading(title: str) -> None:
+    print(f"\n{title:52}{'rows':>9} {'ours, s':>9} {'glmm, s':>9} {'ratio':>7} {'Δloglik':>9}")
+
+
+def workloads() -> None:
+    heading("Poisson by Laplace (target: 3 times, each)")
+    ratios = []
+    for name, case in seven_workloads():
+        own, peer = race(name, case)
+        ratios.append(peer / own)
+        print(verdict(ratios[-1] >= 3))
+    print(f"Geometric mean {geometric_mean(ratios):.1f} (target 10)  {verdict(geometric_mean(ratios) >= 10)}")
+
+
+def families() -> None:
+    heading("Simulated (2 times over 50 ms, else under 25 ms)")
+    kinds = [("gaussian", 1), ("binomial", 1), ("negative_binomial", 1), ("binomial", 7), ("poisson", 7)]
+    for family, points in kinds:
+        for rows, groups, levels in (
+            (200, 20, "(1 | g)"),
+            (5_000, 100, "(1 + x1 | g)"),
+            (100_000, 2_000, TWO_NESTED if points == 1 else "(1 + x1 | g)"),
+            (1_000_000, 5_000, TWO_NESTED if family == "gaussian" else "(1 | g)"),
+        ):
+            own, peer = race(f"{family}, {points} pt, {levels}", nested(rows, groups, family, levels), points)
+            print(verdict(peer >= 2 * own if peer > 0.05 else own < 0.025))
+
+
+def auto() -> None:
+    print("\nThe default, 'auto' (target: twice Laplace; guimmun 2 s)")
+    for name, case in paper_models():
+        plain, checked = timed(partial(ours, case))[0], timed(partial(ours, case, "auto"))[0]
+        print(f"{name:52}{checked:9.4f} s, {checked / plain:.2f} times  {verdict(checked <= 2 * plain)}")
+    formula = "immun ~ kid2p + rural + pcInd81 + (1 | comm:mom) + (1 | comm)"
+    seconds = timed(partial(ours, Case(pd.read_csv(outside("classic/guimmun.csv")), formula, "binomial"), "auto"))[0]
+    print(f"{'guimmun':52}{seconds:9.4f} s  {verdict(seconds <= 2)}")
+
+
+def scaling() -> None:
+    print("\nTen times the size (target: 12 times the time; 1.5 GB)")
+    largest = nested(1_000_000, 5_000, "poisson", TWO_NESTED)
+    whole = timed(partial(ours, largest), 4)[0]
+    for name, rows, groups in (("rows", 100_000, 5_000), ("groups", 1_000_000, 500), ("both", 100_000, 500)):
+        ratio = whole / timed(partial(ours, nested(rows, groups, "poisson", TWO_NESTED)), 4)[0]
+        print(f"{name:52}{ratio:9.1f} times  {verdict(ratio <= 12)}")
+    for quadrature in (1, "auto"):
+        tracemalloc.start()
+        seconds = timed(partial(ours, largest, quadrature), 0)[0]
+        peak = (tracemalloc.get_traced_memory()[1] + largest.table.memory_usage().sum()) / 1e9
+        tracemalloc.stop()
+        print(
+            f"{f'workload 7, quadrature {quadrature}':52}{peak:9.2f} GB at most, {seconds:.1f} s  {verdict(peak < 1.5)}"
+        )
+
+
+if __name__ == "__main__":
+    for section in (workloads, families, auto, scaling):
+        if section.__name__ in sys.argv or len(sys.argv) == 1:
+            section()

@@ -1,0 +1,63 @@
+"""The season model that several pages share: its specification, its fit and its cautions."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+import streamlit as st
+
+from modelling.multilevel.fit import MultilevelFit, fit_multilevel
+from modelling.multilevel.specification import Specification
+from modelling.seasons.cautions import cautions
+from modelling.seasons.choices import is_slow
+from modelling.seasons.proposal import propose
+from pages.shared import cache, state
+from pages.shared.widgets import plain, progress
+
+Result = TypeVar("Result")
+
+
+def of_data(name: Hashable, compute: Callable[[], Result], large: bool = False) -> Result:
+    """A result that depends only on the data and on `name`. A `large` one holds arrays as long as the table."""
+    data = state.require_data()
+    return cache.remember((name, data.digest), compute, len(data.table) * large)
+
+
+def model() -> Specification:
+    table = state.require_data().table
+    return state.current().season or of_data("season proposal", lambda: propose(table))
+
+
+def use(chosen: Specification) -> None:
+    state.update(season=chosen)
+
+
+def fit_of(chosen: Specification) -> MultilevelFit:
+    table = state.require_data().table
+    with progress() as report:
+        return of_data(("season fit", chosen), lambda: fit_multilevel(table, chosen, progress=report), large=True)
+
+
+def fit() -> MultilevelFit:
+    """The current model's fit. A slow one waits for a button, and the page stops until then."""
+    data, chosen = state.require_data(), model()
+    if cache.known((("season fit", chosen), data.digest)) or not is_slow(data.table, chosen):
+        return fit_of(chosen)
+    slot = st.empty()
+    with slot.container():
+        st.info("This is a large model, so it waits until you have finished choosing.")
+        if not st.button("Fit the model", type="primary"):
+            st.stop()
+    with slot, st.spinner("Fitting the model", show_time=True):
+        return fit_of(chosen)
+
+
+def cure_button(label: str, cured: Specification | None, key: str) -> None:
+    if cured is not None:
+        st.button(plain(label), key=key, on_click=use, args=(cured,), icon=":material/healing:")
+
+
+def show_cautions(fitted: MultilevelFit) -> None:
+    if found := of_data(("cautions", fitted.model), lambda: cautions(fitted)):
+        st.warning("\n".join(f"- {plain(caution.text)}" for caution in found), icon=":material/warning:")
+        for i, caution in enumerate(found):
+            cure_button(caution.cure, caution.cured, f"cure_{i}")
