@@ -29,7 +29,9 @@ def seven_workloads() -> Iterator[tuple[str, Case]]:
     yield from paper_models()
     matches = pd.read_csv(outside("football/five_leagues.csv.gz"))
     complete = matches.dropna(subset=PREDICTORS).query("sa <= 1")
-    formula = f"goals ~ {' + '.join(PREDICTORS)} + (1 + sa | league:season) + (1 | league)"
+    # glmm takes no slope in a level written as league:season, so both get the labels ready joined.
+    complete = complete.assign(league_season=complete["league"] + complete["season"])
+    formula = f"goals ~ {' + '.join(PREDICTORS)} + (1 + sa | league_season) + (1 | league)"
     yield "4 five leagues, slopes", Case(complete, formula, "poisson")
     teams = by_team(matches)[["league", "season", "team", "opponent", "home", "goals"]]
     crossed = "goals ~ home + (1 | team) + (1 | opponent)"

@@ -35,7 +35,7 @@ if kept != state.current().kept:
 
 st.caption(plain(f"Current model: {model}"))
 for i, (name, other) in enumerate(kept):
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.text(f"{name}: {other}", width="stretch")
         st.button("Use", key=f"use_{i}", on_click=season.use, args=(other,), disabled=other == model)
         st.button("Remove", key=f"remove_{i}", on_click=state.update, kwargs={"kept": kept[:i] + kept[i + 1 :]})

@@ -15,6 +15,7 @@ state.require_data()
 fit = season.fit()
 levels = {level.name: level_words(level.group) for level in fit.design.levels}
 view = tabs(["Predictors", *["Ranking", "Variance shares"] * bool(levels), "Tables"], "effects_view")
+season.show_cautions(fit, grave=True)
 
 if view == "Predictors":
     show(effects.effects(fit), "effects")
@@ -32,4 +33,4 @@ else:
     for name, finding in paper_tables(fit).items():
         show(finding, name)
 
-season.show_cautions(fit)
+season.show_cautions(fit, grave=False)

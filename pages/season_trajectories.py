@@ -21,6 +21,7 @@ views = ["Against a predictor"] * bool(predictors) + ["Through time"] * bool(typ
 bar = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
 with bar:
     view = tabs(views, "trajectory_view")
+season.show_cautions(fit, grave=True)
 highlight = None
 
 if view == "Against a predictor":
@@ -63,7 +64,7 @@ else:
     with result:
         show(what_if.what_if(fit, situation), "what_if")
 
-season.show_cautions(fit)
+season.show_cautions(fit, grave=False)
 with bar, st.container(horizontal=True, width="content", vertical_alignment="center"):
     st.page_link("pages/levels.py", label="Change the model", icon=":material/account_tree:")
     draft_button("Draft a debrief", lambda: story.season_story(fit, highlight))

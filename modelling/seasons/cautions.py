@@ -19,17 +19,18 @@ _JUMP = 0.9  # in standard deviations within a season
 @dataclass(frozen=True)
 class Caution:
     text: str
+    grave: bool = False  # whether it changes what the charts mean
     cure: str = ""
     cured: Specification | None = None
 
 
 def cautions(fit: MultilevelFit) -> list[Caution]:
-    found = [Caution(text) for text in (*fit.faults, *jumps(fit), *left_out(fit))]
+    found = [Caution(text, grave=True) for text in (*fit.faults, *jumps(fit))] + list(map(Caution, left_out(fit)))
     for level in fit.design.levels:
         if level.grouping.units < FEWEST_UNITS:
             name, count = level_words(level.group), {2: "Two", 3: "Three"}[level.grouping.units]
             text = f"{count} {plural(name)} cannot support a {name} variance."
-            found.append(Caution(text, f"Make {name} a fixed effect", with_fixed_level(fit.model, level.group)))
+            found.append(Caution(text, False, f"Make {name} a fixed effect", with_fixed_level(fit.model, level.group)))
     return found
 
 
@@ -74,8 +75,8 @@ def jumps(fit: MultilevelFit) -> list[str]:
         ends = [means[column].iloc[i] for i in (at - 1, at)]
         start, end = (f"{mean:.0%}" if column in PERCENTAGES else figure_text(mean) for mean in ends)
         where = " ".join(filter(None, [order[at][0], f"after {order[at - 1][1]}" * (len(when) > 1)]))
+        leap = f"from {start} to {end}{f' in {where}' * bool(where)}"
         sentences.append(
-            f"{opening(words(column))} jumps after {listed(when)}: from {start} to {end}{f' in {where}' * bool(where)}. "
-            "If the way it is counted changed, seasons on either side cannot be compared."
+            f"{opening(words(column))} jumps after {listed(when)}, {leap}. Check whether it was counted differently."
         )
     return sentences

@@ -85,13 +85,14 @@ def _residuals(residuals: Floats) -> Check:
 
 
 def _dispersion(fit: MultilevelFit, seen: float, simulated: Floats) -> Check:
-    ratio, name = seen / simulated.mean(), words.opening(words.response_words(fit))
+    ratio, name = seen / simulated.mean(), words.response_words(fit)
     passed = not _stands_out(seen, simulated, 0.1)
     way = "about as much as" if passed else f"{abs(ratio - 1):.0%} {'more' if ratio > 1 else 'less'} than"
     detail = f"The ratio of observed to expected variance is {ratio:.2f}."
     if not passed:
         detail += " The intervals are too narrow." if ratio > 1 else " The intervals err on the wide side."
-    check = Check("Dispersion", passed, Finding(f"{name}: scatter is {way} the model allows", detail=detail))
+        detail += words.half_time_note(fit)
+    check = Check("Dispersion", passed, Finding(f"The scatter in {name} is {way} the model expects", detail=detail))
     return _curable(fit, check) if ratio > 1 else check
 
 
@@ -119,9 +120,10 @@ def _rootogram(fit: MultilevelFit, y: Floats, simulated: Floats) -> Check:
     labels = [
         f"{i * width}{'+' if i == last else '' if width == 1 else f'–{(i + 1) * width - 1}'}" for i in range(last + 1)
     ]
-    off = np.flatnonzero((np.abs(np.sqrt(seen) - np.sqrt(expected)) > 1.6) & (np.abs(seen - expected) > 0.1 * expected))
+    misses = np.abs(np.sqrt(seen) - np.sqrt(expected))
+    off = np.flatnonzero((misses > 1.6) & (np.abs(seen - expected) > 0.1 * expected))
     name = words.response_words(fit)
-    verdict = f"The model misjudges how often {listed([labels[i] for i in off])} {name} occur"
+    verdict = f"The model misjudges how often some counts of {name} occur, such as {labels[int(misses.argmax())]}"
     verdict = verdict if len(off) else f"Each count of {name} occurs about as often as expected"
     detail = "Bars hang from the expected frequency. One that stops short of zero, or passes it, is misjudged."
     return Check(

@@ -14,6 +14,7 @@ Kept = tuple[tuple[str, Specification], ...]
 
 CURRENT = "Current model"
 _COLUMNS = {"n_obs": "rows", "loglik": "log-likelihood", "aic": "AIC", "bic": "BIC", "delta_aic": "AIC behind best"}
+_COLUMNS |= {"against": "tested against", "lr": "likelihood ratio"}
 
 
 def with_kept(kept: Kept, name: str, model: Specification) -> Kept:

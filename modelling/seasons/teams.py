@@ -67,22 +67,24 @@ def team_rows(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def rate_teams(table: pd.DataFrame) -> Ratings:
-    """Every team's ratings. Each season stands alone, and is pulled towards its league as far as luck warrants."""
+    """Every team's ratings. A season is pulled towards the club's usual level as far as luck warrants."""
     rows = team_rows(table)
     averages = rows.groupby(["league", "season"])["goals"].mean().rename("average")
-    shared = ["league:season"] * (len(averages) > 1)
-    levels = [*shared, "league:season:team", "league:season:opponent"]
-    fit = fit_multilevel(rows, "goals ~ home + " + " + ".join(f"(1 | {level})" for level in levels))
-    sides = {}
+    sides, method = {}, ""
     for side, (column, _) in SIDES.items():
+        other = f"league:{'opponent' if column == 'team' else 'team'}"
         own = rows.groupby(["league", "season", column])["goals"].agg(observed="mean", matches="size").reset_index()
-        rates = fit.predict(own.assign(home=0.5), [*shared, f"league:season:{column}"])
-        # The mean over opponents and venues lies a little above the rate at their midpoint.
-        other = next(name for name in levels[-2:] if not name.endswith(column))
-        rates *= np.exp(fit.covariances[other].to_numpy()[0, 0] / 2) * np.cosh(fit.coefficients["estimate"].iloc[1] / 2)
+        levels = [f"league:{column}", *["league:season"] * (len(averages) > 1)]
+        levels += [f"league:season:{column}"] * bool(own.duplicated(["league", column]).any())
+        fit = fit_multilevel(rows, "goals ~ home + " + " + ".join(f"(1 | {level})" for level in (*levels, other)))
+        rates = fit.predict(own.assign(home=0.5), levels)
+        # The opponents actually met, home and away, are not quite the model's typical one: match the league's total.
+        modelled = (rates["expected"] * own["matches"]).groupby([own["league"], own["season"]]).transform("sum")
+        actual = (own["observed"] * own["matches"]).groupby([own["league"], own["season"]]).transform("sum")
+        rates = rates.mul(actual.clip(lower=0.5) / modelled, axis=0)
         sides[side] = pd.concat([own, rates], axis=1).rename(columns={column: "team"}).join(averages, on=_KEYS[:2])
-    method = f"Team ratings from {counted(len(rows) // 2, 'match')}. {fit.method} Model: {fit.model}."
-    return Ratings(sides, method)
+        method += f" {side.capitalize()}: {fit.model}."
+    return Ratings(sides, f"Team ratings from {counted(len(rows) // 2, 'match')}. {fit.method}{method}")
 
 
 def team_trajectory(ratings: Ratings, team: str, rivals: Sequence[str] = ()) -> Finding:

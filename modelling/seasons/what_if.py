@@ -27,12 +27,14 @@ def unit_options(fit: MultilevelFit) -> dict[str, list[str]]:
 
 
 def starting_values(fit: MultilevelFit) -> dict[str, tuple[float, float]]:
-    """For each column of numbers, a value that really occurs near its middle, and a round step to move it by."""
-    columns = {column: pd.Series(fit.design.source.numbers(column)) for column in typical.numeric_inputs(fit)}
-    return {
-        column: (float(f"{values.quantile(interpolation='lower'):.6g}"), float(words.step_of(column, values)[0]))
-        for column, values in columns.items()
-    }
+    """For each column of numbers, its value in the most ordinary real row, and a round step to move it by."""
+    inputs = pd.DataFrame({column: fit.design.source.numbers(column) for column in typical.numeric_inputs(fit)})
+    oddness = (((inputs - inputs.mean()) / inputs.std()) ** 2).sum(axis=1)
+    values = {}
+    for column in typical.numeric_inputs(fit):
+        step = float(words.step_of(column, inputs[column])[0])
+        values[column] = round(float(inputs[column].iloc[oddness.argmin()]), 1 - int(np.floor(np.log10(step)))), step
+    return values
 
 
 def at_most(fit: MultilevelFit, eta: pd.Series, y: Floats) -> Floats:
@@ -67,11 +69,14 @@ def what_if(fit: MultilevelFit, situation: Mapping[str, object]) -> Finding:
     """`situation` gives any predictors, units and exposure; the rest are typical."""
     rate = fit.predict(typical.completed(fit, pd.DataFrame([situation]))).iloc[0]
     shown = (f"{v:.0%}" if fit.model.family == "binomial" else words.figure_text(v) for v in rate[["lower", "upper"]])
-    setting = ", ".join(
-        f"{words.words(column)} {f'{value:g}' if isinstance(value, float) else value}"
+    setting = "; ".join(
+        f"{words.words(column)}: {f'{value:g}' if isinstance(value, float) else value}"
         for column, value in situation.items()
     )
-    detail = f"The average itself lies between {' and '.join(shown)} (95% interval). Set at: {setting or 'typical'}."
+    detail = (
+        f"The average itself lies between {' and '.join(shown)} (95% interval). Set at {setting or 'typical values'}."
+    )
+    detail += words.half_time_note(fit)
     chances = distribution(fit, situation)
     chart = charts.chance_bars(list(chances["label"]), chances["chance"], words.opening(words.response_words(fit)))
     return Finding(f"Expect {words.amount(fit, rate['expected'])}", chart, detail=detail, method=words.method_note(fit))

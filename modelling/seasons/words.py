@@ -106,6 +106,14 @@ def change_words(fit: MultilevelFit, change: float) -> str:
     return f"{percent} {'more' if change >= 0 else 'fewer'} {name}"
 
 
+def half_time_note(fit: MultilevelFit) -> str:
+    """A sentence to add where the model is told part of its own response."""
+    told = fit.model.response.column == "goals" and {"hthg", "htag"} & {v.column for v in fit.model.predictors}
+    return " Half-time goals are part of the total, so this model explains a match but cannot forecast one." * bool(
+        told
+    )
+
+
 def unit_counts(fit: MultilevelFit) -> str:
     """Such as "6,538 matches in 19 league seasons and 2 leagues"."""
     units = [counted(level.grouping.units, level_words(level.group)) for level in fit.design.levels]

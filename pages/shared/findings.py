@@ -42,9 +42,13 @@ def draft_button(label: str, draft: Callable[[], Sequence[Finding]]) -> None:
 
 
 def _table(table: pd.DataFrame) -> None:
-    unnamed = isinstance(table.index, pd.RangeIndex)
+    shown = table.head(_ROWS_SHOWN)
+    shown = shown.reset_index(drop=isinstance(table.index, pd.RangeIndex), allow_duplicates=True)
+    formats = {name: st.column_config.NumberColumn(format="%.4f") for name in ("p",) if name in shown.columns}
     height = 35 * (min(len(table), 14) + 1) + 3
-    st.dataframe(table.head(_ROWS_SHOWN), hide_index=unnamed, height=height, placeholder="")
+    st.dataframe(
+        shown.rename(columns={"index": ""}), hide_index=True, column_config=formats, height=height, placeholder=""
+    )
     if len(table) > _ROWS_SHOWN:
         st.caption(f"The first {_ROWS_SHOWN:,} rows. The downloads hold them all.")
 

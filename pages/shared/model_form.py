@@ -42,8 +42,8 @@ def response(model: Specification, roles: proposal.Roles) -> None:
     with right:
         if model.family == "binomial":
             edit(
-                st.selectbox, "Out of", model.trials, choices.with_trials, options=_offered(roles.numbers, model.trials),
-                index=None, placeholder="One try a row", help="The column that counts the tries.",
+                st.selectbox, "Out of", model.trials, choices.with_trials, index=None,
+                options=_offered(roles.numbers, model.trials), placeholder="One try a row",
             )  # fmt: skip
         else:
             exposure = choices.exposure_of(model)
@@ -64,7 +64,7 @@ def predictors(model: Specification, roles: proposal.Roles) -> None:
     edit(
         st.multiselect, "Predictors", [term_name(term) for term in model.fixed.terms],
         lambda m, new: choices.with_predictors(m, [offered[name] for name in new]),
-        options=list(offered), format_func=option, placeholder="None",
+        options=list(offered), format_func=option, placeholder="None", wrap=True,
     )  # fmt: skip
 
 
@@ -79,7 +79,7 @@ def levels(model: Specification, roles: proposal.Roles) -> None:
     edit(
         st.multiselect, "Crossed levels", [":".join(group) for group in crossed],
         lambda m, new: choices.with_levels(m, nested, [groups[name] for name in new]),
-        options=list(groups), placeholder="None", help="Units that turn up across the others, such as teams or referees.",
+        options=list(groups), placeholder="None", help="Units that cut across the others, such as teams or referees.",
     )  # fmt: skip
     for i, group in enumerate(choices.groups(model)):
         _slopes(model, group, f"slopes_{i}")

@@ -56,8 +56,10 @@ def cure_button(label: str, cured: Specification | None, key: str) -> None:
         st.button(plain(label), key=key, on_click=use, args=(cured,), icon=":material/healing:")
 
 
-def show_cautions(fitted: MultilevelFit) -> None:
-    if found := of_data(("cautions", fitted.model), lambda: cautions(fitted)):
-        st.warning("\n".join(f"- {plain(caution.text)}" for caution in found), icon=":material/warning:")
-        for i, caution in enumerate(found):
-            cure_button(caution.cure, caution.cured, f"cure_{i}")
+def show_cautions(fitted: MultilevelFit, grave: bool | None = None) -> None:
+    """All the cautions, or only those that are `grave`, or only those that are not."""
+    found = [c for c in of_data(("cautions", fitted.model), lambda: cautions(fitted)) if grave in (None, c.grave)]
+    if found:
+        st.warning("  \n".join(plain(caution.text) for caution in found), icon=":material/warning:")
+    for caution in found:
+        cure_button(caution.cure, caution.cured, f"cure_{caution.cure}")
