@@ -1,6 +1,6 @@
 """A table and a specification become a fitted analysis."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,7 @@ from modelling.sequential.chain import METHODS, SequentialModel, fit_sequential
 from modelling.sequential.validation import HeldOut, held_out
 
 MOST_STAGES = 30
+_LATEST = 20
 
 # Names that no user's column is likely to have.
 _RACE, _WON = "(race)", "(won)"
@@ -40,22 +41,25 @@ class AnalysedRaces:
         )
 
     @cached_property
+    def featured(self) -> str:
+        """The race to show first: of the latest few, the one whose winner gained most on the way round."""
+        latest = np.flatnonzero(self.entries.about["race"].isin(self.races[:_LATEST]))
+        curves = trace(self.model, self.entries.take(latest), band=False)
+        gain = (curves.chance[:, -2] - curves.chance[:, :-1].min(axis=1)) * (curves.chance[:, -1] == 1)
+        return str(curves.who["race"].iloc[np.nan_to_num(gain, nan=-1).argmax()])
+
+    @cached_property
     def everything(self) -> Curves:
         """The curves of all races, without bands."""
         return trace(self.model, self.entries, band=False)
 
-    def curves(self, race: str) -> Curves:
-        return trace(self.model, self.entries.of_race(race))
+    def curves(self, race: str, among: Entries | None = None) -> Curves:
+        """One race: from the table, or from some `new_races`. Nothing is refitted."""
+        return trace(self.model, (among or self.entries).of_race(race))
 
-    def curves_of(self, table: pd.DataFrame) -> Curves:
-        """For new races, finished or not, laid out like the first table. Nothing is refitted."""
-        return trace(self.model, read_entries(table, self.specification.sheet, history=self.entries))
-
-    def by_method(self, method: str, progress: Progress = silent) -> "AnalysedRaces":
-        """The same covariates under another method."""
-        if method == self.model.method:
-            return self
-        return analyse_entries(self.entries, replace(self.specification, method=method), progress)
+    def new_races(self, table: pd.DataFrame) -> Entries:
+        """Races laid out like the first table, finished or not."""
+        return read_entries(table, self.specification.sheet, history=self.entries)
 
     def held_out(self, progress: Progress = silent) -> HeldOut:
         chosen = self.specification

@@ -18,7 +18,8 @@ from modelling.sequential.design import factors, numbers
 from modelling.sequential.explanation import neutral_values, swings
 
 STANDING, RETIREMENTS, STOPPED, RUN_IN = "Earlier standing", "A rival stopping", "Stopping", "The run to the line"
-NOT_ACTIONS = (STANDING, RETIREMENTS, STOPPED, RUN_IN)
+USUAL = "The usual odds"
+NOT_ACTIONS = (USUAL, STANDING, RETIREMENTS, STOPPED, RUN_IN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +109,8 @@ def trace(model: SequentialModel, entries: Entries, band: bool = True) -> Curves
                 " with ".join(derived[c].action if c in derived else action_name(c) for c in factors(term, usual)),
             )
             parts[key] = parts.get(key, 0) + share
-        parts[name, STANDING], parts[name, RETIREMENTS] = swing.standing, swing.retirements
+        parts[name, USUAL if name == next(iter(moves)) else STANDING] = swing.standing
+        parts[name, RETIREMENTS] = swing.retirements
     parts[FINISH, RUN_IN] = chance[:, -1] - chance[:, -2]
 
     places, seconds, gap = _course(entries, model, points)

@@ -38,8 +38,10 @@ def read_marks(table: pd.DataFrame, sheet: Sheet, entry: Ints) -> tuple[Floats, 
     """Times as written and track positions, each (entries, marks). `entry` says whose each row of `table` is."""
     times, positions = np.full((2, entry.max() + 1, len(sheet.marks)), np.nan)
     if sheet.long is None:
-        require_columns(table, [mark.time for mark in sheet.marks])
-        for i, mark in enumerate(sheet.marks):
+        # An unfinished race may lack the columns of its later marks.
+        reached = max((i for i, mark in enumerate(sheet.marks) if mark.time in table.columns), default=0) + 1
+        require_columns(table, [mark.time for mark in sheet.marks[:reached]])
+        for i, mark in enumerate(sheet.marks[:reached]):
             times[:, i] = to_seconds(table[mark.time])
             positions[:, i] = numbers(table, mark.position) if mark.position else np.nan
     else:

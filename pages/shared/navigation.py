@@ -21,6 +21,8 @@ _PAGES = {
     "Races": [
         ("race_stages", "Race stages", "flag"),
         ("win_probability", "Win probability", "timeline"),
+        ("competitors", "Competitors", "sprint"),
+        ("race_models", "Race models", "functions"),
     ],
     "Debrief": [
         ("debrief", "Debrief", "auto_stories"),

@@ -1,0 +1,222 @@
+"""The win-probability curve, and the charts that take it apart."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from plotly.graph_objects import Figure
+
+from modelling.charts import theme
+from modelling.numerics import Floats
+from modelling.races import wording
+from modelling.races.curves import Curves
+
+_HEIGHT = 500
+_LONGEST_NAME = 22
+_PERCENT_AXIS = {"range": [-0.04, 1.13], "tickvals": [0, 0.25, 0.5, 0.75, 1], "tickformat": ".0%", "fixedrange": True}
+
+
+def curve(curves: Curves, row: int) -> Figure:
+    """Everyone's chance in one race, with competitor `row` to the fore and the gaps beneath."""
+    shades = _shades(curves, row)
+    names = {other: _short(curves.who["competitor"].iloc[other]) for other in shades}
+    with_gaps = bool(np.isfinite(curves.gap[:, 1:]).any())
+    known = np.isfinite(curves.lower[row, :-1])
+    traces = [
+        theme.band(curves.places[:-1][known], curves.lower[row, :-1][known], curves.upper[row, :-1][known], shades[row])
+    ]
+    for other in sorted(shades, key=lambda other: other == row):
+        name = curves.who["competitor"].iloc[other]
+        traces += _chance_traces(curves, curves.chance[other], name, shades[other], bold=other == row)
+        if with_gaps:
+            traces.append(_gap_trace(curves, other, shades[other], bold=other == row))
+
+    starters = [other for other in shades if np.isfinite(curves.chance[other, 0])]
+    heights = _spread(curves.chance[starters, 0], 0.092 if with_gaps else 0.06)
+    notes = [
+        _label(names[other], 0, height, shades[other], other == row, xanchor="right", xshift=-14)
+        for other, height in zip(starters, heights, strict=True)
+    ]
+    notes += _values(curves, curves.chance[row], shades[row])
+    shapes = [theme.rule(0.5)]
+    if point := curves.turning_point(row):
+        left, right = curves.places[point - 1 : point + 1]
+        box = {"x0": left, "x1": right, "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}
+        shapes.append({"type": "rect", "fillcolor": theme.translucent(theme.GREY, 0.09), **box})
+        swing = wording.points(curves.chance[row, point] - curves.chance[row, point - 1], signed=True)
+        at = {"x": (left + right) / 2, "y": 1, "yref": "paper", "yanchor": "bottom", "font": {"size": 19}}
+        notes.append({"text": f"Turning point: <b>{swing}</b>", **at})
+
+    layout: dict[str, Any] = {"yaxis": {**_PERCENT_AXIS, "side": "right", "title": {"text": "Chance of winning"}}}
+    if with_gaps:
+        timed = bool(curves.entries.sheet.marks)
+        layout["yaxis"]["domain"] = [0.27, 1]
+        layout["yaxis2"] = {
+            **{"domain": [0, 0.23], "side": "right", "fixedrange": True, "nticks": 4},
+            **({"range": _gap_range(curves.gap[list(shades)], curves.gap[row]), "ticksuffix": " s"} if timed else {}),
+        }
+        at = {"x": 0, "y": 0.115, "yref": "paper", "xanchor": "right", "xshift": -14, "align": "right"}
+        notes.append({"text": "Behind<br>the leader" if timed else "Gap", **at})
+    left = 30 + 11 * max(7, *map(len, names.values()))
+    return _course_figure(curves, traces, left, "y2" if with_gaps else "y", annotations=notes, shapes=shapes, **layout)
+
+
+def overlay(curves: Curves, lines: Mapping[str, Floats], bold: str) -> Figure:
+    """Several versions of one competitor's curve, with the one called `bold` to the fore."""
+    others = [name for name in lines if name != bold]
+    shades = {**dict(zip(others, (theme.GREY, theme.VERMILION), strict=False)), bold: theme.BLUE}
+    traces = []
+    for name, shade in shades.items():
+        solid, run_in = _chance_traces(curves, lines[name], name, shade, name == bold)
+        traces += [{**solid, "showlegend": True}, run_in]
+    axis = {**_PERCENT_AXIS, "title": {"text": "Chance of winning"}}
+    notes = _values(curves, lines[bold], theme.BLUE)
+    return _course_figure(curves, traces, 10, "y", yaxis=axis, annotations=notes, shapes=[theme.rule(0.5)], height=440)
+
+
+def signed_bars(labels: Sequence[str], values: Sequence[float], title: str, errors: Sequence[float] = ()) -> Figure:
+    """Gains to the right and losses to the left, in percentage points, from the top down."""
+    points, rows = 100 * np.asarray(values), list(range(len(labels)))
+    margins = 100 * np.asarray(errors) if len(errors) else np.zeros(len(rows))
+    bars = {
+        "x": points.tolist(),
+        "marker": {"color": [theme.BLUE if value >= 0 else theme.VERMILION for value in points]},
+        "error_x": {
+            "array": margins.tolist(),
+            "color": theme.FAINT,
+            "width": 0,
+            "thickness": 3,
+            "visible": bool(len(errors)),
+        },
+    }
+    tips = points + np.where(points < 0, -margins, margins)
+    notes = [
+        {
+            "x": tip,
+            "y": row,
+            "text": f" <b>{wording.signed(value, 1)}</b> ",
+            "xanchor": "right" if value < 0 else "left",
+        }
+        for row, value, tip in zip(rows, points, tips, strict=True)
+    ]
+    reach = 1.2 * max(np.abs(tips).max(initial=0), 1)
+    return _bar_figure(bars, labels, [-reach if (points - margins < 0).any() else 0, reach], title, notes)
+
+
+def split_bars(names: Sequence[str], seconds: Sequence[float], chosen: str, title: str) -> Figure:
+    """The field's times over one stretch, with the `chosen` competitor's in colour."""
+    rows = list(range(len(names)))
+    bars = {
+        "x": list(seconds),
+        "marker": {"color": [theme.BLUE if name == chosen else theme.FAINT for name in names]},
+    }
+    notes = [
+        _label(
+            f" +{behind:.2f} s" if behind else " fastest",
+            behind,
+            row,
+            theme.BLUE if name == chosen else theme.GREY,
+            name == chosen,
+            xanchor="left",
+        )
+        for row, name, behind in zip(rows, names, seconds, strict=True)
+    ]
+    return _bar_figure(bars, names, [0, 1.2 * max(*seconds, 0.01)], title, notes)
+
+
+def _bar_figure(
+    bars: theme.Trace, labels: Sequence[str], span: list[float], title: str, notes: list[dict[str, Any]]
+) -> Figure:
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": [f"{theme.escaped(label)} " for label in labels]}
+    return theme.figure(
+        [{"type": "bar", "orientation": "h", "y": ticks["tickvals"], "width": 0.62, "hoverinfo": "skip", **bars}],
+        xaxis={"range": span, "title": {"text": title}, "fixedrange": True},
+        yaxis={**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False, "fixedrange": True},
+        annotations=notes,
+        shapes=[theme.rule(0, "x")],
+        font={"size": 17},
+        height=max(130 + 34 * len(labels), 260),
+    )
+
+
+def _course_figure(curves: Curves, traces: list[theme.Trace], left: int, anchor: str, **layout: Any) -> Figure:
+    span = curves.places[-1]
+    axis = {"tickvals": curves.places.tolist(), "ticktext": [theme.escaped(point) for point in curves.points]}
+    axis_layout = {**axis, "range": [-0.02 * span, 1.03 * span], "anchor": anchor, "showgrid": True, "fixedrange": True}
+    frame = {"height": _HEIGHT, "font": {"size": 17}, "margin": {"l": left, "r": 20, "t": 34, "b": 10}}
+    return theme.figure(traces, xaxis={**axis_layout, "tickfont": {"size": 19}}, **{**frame, **layout})
+
+
+def _chance_traces(curves: Curves, chance: Floats, name: str, shade: str, bold: bool) -> list[theme.Trace]:
+    """A solid line through the stages, and a dotted one to the result, which is no forecast."""
+    common = {"name": theme.escaped(name), "showlegend": False, "mode": "lines+markers", "opacity": 1 if bold else 0.8}
+    solid = {
+        **{"x": curves.places[:-1].tolist(), "y": chance[:-1].tolist(), "meta": "chance"},
+        **{"line": {"color": shade, "width": 6 if bold else 2.5}, "marker": {"size": 15 if bold else 7}},
+        "customdata": [[theme.escaped(name), theme.escaped(point)] for point in curves.points[:-1]],
+        "hovertemplate": "<b>%{customdata[0]}</b><br>%{customdata[1]}: %{y:.1%}<extra></extra>",
+    }
+    run_in = {
+        **{"x": curves.places[-2:].tolist(), "y": chance[-2:].tolist(), "meta": "result", "hoverinfo": "skip"},
+        "line": {"color": shade, "width": 4 if bold else 2, "dash": "dot"},
+        "marker": {
+            "size": [0, 24 if chance[-1] > 0 else 7],
+            "symbol": "star" if chance[-1] > 0 else "circle",
+            "opacity": 1,
+            "line": {"width": 0},
+        },
+    }
+    return [{**common, **solid}, {**common, **run_in}]
+
+
+def _gap_trace(curves: Curves, row: int, shade: str, bold: bool) -> theme.Trace:
+    name = theme.escaped(curves.who["competitor"].iloc[row])
+    return {
+        **{"x": curves.places.tolist(), "y": curves.gap[row].tolist(), "yaxis": "y2", "mode": "lines+markers"},
+        **{"name": name, "meta": "gap", "showlegend": False, "opacity": 1 if bold else 0.8, "connectgaps": True},
+        **{"line": {"color": shade, "width": 4 if bold else 2}, "marker": {"size": 9 if bold else 5}},
+        "customdata": [name] * len(curves.places),
+        "hovertemplate": "<b>%{customdata}</b><br>Gap: %{y:.2f}<extra></extra>",
+    }
+
+
+def _gap_range(gaps: Floats, own: Floats) -> list[float]:
+    """Downwards from the leader, far enough for the contest though not for a crew that has stopped trying."""
+    worst = np.nanmax(gaps, axis=1)
+    reach = max(min(worst.max(), 3 * np.median(worst)), np.nanmax(own), 0.1)
+    return [1.1 * reach, -0.12 * reach]
+
+
+def _values(curves: Curves, chance: Floats, shade: str) -> list[dict[str, Any]]:
+    return [
+        _label(wording.percent(value), place, value, shade, True, yshift=24, xshift=0 if place else 12)
+        for place, value in zip(curves.places[:-1], chance[:-1], strict=True)
+        if value > 0
+    ]
+
+
+def _label(text: str, x: float, y: float, shade: str, bold: bool, **more: Any) -> dict[str, Any]:
+    font = {"color": shade, "size": 22 if bold else 18, "weight": 700 if bold else 600}
+    return {"text": theme.escaped(text), "x": float(x), "y": float(y), "font": font, **more}
+
+
+def _shades(curves: Curves, row: int) -> dict[int, str]:
+    """A colour for each competitor drawn: all of them or, in a large field, the chosen one and the likeliest."""
+    peak = np.nan_to_num(curves.chance).max(axis=1)
+    drawn = sorted(range(len(peak)), key=lambda other: (other != row, -peak[other]))[: len(theme.PALETTE)]
+    order = {name: place for place, name in enumerate(curves.competitors)}
+    drawn.sort(key=lambda other: order[curves.who["competitor"].iloc[other]])
+    return {other: theme.colour(i) for i, other in enumerate(drawn)}
+
+
+def _spread(heights: Floats, apart: float) -> Floats:
+    """The nearest heights, from 0 to 1, that keep labels `apart`."""
+    order = np.argsort(heights, kind="stable")
+    steps = apart * np.arange(len(order))
+    slack = heights[order] - steps
+    level = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
+    return (level.clip(0, 1 - steps.max(initial=0)) + steps)[np.argsort(order)]
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"

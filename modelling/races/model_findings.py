@@ -1,0 +1,174 @@
+"""The sprint paper's tables and figures, and held-out checks, for the user's own races."""
+
+import pandas as pd
+
+from modelling.charts import race_models
+from modelling.findings import Finding
+from modelling.labels import counted, listed
+from modelling.numerics import Z95
+from modelling.races.wording import percent, place, points
+from modelling.sequential import comparison, validation
+from modelling.sequential.chain import METHODS
+from modelling.sequential.comparison import Models
+from modelling.sequential.validation import FOLDS, HeldOut
+
+_PAIR = ("sequential", "measurement_error")
+
+
+def _method(models: Models) -> str:
+    return f"The naive, sequential and measurement-error models, each fitted to {counted(models['naive'].n_races, 'race')}."
+
+
+def coefficients(models: Models, stage: str) -> Finding:
+    """Tables 2 and 3."""
+    tables = {method: model.stages[stage].coefficients for method, model in models.items()}
+    terms = list(dict.fromkeys(term for table in reversed(tables.values()) for term in table.index))
+    columns = {}
+    for method, table in tables.items():
+        columns[METHODS[method]] = table["estimate"].round(3)
+        columns[f"SE, model {len(columns) // 3 + 1}"] = table["se"].round(3)
+        columns[f"p, model {len(columns) // 3 + 1}"] = table["p"].round(4)
+    counts = [len(models[method].stages[stage].theta) for method in ("naive", "sequential")]
+    return Finding(
+        f"At {place(stage)} the naive model has {counted(counts[0], 'term')} and the sequential ones have {counts[1]}",
+        table=pd.DataFrame(columns).reindex(terms).rename_axis("Term").reset_index(),
+        detail="Effects are on the log-odds of winning. The score is what the stage before made of the race so far.",
+        method=_method(models),
+    )
+
+
+def stage_summary(models: Models) -> Finding:
+    """Events per term, the change in the score's coefficient and the test of independence."""
+    change, fits = comparison.score_change(models), models["measurement_error"].stages
+    columns = {
+        f"Events per term, {method}": {
+            name: round(fit.events_per_term, 1) for name, fit in models[method].stages.items()
+        }
+        for method in ("naive", "sequential")
+    }
+    table = pd.DataFrame(columns).assign(
+        **{
+            "Score, sequential": change["sequential"].round(3),
+            "Score, with error": change["measurement_error"].round(3),
+            "Change (%)": (100 * change["change"]).round(1),
+            "Independence p": pd.Series({name: fit.independence_p for name, fit in fits.items()}, dtype=float).round(4),
+            "True score": pd.Series(
+                {
+                    name: "correlated" if fit.correlated else "independent"
+                    for name, fit in fits.items()
+                    if fit.error_model
+                },
+                dtype="str",
+            ),
+        }
+    )
+    headline = "No stage has a score whose error can be allowed for"
+    if len(change):
+        low, high = (f"{value:+z.0%}".replace("-", "−") for value in change["change"].agg(["min", "max"]))
+        headline = f"Allowing for its error changes the score's effect by {low if low == high else f'{low} to {high}'}"
+    detail = (
+        "Ten events for each term is comfortable and five is the least. Where the test finds the true score related to "
+        "a stage's covariates (p under 0.05), its mean is allowed to depend on them."
+    )
+    return Finding(headline, table=table.rename_axis("Stage").reset_index(), detail=detail, method=_method(models))
+
+
+def difference_sizes(models: Models) -> Finding:
+    """Table 5."""
+    table = comparison.difference_sizes(models)
+    close = table.iloc[:2, -1].sum() / table.iloc[:, -1].sum()
+    return Finding(
+        f"At {table.columns[-1]}, allowing for error moves {percent(close)} of chances by under two points",
+        table=table.reset_index(),
+        detail="Chances counted by how far apart the sequential and measurement-error models put them.",
+        method=_method(models),
+    )
+
+
+def mean_differences(models: Models, stage: str) -> Finding:
+    """Tables 6 and 7."""
+    table = comparison.mean_differences(models, stage)
+    return Finding(
+        f"At {stage} the two models differ by {points(table.abs().max().max() / 100)} at most, group by group",
+        table=table.round(2).rename(columns="{} error variance".format).rename_axis(columns=None).reset_index(),
+        detail="The sequential chance less the measurement-error one, in points, by thirds of the incoming score and "
+        "of its error variance: for all, then by how the two models' incoming scores compare.",
+        method=_method(models),
+    )
+
+
+def response(models: Models, stage: str, term: str) -> Finding:
+    """Figure 2."""
+    curves = comparison.response(models, stage, term)
+    high = curves[curves["level"] == comparison.THIRDS[-1]]
+    plain, corrected = (high["chance"][high["method"] == method].to_numpy() for method in _PAIR)
+    return Finding(
+        f"Where the score is least certain, the models differ by {points(abs(plain - corrected).max())} at most",
+        race_models.response(curves, term + " (against the field's mean)" * bool(models["naive"].race)),
+        detail=f"Each panel is a real race at {stage}, with '{term}' varied and all else as it was.",
+        method=_method(models),
+    )
+
+
+def discrimination(models: Models, seed: int) -> Finding:
+    """Figure 3."""
+    lines = {method: validation.discrimination(model, seed)["corrected"] for method, model in models.items()}
+    own = lines["measurement_error"]
+    return Finding(
+        f"Somers' D goes from {own.iloc[0]:.2f} at {place(own.index[0])} to {own.iloc[-1]:.2f} at {place(own.index[-1])}",
+        race_models.by_stage(lines, "Somers' D, .632 corrected", ".2f"),
+        detail="How well the chances rank winners above losers: 0 is a coin toss and 1 is always right. "
+        "The headline is for the measurement-error model.",
+        method=_method(models),
+    )
+
+
+def beyond_favourite(models: Models) -> Finding:
+    """Figure 4."""
+    results = {method: validation.beyond_favourite(models[method]) for method in _PAIR}
+    lines = {method: further for method, (_, further) in results.items()}
+    bars = {method: further - further.shift(fill_value=0) for method, further in lines.items()}
+    favourite, own = results["measurement_error"]
+    return Finding(
+        f"The favourite wins {percent(favourite)} of races; by {place(own.index[-1])} the model calls "
+        f"{percent(favourite + own.iloc[-1])}",
+        race_models.by_stage(lines, "Further races called correctly", ".0%", bars),
+        detail="Lines are the total so far and bars each stage's own part, on the races that the models were fitted to.",
+        method=_method(models),
+    )
+
+
+def held_out(checks: HeldOut) -> Finding:
+    """Which method predicts best, if any can be told from the others."""
+    scores = checks.scores()
+    # Under a thousandth of log-loss makes no difference to anyone, however sure it is.
+    scores["worse"] = (scores["behind"] > Z95 * scores["se"]) & (scores["behind"] > 0.001)
+    verdicts: dict[str, list[str]] = {}
+    for stage in checks.stages:
+        level = [METHODS[method].lower() for method in METHODS if not scores.loc[(stage, method), "worse"]]
+        tied = f"the {listed(level)} models did best and cannot be told apart"
+        verdict = {1: f"the {level[0]} model did best", 2: tied, 3: "the three methods cannot be told apart"}[
+            len(level)
+        ]
+        verdicts.setdefault(verdict, []).append(place(stage))
+    said = [f"At {listed(stages, len(stages))}, {verdict}." for verdict, stages in verdicts.items()]
+    last = next(verdict for verdict, stages in verdicts.items() if place(checks.stages[-1]) in stages)
+    table = scores.drop(columns="worse").round(4).rename(index=METHODS, level="method").reset_index()
+    return Finding(
+        f"On races held out, {last}" + f" at {place(checks.stages[-1])}" * (len(verdicts) > 1),
+        table=table.set_axis(["Stage", "Method", "Log-loss", "Brier score", "Behind the best", "SE of that"], axis=1),
+        detail=" ".join([*said, "Lower is better for both scores."]),
+        method=f"{FOLDS}-fold cross-validation over {counted(checks.layout.n_races, 'whole race')}.",
+    )
+
+
+def calibration(checks: HeldOut, stage: str) -> Finding:
+    tables = {method: checks.calibration(stage, method) for method in METHODS}
+    own = tables["measurement_error"]
+    off = ((own["chance"] - own["won"]).abs() * own["count"]).sum() / own["count"].sum()
+    return Finding(
+        f"At {place(stage)}, held-out chances are {points(off)} from the share who won, on average",
+        race_models.calibration(tables),
+        detail="On the diagonal, those given 30% win 30% of the time. The headline is for the measurement-error model.",
+        method=f"{FOLDS}-fold cross-validation over {counted(checks.layout.n_races, 'whole race')}.",
+    )

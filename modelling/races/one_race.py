@@ -1,0 +1,167 @@
+"""Findings about a single race."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from modelling.charts import race_curve
+from modelling.findings import Finding
+from modelling.races import sentences
+from modelling.races.analysis import AnalysedRaces
+from modelling.races.curves import STANDING, Curves, action_name, trace
+from modelling.races.specification import START
+from modelling.races.wording import percent, place, points, stretch, stretch_label
+from modelling.sequential.chain import METHODS
+from modelling.sequential.design import numbers
+from modelling.sequential.explanation import neutral_values
+
+
+def curve(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Finding:
+    row = curves.index(competitor)
+    point = curves.turning_point(row)
+    detail = [
+        f"{curves.who['race'].iloc[row]}.",
+        sentences.account(curves, row, point) if point else "",
+        *sentences.cautions(curves),
+        "The band shows how sure the model is of each chance (95%).",
+    ]
+    figure, said = race_curve.curve(curves, row), " ".join(filter(None, detail))
+    return Finding(sentences.headline(curves, row), figure, detail=said, method=analysed.method_note)
+
+
+def swing_parts(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Finding:
+    """The actions behind each swing before the finish."""
+    row = curves.index(competitor)
+    reached = [point for point in range(len(curves.points)) if curves.actions(row, point)]
+    bars = [
+        (f"{sentences.action_label(curves, row, action)} · {stretch_label(curves.points, point)}", part)
+        for point in reached
+        for action, part in curves.actions(row, point).items()
+        if point < len(curves.points) - 1 and abs(part) >= 0.0005
+    ]
+    said = [sentences.account(curves, row, point) for point in reached]
+    if any(STANDING in label for label, _ in bars):
+        said.append(f"“{STANDING}” is how the chance moves, with less of the race left, when nothing new happens.")
+    figure = race_curve.signed_bars([bar[0] for bar in bars], [bar[1] for bar in bars], "Points of winning chance")
+    return Finding(sentences.turning_point(curves, row), figure, detail=" ".join(said), method=analysed.method_note)
+
+
+def chance_table(curves: Curves) -> pd.DataFrame:
+    """A row for each competitor, with their chance at each point in per cent."""
+    chances = pd.DataFrame((100 * curves.chance).round(1), columns=[f"{point} (%)" for point in curves.points])
+    return pd.concat([curves.who[["race", "competitor"]].rename(columns=str.capitalize), chances], axis=1)
+
+
+def numbers_behind(analysed: AnalysedRaces, curves: Curves) -> Finding:
+    table = chance_table(curves).drop(columns="Race").set_index("Competitor").loc[curves.competitors].reset_index()
+    return Finding(f"The chances in {curves.who['race'].iloc[0]}", table=table, method=analysed.method_note)
+
+
+def three_methods(fits: dict[str, AnalysedRaces], chosen: str, race: str, competitor: str) -> Finding:
+    curves = {method: analysed.curves(race) for method, analysed in fits.items()}
+    lines = {METHODS[method]: own.chance[own.index(competitor)] for method, own in curves.items()}
+    apart = np.nan_to_num(np.ptp(list(lines.values()), axis=0))
+    widest = f"differ by up to {points(apart.max())}, at {place(curves[chosen].points[apart.argmax()])}"
+    return Finding(
+        f"For {competitor}, the three methods {widest if apart.max() >= 0.01 else 'agree to within a point'}",
+        race_curve.overlay(curves[chosen], lines, METHODS[chosen]),
+        detail="The naive model refits every covariate so far. The sequential one carries a score from stage to stage. "
+        "The measurement-error one allows for that score being an estimate.",
+        method=fits[chosen].method_note,
+    )
+
+
+@dataclass(frozen=True)
+class Lever:
+    """Something in a race that can be changed: a column's value, or the seconds taken to reach a mark."""
+
+    actual: float
+    least: float
+    most: float
+    step: float
+    column: str | None = None
+    mark: int | None = None
+
+
+def levers(analysed: AnalysedRaces, curves: Curves, competitor: str) -> dict[str, Lever]:
+    """By name, each with a range that the races give reason to believe."""
+    entries, row, found = analysed.entries, curves.index(competitor), {}
+    marks, own = [mark.name for mark in entries.sheet.marks], row % len(curves.entries.table)
+    for point, name in enumerate(curves.points[:-1]):
+        if name in marks and np.isfinite(curves.seconds[row, point]):
+            everyone = analysed.everything
+            swing = np.nanquantile(np.abs(everyone.gap[:, point] - everyone.gap[:, point - 1]), 0.8)
+            step = float(10 ** np.floor(np.log10(max(swing, 0.01) / 10)))
+            reach = float(np.ceil(swing / step) * step) or step
+            label = f"Seconds faster {stretch(curves.points, point)}"
+            found[label] = Lever(0.0, -reach, reach, step, mark=marks.index(name))
+    stage_of = {term: stage for stage, terms in analysed.model.covariates.items() for term in terms}
+    for column in [c for c in entries.table.columns if c in neutral_values(analysed.model)]:
+        values, actual = numbers(entries.table, column), float(numbers(curves.entries.table, column)[own])
+        least, most = float(np.nanmin(values)), float(np.nanmax(values))
+        if np.isfinite(actual) and least < most:
+            step = 1.0 if np.nanmax(values % 1) == 0 else float(10 ** np.floor(np.log10((most - least) / 20)))
+            label = f"{sentences.action_label(curves, row, action_name(column))} ({stage_of.get(column, column)})"
+            found[column if label in found else label] = Lever(actual, least, most, step, column=column)
+    return dict(sorted(found.items(), key=lambda item: item[0].endswith(f"({START})")))
+
+
+def changed(analysed: AnalysedRaces, curves: Curves, competitor: str, lever: Lever, value: float) -> Curves:
+    """The same race with one thing changed and its result unknown. Time saved is kept to the end."""
+    entries = curves.entries
+    own, table, times = curves.index(competitor) % len(entries.table), entries.table.copy(), entries.times.copy()
+    if lever.column:
+        table[lever.column] = np.where(table.index == own, value, numbers(table, lever.column))
+    else:
+        times[own, lever.mark :] -= value
+    return trace(
+        analysed.model, replace(entries, table=table, times=times, about=entries.about.assign(won=np.nan)), False
+    )
+
+
+def what_if(analysed: AnalysedRaces, curves: Curves, competitor: str, name: str, lever: Lever, value: float) -> Finding:
+    row = curves.index(competitor)
+    real, other = curves.chance[row], changed(analysed, curves, competitor, lever, value).chance[row]
+    moved = np.flatnonzero(np.abs(other - real) > 1e-9)
+    if len(moved):
+        last = moved[-1]
+        change = f"{name} at {value:g}"
+        if lever.mark is not None:
+            change = f"{abs(value):g} s {'faster' if value > 0 else 'slower'}{name.removeprefix('Seconds faster')}"
+        headline = (
+            f"With {change}, {competitor} would have had {percent(other[last])} at {place(curves.points[last])}, "
+            f"not {percent(real[last])}"
+        )
+    else:
+        headline = f"Change an action to see the chance of {competitor} move"
+    return Finding(
+        headline,
+        race_curve.overlay(curves, {"As raced": real, "With the change": other}, "With the change"),
+        detail="Everything else stays as it was. This is how such races have tended to end, not proof of cause.",
+        method=analysed.method_note,
+    )
+
+
+def blank_race(analysed: AnalysedRaces, race: str) -> pd.DataFrame:
+    """A sheet to fill in for a new race, with the line-up of `race` and nothing that happens after the start."""
+    entries = analysed.entries.of_race(race)
+    sheet, table = entries.sheet, entries.table
+    read = [column for column in table.columns if column in neutral_values(analysed.model)]
+    known = [
+        sheet.category,
+        sheet.opponent,
+        sheet.qualifying,
+        *(c for c in read if c in analysed.model.covariates.get(START, ())),
+    ]
+    blank = table[[column for column in dict.fromkeys(known) if column]].copy()
+    if sheet.competitor:
+        blank.insert(0, sheet.competitor, entries.about["competitor"])
+    blank = blank.assign(**{column: np.nan for column in read if column not in blank})
+    if sheet.long:
+        blank = blank.merge(pd.DataFrame({sheet.long.mark: [mark.time for mark in sheet.marks]}), how="cross")
+        times, positions = [sheet.long.time], [sheet.long.position]
+    else:
+        times, positions = [mark.time for mark in sheet.marks], [mark.position for mark in sheet.marks]
+    blank = blank.assign(**dict.fromkeys(times, pd.Series("", index=blank.index, dtype="str")))
+    return blank.assign(**dict.fromkeys(filter(None, positions), np.nan))

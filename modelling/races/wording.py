@@ -1,0 +1,46 @@
+"""Numbers and stretches of a race, as a coach would say them."""
+
+from collections.abc import Sequence
+
+from modelling.labels import counted
+from modelling.races.specification import FINISH, START
+
+
+def percent(chance: float) -> str:
+    """Never 0% or 100% for what is still open."""
+    if 0 < chance < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
+
+
+def signed(value: float, decimals: int = 0) -> str:
+    return f"{value:+z.{decimals}f}".replace("-", "−")
+
+
+def points(swing: float, signed: bool = False) -> str:
+    """A change in chance, in percentage points."""
+    whole = round(100 * abs(swing))
+    if not whole:
+        return "under 1 point"
+    return ("−" if swing < 0 else "+") * signed + counted(whole, "point")
+
+
+def place(point: str) -> str:
+    """ "the start", "500 m"."""
+    return f"the {point.lower()}" if point in (START, FINISH) else point
+
+
+def stretch(names: Sequence[str], point: int) -> str:
+    """ "between 500 m and 1000 m": the part of the race that ends at `point`."""
+    return f"between {place(names[point - 1])} and {place(names[point])}" if point else "before the start"
+
+
+def stretch_label(names: Sequence[str], point: int) -> str:
+    """ "500 m – 1000 m", for an axis or a table."""
+    return f"{names[point - 1].removesuffix(' to go')} – {names[point]}" if point else "Before the start"
+
+
+def clock(seconds: float) -> str:
+    """101.23 as "1:41.23"."""
+    minutes, rest = divmod(round(seconds, 2), 60)
+    return f"{minutes:.0f}:{rest:05.2f}" if minutes else f"{rest:.2f}"

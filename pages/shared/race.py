@@ -1,0 +1,58 @@
+"""The race pages' specification and fits, each computed once."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import TypeVar
+
+import streamlit as st
+
+from modelling.errors import InputError
+from modelling.numerics import Progress
+from modelling.races.analysis import AnalysedRaces, analyse_entries
+from modelling.races.entries import Entries, read_entries
+from modelling.races.proposal import propose
+from modelling.races.specification import RaceSpecification
+from modelling.sequential.chain import METHODS
+from pages.shared import state
+from pages.shared.cache import remember
+from pages.shared.widgets import plain, progress
+
+Result = TypeVar("Result")
+
+
+def specification() -> RaceSpecification:
+    data = state.require_data()
+    return state.current().race or remember(("race proposal", data.digest), lambda: propose(data.table))
+
+
+def kept(key: Hashable, compute: Callable[[Progress], Result]) -> Result:
+    """The result for this data and `key`, with a progress bar if it has to be computed and proves slow."""
+    data = state.require_data()
+    with progress() as report:
+        return remember(("races", data.digest, key), lambda: compute(report), rows=len(data.table))
+
+
+def entries() -> Entries:
+    sheet, table = specification().sheet, state.require_data().table
+    return kept(sheet, lambda report: read_entries(table, sheet, report))
+
+
+def fitted(method: str | None = None) -> AnalysedRaces:
+    chosen, read = replace(specification(), method=method or specification().method), entries()
+    return kept(chosen, lambda report: analyse_entries(read, chosen, report))
+
+
+def by_method() -> dict[str, AnalysedRaces]:
+    return {method: fitted(method) for method in METHODS}
+
+
+def require_fit() -> AnalysedRaces:
+    """The fitted races. If there are none, the page says why, offers the way there, and stops."""
+    try:
+        if specification().stages:
+            return fitted()
+        st.info("This page needs races with stages, and none could be found in this table.")
+    except InputError as error:
+        st.error(plain(error))
+    st.page_link("pages/race_stages.py", label="Set up the race stages", icon=":material/flag:")
+    st.stop()

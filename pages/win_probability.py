@@ -1,0 +1,69 @@
+"""One race: each competitor's chance from the start to the finish, and why it moved."""
+
+import streamlit as st
+
+from modelling.races import one_race, story
+from modelling.tables.export import csv_bytes
+from modelling.tables.files import SUFFIXES
+from modelling.tables.reading import read_table
+from pages.shared import findings, navigation, race, state
+from pages.shared.widgets import choose, plain, tabs
+
+navigation.page()
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Win probability", anchor=False, width="stretch")
+    view = tabs(["Curve", "Why it moved", "What if", "Three methods", "New race"], "race_view")
+
+analysed = race.require_fit()
+left, middle, right = st.columns([5, 3, 2.4], vertical_alignment="bottom")
+with left:
+    label = "Take the line-up from" if view == "New race" else "Race"
+    name = choose(label, analysed.races, "race", analysed.featured)
+
+if view == "New race":
+    blank = one_race.blank_race(analysed, name)
+    right.download_button(
+        "Blank sheet", lambda: csv_bytes(blank), "new-race.csv", icon=":material/download:", on_click="ignore"
+    )
+    st.caption("Type in the race as far as it has gone, or upload it. The model is not refitted.")
+    typed, uploaded = st.columns([7, 3])
+    file = uploaded.file_uploader("Upload a race", type=list(SUFFIXES), label_visibility="collapsed")
+    rows = (
+        read_table(file)
+        if file
+        else typed.data_editor(
+            blank, hide_index=True, num_rows="dynamic", placeholder="", key=state.key(f"new_{name}_{list(blank)}")
+        )
+    )
+    new = analysed.new_races(rows)
+    with typed:
+        curves = analysed.curves(
+            choose("New race", list(new.about["race"].unique()), "new_race") if file else new.about["race"][0], new
+        )
+else:
+    curves = analysed.curves(name)
+with middle:
+    competitor = choose("Competitor", curves.competitors, "competitor")
+if view != "New race":
+    with right:
+        findings.draft_button("Draft a debrief", lambda: story.draft(analysed, name, competitor))
+
+if view in ("Curve", "New race"):
+    findings.show(one_race.curve(analysed, curves, competitor), "curve")
+    findings.show(one_race.numbers_behind(analysed, curves), "chances")
+elif view == "Why it moved":
+    findings.show(one_race.swing_parts(analysed, curves, competitor), "swings")
+elif view == "Three methods":
+    findings.show(one_race.three_methods(race.by_method(), analysed.model.method, name, competitor), "methods")
+elif levers := one_race.levers(analysed, curves, competitor):
+    what, how_much = st.columns([5, 5.4])
+    with what:
+        action = choose("Change", list(levers), "lever")
+    lever, key = levers[action], state.key(f"lever_{name}_{competitor}_{action}")
+    value = how_much.slider("To", lever.least, lever.most, lever.actual, lever.step, format="%g", key=key)
+    findings.show(one_race.what_if(analysed, curves, competitor, action, lever, value), "what_if")
+else:
+    st.info("Too little is known of this race to change anything in it.")
+
+for note in analysed.notes:
+    st.warning(plain(note))
