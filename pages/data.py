@@ -33,6 +33,7 @@ data = state.current().data
 
 if data:
     st.title(plain(data.receipt.headline), anchor=False)
+    st.write(plain(data.receipt.account))
     receipt.next_steps(data)
     receipt.show(data)
     st.header("Load other data", anchor=False)

@@ -25,7 +25,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
             change(per="team" if per_team else "match")
     if preparation.drop_repeats and st.button("Leave out repeated rows", icon=":material/close:", help="Undo this"):
         change(drop_repeats=False)
-    for field, edits in (("added", preparation.added), ("filters", preparation.filters)):
+    for field in ("added", "filters"):
+        edits = getattr(preparation, field)
         for i, edit in enumerate(edits):
             if st.button(plain(describe(edit)), key=f"undo_{field}_{i}", icon=":material/close:", help="Undo this"):
                 change(**{field: edits[:i] + edits[i + 1 :]})

@@ -11,7 +11,7 @@ import pyarrow as pa
 from modelling.errors import InputError
 from modelling.labels import counted, quoted
 from modelling.tables import limits
-from modelling.tables.cells import NO_RESULT, NO_VALUE, Cells, Grid, cells_of, matching, spread
+from modelling.tables.cells import NO_RESULT, NO_VALUE, Cells, Grid, cells_of, each, matching, spread
 from modelling.tables.dates import read_dates
 from modelling.tables.football_files import KICK_OFF, is_football_file
 from modelling.tables.names import keys, read_labels
@@ -37,6 +37,8 @@ class _Source:
         """The decimal mark in this file's "1.234" and in its "1,234", or None if only the user can say."""
         seen = decimal_marks(pa.concat_arrays([cells[:200] for cells in self.grid.columns]))
         sure = next(iter(seen)) if len(seen) == 1 else self.preparation.decimal
+        if self.grid.decimal and seen == {","}:  # the file's kind says one thing and its cells another
+            return self.preparation.decimal, sure
         return sure or self.grid.decimal, sure
 
     def read(self, kind: str, cells: Cells, column: str) -> np.ndarray:
@@ -60,12 +62,22 @@ def stacked(grids: list[Grid], preparation: Preparation, log: Log) -> pd.DataFra
         chosen.setdefault(KICK_OFF, "label")
     else:
         _warn_of_unshared(found, grids, log)
-    blanks = [pa.repeat("", len(grid.columns[0])) for grid in grids]
+    sizes = [len(grid.columns[0]) for grid in grids]
+
+    def read(name: str) -> tuple[pd.Series, Log]:
+        own, held = Log(), found[name]
+        pieces = [(source, held[i] if i in held else pa.repeat("", sizes[i])) for i, source in enumerate(sources)]
+        kind = chosen.get(name) or _guess(name, list(held.values()), own)
+        column, own.kinds[name] = _typed(name, kind, pieces, name in chosen, own)
+        return column, own
+
     table = {}
-    for name, held in found.items():
-        pieces = [(source, held.get(i, blanks[i])) for i, source in enumerate(sources)]
-        kind = chosen.get(name) or _guess(name, list(held.values()), log)
-        table[name], log.kinds[name] = _typed(name, kind, pieces, name in chosen, log)
+    for name, (column, own) in zip(found, each(read, list(found), sum(sizes)), strict=True):
+        table[name] = column
+        log.kinds |= own.kinds
+        log.merged += own.merged
+        log.warnings += own.warnings
+        log.notes += own.notes
     return pd.DataFrame(table, copy=False)
 
 
@@ -96,7 +108,9 @@ def _guess(name: str, pieces: list[Cells], log: Log) -> str:
     values = sample.filter(~matching(sample, NO_VALUE))
     if not len(values):
         return "label" if matching(sample, "NA|None|Nan").any() and not matching(sample, NO_RESULT).any() else "number"
-    if matching(values, r".*\pN.*|(?i:true|false|wahr|falsch|vrai|faux|verdadero|vero|falso)").mean() < 0.5:
+    if matching(values, r"-?\d+(\.\d+)?").all() and not _DATE_NAME.search(name):
+        return "number"
+    if matching(values, r".*[0-9０-９].*|(?i:true|false|wahr|falsch|vrai|faux|verdadero|vero|falso)").mean() < 0.5:
         return "label"
     if _DATE_NAME.search(name) and np.isnat(read_dates(values, name, True, as_numbers=True)).mean() <= 1 - _ENOUGH:
         return "date"
@@ -124,7 +138,8 @@ def _typed(name: str, kind: str, pieces: _Pieces, chosen: bool, log: Log) -> tup
     cells = pa.concat_arrays([piece for _, piece in pieces]) if len(pieces) > 1 else pieces[0][1]
     if kind == "label" or (kind == "number" and not chosen and are_codes(cells)):
         return read_labels(cells, name, log), "label"
-    values = np.concatenate([source.read(kind, piece, name) for source, piece in pieces])
+    parts = [source.read(kind, piece, name) for source, piece in pieces]
+    values = np.concatenate(parts) if len(parts) > 1 else parts[0]
     unread = cells.filter(np.isnan(values))
     strays = unread.filter(~matching(unread, NO_VALUE))
     if not chosen and kind == "number" and matching(strays, r"\d+:\d\d.*").any():
@@ -134,8 +149,15 @@ def _typed(name: str, kind: str, pieces: _Pieces, chosen: bool, log: Log) -> tup
     if chosen and len(strays) and np.isnan(values).all():
         raise InputError(f"No cell in '{name}' holds a {KINDS[kind].lower()}: the first is '{strays[0].as_py()[:40]}'.")
     _report(name, kind, cells, unread, strays, log)
-    whole = kind == "number" and not len(unread) and (np.abs(values) < 2**53).all() and (values == values.round()).all()
-    return pd.Series(values.astype(np.int64) if whole else values, copy=False), kind
+    return pd.Series(_whole(values) if kind == "number" and not len(unread) else values, copy=False), kind
+
+
+def _whole(values: np.ndarray) -> np.ndarray:
+    """As integers, if they all are."""
+    if (values[:100] % 1).any() or max(values.max(), -values.min()) > 2**53:
+        return values
+    integers = values.astype(np.int64)
+    return integers if (integers == values).all() else values
 
 
 def _report(name: str, kind: str, cells: Cells, unread: Cells, strays: Cells, log: Log) -> None:

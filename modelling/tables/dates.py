@@ -1,6 +1,9 @@
 """Dates in their usual spellings. Day and month are told apart from the whole column."""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -40,8 +43,8 @@ def read_dates(cells: Cells, where: str, day_first: bool | None, as_numbers: boo
     """
     written, codes = distinct(cells)
     texts = replaced(pc.utf8_lower(written), r"\pZ+", " ")
-    named = matching(texts, r".*\pL{3}.*") & ~matching(texts, r"[\d\-/.]+[ t][\d:. ]+(utc|gmt)")
-    if named.any():
+    named = matching(texts, r".*[a-zà-ÿ]{3}.*") & ~matching(texts, r"[\d\-/.]+[ t][\d:. ]+(utc|gmt)")
+    if (named & matching(texts, r".*\d\D+\d.*")).any():
         texts = _without_names(texts)
     if as_numbers:
         texts = replaced(texts, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
@@ -66,12 +69,18 @@ def read_dates(cells: Cells, where: str, day_first: bool | None, as_numbers: boo
     return dates.astype("datetime64[us]")[codes]
 
 
+def spelt_out(day: Any) -> str:
+    """ "5 August 2005"."""
+    date = pd.Timestamp(day)
+    return f"{date.day} {date:%B %Y}"
+
+
 def _without_names(texts: Cells) -> Cells:
     """ "sat, 5th august 2005" and "aug 5, 2005" as "5-8-2005"."""
     texts = replaced(texts, r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", "")
     texts = replaced(texts, r"(\d)(st|nd|rd|th)\b( of)?", r"\1")
     for number, names in enumerate(_MONTHS, 1):
-        month = rf"(?:{names})\pL{{0,7}}\.?"
+        month = rf"(?:{names})[a-zà-ÿ]*\.?"
         texts = replaced(texts, rf"^(\d{{1,4}})\.?[-/ ]?{month},?[-/ ]?(\d)", rf"\1-{number}-\2")
         texts = replaced(texts, rf"^{month}[-/ ](\d\d?),?[-/ ](\d)", rf"\1-{number}-\2")
     return texts
@@ -85,7 +94,7 @@ def _dates(year: Floats, month: Floats, day: Floats) -> Dates:
 
 
 def _question(example: str, by_day: np.datetime64, by_month: np.datetime64, where: str) -> Ambiguous:
-    one, other = (f"{date.item().day} {date.item():%B %Y}" for date in (by_day, by_month))
+    one, other = spelt_out(by_day), spelt_out(by_month)
     return Ambiguous(
         f"In {where}, '{example}' could mean {one} or {other}, and no other date there settles it.",
         {f"It means {one}": {"day_first": True}, f"It means {other}": {"day_first": False}},

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -15,37 +16,48 @@ from pyarrow import csv as arrow_csv
 
 from modelling.errors import InputError
 from modelling.tables import limits
-from modelling.tables.cells import Cells, Grid, cells_of
+from modelling.tables.cells import Cells, Grid, cells_of, each
+from modelling.tables.receipt import Log
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251")
 _SEPARATORS = "\t;|,"  # a tie goes to the one least likely to be part of a value
 _MARKUP = re.compile(r"(?i)\s*(?:(<!doctype|<html|<\?xml|<head|<body|<table)|\{\s*\"|\[\s*[{\[])")
 
 
-def read_delimited(name: str, content: bytes) -> Grid:
+def read_delimited(name: str, content: bytes, log: Log) -> Grid:
     """Every row of the file, titles and all, padded to the longest."""
-    encoding = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)["encoding"]
+    examined = 10_000 if content.isascii() else len(content)
+    encoding = chardet.detect(content, max_bytes=examined, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"'{name}' is not text or any kind of table that Formline knows. Save it as CSV or Excel.")
-    text = content.decode(encoding, errors="replace")
-    start = text[:1_000_000]
+    data = content if encoding in ("ascii", "utf-8") else content.decode(encoding, errors="replace").encode()
+    if encoding.startswith("Windows") and len(data) > len(content):
+        log.notes.append(f"'{name}' is read as {encoding} text. If accents look wrong, save it as CSV UTF-8.")
+    start = data[:1_000_000].decode(errors="ignore")
     if not start.strip():
         raise InputError(f"'{name}' is empty. Check that it was saved with its data.")
     if markup := _MARKUP.match(start):
         kind = "a web page or XML" if markup[1] else "JSON"
         raise InputError(f"'{name}' is {kind}, not a table. Save the table as CSV or Excel.")
     separator, width = _dialect(name, start)
-    lines = text.count("\n") or text.count("\r")
+    ended = data.endswith((b"\n", b"\r"))
+    lines = _count(data, "\n" if "\n" in start else "\r") + (not ended)
     limits.check_shape(lines - 1, width, f"'{name}'")
-    ended = text.endswith(("\n", "\r"))
-    if f'{separator} "' in start:  # a quote opens a cell only right after the separator
-        text = re.sub(rf'({re.escape(separator)}) +"', r'\1"', text)
-    data = text.encode() if ended else f"{text}\n".encode()
-    del text
-    columns = _parsed(name, data, separator, width, ended)
-    if len(columns[0]) < lines + (not ended):
+    if f'{separator} "' in start:  # Arrow takes a quotation mark as one only right after the separator
+        data = re.sub(f'([{separator}]) +"'.encode(), rb'\1"', data)
+    try:
+        columns = _arrow(data, separator, width)
+    except pa.ArrowInvalid:
+        columns = _ragged(name, data, separator, width, ended)
+    if len(columns[0]) < lines:
         _check_quotes(name, columns, separator, width)
-    return Grid(name, [cells_of(cells) for cells in columns], decimal=None if separator == ";" else ".")
+    return Grid(name, columns, decimal=None if separator == ";" else ".")
+
+
+def _count(data: bytes, character: str) -> int:
+    """Several times faster than `bytes.count`."""
+    text, block = np.frombuffer(data, np.uint8), 1 << 18
+    return sum(int(np.count_nonzero(text[at : at + block] == ord(character))) for at in range(0, len(text), block))
 
 
 def _dialect(name: str, start: str) -> tuple[str, int]:
@@ -68,7 +80,26 @@ def _dialect(name: str, start: str) -> tuple[str, int]:
     return found
 
 
-def _parsed(name: str, data: bytes, separator: str, width: int, ended: bool) -> list[Cells]:
+def _arrow(data: bytes, separator: str, width: int, set_aside: Callable[[Any], str] | None = None) -> list[Cells]:
+    """The rows of `width` cells. Another row raises `pyarrow.ArrowInvalid`, or goes to `set_aside`, in order."""
+    names = [str(i) for i in range(width)]
+    table = arrow_csv.read_csv(
+        pa.BufferReader(data),
+        arrow_csv.ReadOptions(
+            column_names=names, use_threads=not set_aside, block_size=len(data) + 1 if set_aside else 1 << 20
+        ),
+        arrow_csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=b'"' in data,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    return each(cells_of, table.columns, table.num_rows)
+
+
+def _ragged(name: str, data: bytes, separator: str, width: int, ended: bool) -> list[Cells]:
     """Arrow reads the rows of the usual width. The others are read one by one and put back in their places."""
     ragged: dict[int, str] = {}
 
@@ -76,27 +107,18 @@ def _parsed(name: str, data: bytes, separator: str, width: int, ended: bool) -> 
         ragged[row.number - 1] = row.text
         return "skip"
 
-    names = [str(i) for i in range(width)]
-    table = arrow_csv.read_csv(
-        pa.BufferReader(data),
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-        arrow_csv.ParseOptions(
-            delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
-        ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-    )
-    columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+    columns = _arrow(data if ended else data + b"\n", separator, width, set_aside)
     if not ragged:
         return columns
     rows = [_split(name, number, text, separator) for number, text in ragged.items()]
-    total, widest = table.num_rows + len(rows), max(width, *map(len, rows))
+    total, widest = len(columns[0]) + len(rows), max(width, *map(len, rows))
     limits.check_shape(total - 1, widest, f"'{name}'")
     if not ended and total - 1 in ragged:
         _check_ending(name, rows, width)
     order = np.argsort(np.concatenate([np.delete(np.arange(total), list(ragged)), list(ragged)]))
-    usual = [*columns, *[pa.repeat("", table.num_rows)] * (widest - width)]
+    usual = [*columns, *[pa.repeat("", len(columns[0]))] * (widest - width)]
     others = zip_longest(usual, zip_longest(*rows, fillvalue=""), fillvalue=[""] * len(rows))
-    return [pa.concat_arrays([cells, pa.array(rest, pa.string())]).take(order) for cells, rest in others]
+    return [pa.concat_arrays([cells, cells_of(rest)]).take(order) for cells, rest in others]
 
 
 def _split(name: str, number: int, text: str, separator: str) -> list[str]:
@@ -122,7 +144,8 @@ def _check_quotes(name: str, columns: list[Cells], separator: str, width: int) -
     """A cell that holds a line break and a whole row's separators has swallowed its neighbours."""
     for cells in columns:
         swallowed = pc.and_(
-            pc.match_substring(cells, "\n"), pc.greater_equal(pc.count_substring(cells, separator), max(width - 1, 2))
+            pc.match_substring_regex(cells, "[\r\n]"),
+            pc.greater_equal(pc.count_substring(cells, separator), max(width - 1, 2)),
         )
         if pc.any(swallowed).as_py():
             raise _open_quote(name, pc.index(swallowed, True).as_py())

@@ -32,7 +32,7 @@ _FOREIGN = {
     b"SQLite format": "a database",
     b"{\\rtf": "a text document",
 }
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, UnicodeError, pa.ArrowException)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, pa.ArrowException)
 
 
 def grids_of(files: Sequence[SourceFile], preparation: Preparation, log: Log) -> list[Grid]:
@@ -70,6 +70,8 @@ class _Opener:
             raise InputError(f"'{name}' is packed inside several archives. Unpack it first.")
         try:
             yield from self._by_format(name, content, depth)
+        except InputError:
+            raise
         except _DAMAGE as error:
             raise InputError(
                 f"'{name}' is damaged, cut short or locked with a password. Download or save it again."
@@ -88,7 +90,7 @@ class _Opener:
         elif content.startswith(b"PAR1\x15"):
             yield self._parquet(name, content)
         else:
-            yield read_delimited(name, content)
+            yield read_delimited(name, content, self.log)
 
     def _count(self, size: int, name: str) -> None:
         self.unpacked += size

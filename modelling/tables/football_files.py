@@ -125,6 +125,8 @@ def _one_row_a_match(table: pd.DataFrame, log: Log) -> pd.DataFrame:
     """Of two copies of a match, as in a season downloaded twice, the fuller one stays."""
     nameless = table["home_team"].isna() & table["away_team"].isna()
     fullest_first = table.notna().sum(axis=1).sort_values(ascending=False, kind="stable").index
-    repeated = table.loc[fullest_first, list(_ESSENTIAL)].duplicated().sort_index() & table["date"].notna() & ~nameless
+    repeated = (
+        table.loc[fullest_first, ["league", *_ESSENTIAL]].duplicated().sort_index() & table["date"].notna() & ~nameless
+    )
     log.left_out.update({"with no teams": int(nameless.sum()), "repeating a match": int(repeated.sum())})
     return table[~nameless & ~repeated].reset_index(drop=True)

@@ -1,6 +1,7 @@
 """Finds the table in a grid: the header, and the rows that are data and not titles, units, totals or notes."""
 
 import re
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -33,7 +34,8 @@ def find_table(grid: Grid, log: Log) -> Grid:
         raise InputError(f"'{grid.name}' has column names but no rows. Fill it in, or check that it was saved in full.")
     if not keep.all():
         body = [cells.filter(keep) for cells in body]
-    _check_overflow(grid.name, header, body, above + 1 + np.flatnonzero(keep))
+    if not header[-1]:
+        _check_overflow(grid.name, header, body, above + 1 + np.flatnonzero(keep))
     used = [i for i, cells in enumerate(body) if header[i] or filled(cells).any()]
     names = _distinct_names(grid.name, header, used, log)
     return Grid(grid.name, [body[i] for i in used], grid.decimal, names)
@@ -58,14 +60,14 @@ def _figures(columns: list[Cells]) -> Mask:
 
 def _header_row(grid: Grid) -> int:
     """The last row of words, about as full as the rows below, that comes before the first full row of figures."""
-    fill = _fill(grid.columns)
+    fill = _fill([cells[:20_000] for cells in grid.columns])
     rows = np.flatnonzero(fill > 1)[:_TOP]
     if not len(rows):
         raise InputError(f"'{grid.name}' has no table with two or more columns. Check that it was saved with its data.")
     top = [cells.take(rows) for cells in grid.columns]
     fill, figures = fill[rows], _figures(top)
     usual = np.median(fill)
-    wordy = ~figures.any(axis=1)
+    wordy = figures.sum(axis=1) == 0
     start = int(np.argmax(fill >= usual - (usual > 2) * ~filled(top[0])))
     if not wordy[start]:  # either some names are missing or are numbers, or this is a note such as "Exported, 2024"
         before = np.flatnonzero(wordy[:start] & (fill[:start] > usual / 2))
@@ -107,11 +109,14 @@ def _data_rows(name: str, header: list[str], body: list[Cells], log: Log) -> Mas
         return keep
     named = [i for i, title in enumerate(header) if title]
     lead = body[named[0]]
-    again = [pc.equal(body[i], header[i]).to_numpy(zero_copy_only=False) for i in named[:3]]
-    leave_out(np.logical_and.reduce(again), "repeating the header")
+    again = pc.equal(lead, header[named[0]]).to_numpy(zero_copy_only=False)
+    for i in named[1:3]:
+        again[again] = pc.equal(body[i].filter(again), header[i]).to_numpy(zero_copy_only=False)
+    leave_out(again, "repeating the header")
     numeric = np.array([_holds_figures(cells) for cells in body])
-    notes = pc.starts_with(lead, "# ").to_numpy(zero_copy_only=False) & (fill < len(named))
-    if len(named) > 2 and np.median(fill[fill > 0]) > 2:
+    notes = fill < len(named)
+    notes[notes] = matching(lead.filter(notes), "# .*")
+    if len(named) > 2 and np.count_nonzero(fill > 2) > np.count_nonzero(fill) / 2:
         alone = (fill == 1) & filled(lead)
         alone[alone] = ~matching(lead.filter(alone), FIGURE)
         notes |= alone
@@ -142,10 +147,10 @@ def _units_row(body: list[Cells], numeric: Mask, keep: Mask) -> Mask:
 def _totals_rows(body: list[Cells], numeric: Mask, keep: Mask) -> Mask:
     """Rows headed "Total" or the like. A team of that name keeps its rows: they are complete, and not sums."""
     rows = np.zeros(len(keep), bool)
-    present = [filled(cells) for cells in body]
-    usually = [i for i, mask in enumerate(present) if mask[keep].mean() > 0.5]
-    gaps = np.logical_or.reduce([~present[i] for i in usually if not numeric[i] or i < 3] or [rows])
-    last = np.flatnonzero(keep)[-3:]
+    present = {i: filled(cells) for i, cells in enumerate(body) if i < 3 or not numeric[i]}
+    usually = [i for i, mask in present.items() if np.count_nonzero(mask & keep) > np.count_nonzero(keep) / 2]
+    gaps = ~reduce(np.logical_and, (present[i] for i in usually), ~rows)
+    last = np.flatnonzero(keep[-20_000:])[-3:] + max(len(keep) - 20_000, 0)
     suspects = np.union1d(np.flatnonzero(gaps & keep), last)
     for cells in [body[i] for i in usually[:3]]:
         for row in suspects[matching(cells.take(suspects), _TOTAL)]:
@@ -165,7 +170,7 @@ def _adds_up(columns: list[Cells]) -> bool:
 def _check_overflow(name: str, header: list[str], body: list[Cells], numbers: np.ndarray) -> None:
     """Cells beyond the header are fine as remarks, but not when a stray separator has pushed a row along."""
     width = max(i for i, title in enumerate(header) if title) + 1
-    over = _fill(body[width:]) > 0 if body[width:] else np.zeros(1, bool)
+    over = _fill(body[width:]) > 0
     if not over.any():
         return
     pushed = _figures([cells.filter(over) for cells in body[width:]]).any(axis=1)

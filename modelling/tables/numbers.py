@@ -1,11 +1,13 @@
 """Numbers as people write them: 1234.5, 1.234,5, 1 234,5, 45%, (3), €5, TRUE."""
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from modelling.numerics import Floats
-from modelling.tables.cells import Cells, Mask, distinct, filled, first, floats, matching, replaced
+from modelling.tables.cells import Cells, Mask, distinct, filled, first, floats, matching, offsets, raw_bytes, replaced
 from modelling.tables.preparation import Ambiguous
 
 _POINT = r"[-+]?((\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?"
@@ -24,11 +26,16 @@ def read_numbers(cells: Cells, where: str, point: str | None = ".", comma: str |
     "1.234" and "1,234" follow the rest of their column. Where that says nothing, the decimal mark is
     `point` for the one and `comma` for the other, and None asks the user.
     """
-    if point == ".":
-        try:
+    with suppress(pa.ArrowInvalid):
+        if point == ".":
             return _finite(floats(cells))
-        except pa.ArrowInvalid:
-            pass
+        text = raw_bytes(cells)
+        commas = text == ord(",")
+        if not (text == ord(".")).any() and (comma == "," or not commas.any()):
+            pointed = text + commas.view(np.uint8) * np.uint8(ord(".") - ord(","))
+            starts = offsets(cells)
+            buffers = pa.py_buffer(starts - starts[0]), pa.py_buffer(pointed)
+            return _finite(floats(pa.StringArray.from_buffers(len(cells), *buffers)))
     texts, codes = distinct(cells)
     bare, as_point, as_comma = _readings(texts)
     marks = _marks(as_point, as_comma)
@@ -45,11 +52,15 @@ def read_numbers(cells: Cells, where: str, point: str | None = ".", comma: str |
 
 def are_codes(cells: Cells) -> bool:
     """Whether these are digits that would lose something as numbers, such as 007 or a 17-digit ID."""
-    longest = pc.max(pc.binary_length(cells)).as_py() or 0
-    if longest < 2 or pc.any(pc.match_substring(cells[:100], ".")).as_py():
+    text = raw_bytes(cells)
+    if any((part == ord(mark)).any() for part in (text[:1000], text) for mark in ".,"):
         return False
-    texts = cells.unique()
-    return bool(matching(texts, r"0\d+|\d{16,}").any() and not matching(texts, r".*\d[.,]\d.*").any())
+    lengths = np.diff(offsets(cells))
+    if lengths.max() < 2:
+        return False
+    padded = pc.starts_with(cells, "0").to_numpy(zero_copy_only=False) & (lengths > 1)
+    odd = padded | (lengths > 15)
+    return bool(odd.any() and matching(cells.filter(odd), r"\d+").any())
 
 
 def _readings(texts: Cells) -> tuple[Cells, Mask, Mask]:

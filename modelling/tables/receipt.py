@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from modelling.labels import counted, in_order, labels_of, listed
@@ -67,10 +68,13 @@ class Receipt:
     @cached_property
     def repeats(self) -> int:
         """Rows that equal an earlier one in every column."""
-        rest = self.table
-        for name in self.table.columns[:8]:  # most rows differ early, and need no further look
-            rest = rest[rest[name].duplicated(keep=False)]
-        return int(rest.duplicated().sum())
+        mixed = np.zeros(len(self.table), np.uint64)  # a hash of a row's numbers rules out most rows cheaply
+        for _, column in self.table.select_dtypes("number").items():
+            mixed += (column.to_numpy(float) + 0.0).view(np.uint64)
+            mixed ^= mixed >> np.uint64(32)
+            mixed *= np.uint64(0x9E3779B97F4A7C15)
+        ranked = np.sort(mixed)
+        return int(self.table[np.isin(mixed, ranked[1:][ranked[1:] == ranked[:-1]])].duplicated().sum())
 
     @cached_property
     def warnings(self) -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 from modelling.charts.theme import BLUE, GRID, escaped, figure
 from modelling.findings import Finding
 from modelling.labels import counted, in_order, labels_of, season_start
+from modelling.tables.dates import spelt_out
 from modelling.tables.football import is_matches
 
 _BARS = 12
@@ -45,7 +46,7 @@ def distribution(table: pd.DataFrame, name: str) -> Finding:
     if values.dtype.kind == "M":
         counts, edges = np.histogram(values.to_numpy("datetime64[D]").astype(int), bins=60)
         centres = np.datetime_as_string(edges[:-1].round().astype(int).astype("datetime64[D]"))
-        headline = f"{name} runs from {low.day} {low:%B %Y} to {high.day} {high:%B %Y}"
+        headline = f"{name} runs from {spelt_out(low)} to {spelt_out(high)}"
     else:
         centres, counts = _binned(values.to_numpy(float))
         headline = f"{name} runs from {low:.6g} to {high:.6g}, with a median of {middle:.4g}"

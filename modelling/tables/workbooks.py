@@ -22,10 +22,15 @@ _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*
 def read_workbook(name: str, content: bytes, preparation: Preparation, log: Log) -> Iterator[Grid]:
     """The chosen sheets, or else the fullest one."""
     _check_extent(name, content)
+    open_document = b"opendocument.spreadsheet" in content[:200]  # its first member, never compressed, says so
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
-        sizes = {tab.name: _size(book.get_sheet_by_name(tab.name)) for tab in tabs} if len(tabs) != 1 else {}
+        sizes = (
+            {tab.name: _size(book.get_sheet_by_name(tab.name, load_merged_cells=False)) for tab in tabs}
+            if len(tabs) != 1
+            else {}
+        )
         offered = [tab.name for tab in tabs if sizes.get(tab.name, 1)]
         visible = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible and tab.name in offered]
         chosen = list(dict.fromkeys(sheet for workbook, sheet in preparation.sheets if workbook in (name, "")))
@@ -40,7 +45,9 @@ def read_workbook(name: str, content: bytes, preparation: Preparation, log: Log)
         log.sheets[name] = offered
         for sheet in chosen:
             log.sheets_read.append((name, sheet))
-            yield _grid(f"{name}, {sheet}" if len(offered) > 1 else name, book.get_sheet_by_name(sheet))
+            cells = book.get_sheet_by_name(sheet, load_merged_cells=not open_document)
+            merges = [] if open_document else cells.merged_cell_ranges or []
+            yield _grid(f"{name}, {sheet}" if len(offered) > 1 else name, cells, merges)
     except CalamineError as error:
         raise InputError(
             f"'{name}' is damaged, locked with a password or not a workbook. Save it again as Excel or CSV."
@@ -69,12 +76,12 @@ def _check_extent(name: str, content: bytes) -> None:
                 limits.check_shape(rows, columns, f"'{name}'")
 
 
-def _grid(name: str, sheet: CalamineSheet) -> Grid:
+def _grid(name: str, sheet: CalamineSheet, merges: list[Any]) -> Grid:
     limits.check_shape(sheet.height, sheet.width, f"'{name}'")
     rows = sheet.to_python(skip_empty_area=False)
     if not rows:
         raise InputError(f"'{name}' is empty. Check that it was saved with its data.")
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in merges:
         if left == right and left < len(rows[0]):  # a race's name beside all its crews belongs to each of them
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]

@@ -24,7 +24,6 @@ def next_steps(data: Dataset) -> None:
 
 def show(data: Dataset) -> None:
     receipt = data.receipt
-    st.write(plain(receipt.account))
     warnings(data)
     if receipt.repeats and st.button("Leave out the repeated rows", key="drop_repeats"):
         sources.change(drop_repeats=True)
