@@ -31,6 +31,6 @@ if failure := state.save_failure():
     st.warning(f"Your latest changes are not saved: {plain(failure)}. Use “Save analysis” on the Debrief page.")
 
 try:
-    page.run()
+    navigation.run(page)
 except InputError as error:
     st.error(plain(error))

@@ -1,10 +1,13 @@
 """The list of pages."""
 
+import runpy
+from contextvars import ContextVar
 from pathlib import Path
 
 import streamlit as st
 
 _ROOT = Path(__file__).parents[2]
+_framed = ContextVar("framed", default=False)
 _PAGES = {
     "Start": [
         ("data", "Data", "upload_file"),
@@ -33,7 +36,6 @@ _PAGES = {
 
 def menu() -> st.Page:
     """Draw the menu, and return the page that the address asks for."""
-    st.session_state["formline_menu"] = True
     sections = {
         section: [
             st.Page(_ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
@@ -45,12 +47,21 @@ def menu() -> st.Page:
     return st.navigation(sections, expanded=True)
 
 
+def run(chosen: st.Page) -> None:
+    """Run a page from its frame."""
+    outside = _framed.set(True)
+    try:
+        chosen.run()
+    finally:
+        _framed.reset(outside)
+
+
 def page() -> None:
     """Every page's first call.
 
     Until a server has drawn a menu, Streamlit runs a linked page on its own, without app.py.
-    Drawing one and starting again puts the page in its frame.
+    Such a page hands over to app.py, which runs it again inside the frame.
     """
-    if "formline_menu" not in st.session_state:
-        menu()
-        st.rerun()
+    if not _framed.get():
+        runpy.run_path(str(_ROOT / "app.py"))
+        st.stop()

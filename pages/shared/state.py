@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from threading import Lock
+from time import sleep
 from typing import Any
 
 import streamlit as st
@@ -35,7 +36,13 @@ def current() -> Analysis:
 def latest() -> Callable[[], Analysis]:
     """`current` for a download, which is built later on a thread that cannot see the session."""
     tab = _tab()
-    return lambda: tab.analysis
+
+    def read() -> Analysis:
+        sleep(0.3)  # a note that was still being typed is sent by the same click, and lands on another thread
+        with tab.lock:
+            return tab.analysis
+
+    return read
 
 
 def edit(change: Callable[[Analysis], Analysis]) -> None:

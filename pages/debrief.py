@@ -1,0 +1,66 @@
+"""Put the cards in order, say what they mean, and send or keep the result."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from modelling.debrief.analysis import Analysis
+from modelling.debrief.results import saved_file, script_bundle, workbook
+from pages.shared import cards, navigation, saved, state
+from pages.shared.widgets import bound
+
+navigation.page()
+st.title("Debrief", anchor=False)
+
+analysis, latest = state.current(), state.latest()
+if not analysis.cards:
+    state.require_data()
+
+
+def download(label: str, build: Callable[[Analysis], str | bytes], suffix: str, offered: object, tip: str) -> None:
+    st.download_button(
+        label,
+        lambda: build(latest()),
+        analysis.file_stem + suffix,
+        help=tip,
+        icon=":material/download:",
+        on_click="ignore",
+        disabled=not offered,
+    )
+
+
+with st.container(horizontal=True):
+    if st.button("Present", type="primary", icon=":material/slideshow:", disabled=not analysis.cards):
+        st.switch_page("pages/present.py")
+    download(
+        "Export debrief",
+        Analysis.debrief_html,
+        ".html",
+        analysis.cards,
+        "For the coach: one file that opens with no network and prints one card a page. It holds only the cards.",
+    )
+    download("Workbook", workbook, ".xlsx", analysis.data, "Every result table, for Excel.")
+    download("Python script", script_bundle, ".zip", analysis.data, "Refits the models. It comes with all the data.")
+    download("Save analysis", saved_file, ".formline", True, "Data, models and cards, to open on another machine.")
+
+cards.offer_undo()
+if analysis.cards:
+    bound(
+        st.text_input,
+        "Title",
+        "title",
+        analysis.title,
+        lambda text: state.update(title=text),
+        placeholder=analysis.name,
+    )
+    for position, card in enumerate(analysis.cards):
+        cards.editor(card, position, len(analysis.cards))
+else:
+    st.info("No cards yet. Press “Add to debrief” under any chart, or draft a whole debrief on one of these pages.")
+    st.page_link("pages/season_trajectories.py", icon=":material/show_chart:")
+    st.page_link("pages/win_probability.py", icon=":material/timeline:")
+
+if analysis_id := state.saved_id():
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Your work is saved as you go. This page's address reopens it, for anyone whom you give it to.")
+        saved.delete_button(analysis_id, "Delete this analysis")

@@ -1,0 +1,120 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from modelling import open_analysis
+from tests.browser.driver import Server, Visitor
+
+EXAMPLE = Path(__file__).parents[1] / "formats" / "v1.formline"
+MARKUP = '<img src="x" onerror="document.title=1"> **bold** ![a](picture.png)'
+
+
+def draft(visitor, address):
+    visitor.open(address).page.locator(".st-key-draft button").click()
+    visitor.page.get_by_label("Headline of card 1", exact=True).wait_for()
+    return visitor.settle()
+
+
+def open_example(visitor):
+    visitor.open().page.locator("[class*=st-key-analysis_file] input").set_input_files(EXAMPLE)
+    visitor.page.get_by_label("Headline of card 1", exact=True).wait_for()
+    return visitor.settle()
+
+
+def headlines(visitor):
+    return [box.input_value() for box in visitor.page.get_by_label("Headline of card").all()]
+
+
+def retitle(visitor, text):
+    box = visitor.page.get_by_label("Headline of card 1", exact=True)
+    box.fill(text)
+    box.press("Enter")
+    return visitor.settle()
+
+
+def export(visitor, path):
+    return visitor.download(visitor.page.get_by_role("button", name="Export debrief").first).replace(path)
+
+
+def test_draft_present_export_and_open_with_no_network(visitor, browser, tmp_path):
+    titles = headlines(draft(visitor, "win_probability?sample=lanes"))
+    assert len(titles) >= 4
+
+    # The note is still being typed when the export is asked for.
+    visitor.page.get_by_label("Your notes").first.fill(MARKUP)
+    exported = export(visitor, tmp_path / "debrief.html")
+
+    slides = visitor.settle().click("Present").page.frame_locator(".st-key-deck iframe")
+    slides.locator(".current .main-svg").first.wait_for()
+    assert visitor.page.locator(".st-key-deck iframe").bounding_box() == {"x": 0, "y": 0, "width": 1366, "height": 768}
+    visitor.page.keyboard.press("ArrowRight")
+    assert slides.locator("h1:visible").all_inner_texts() == [titles[1]]
+    visitor.page.keyboard.press("Escape")
+    visitor.page.get_by_label("Headline of card 1", exact=True).wait_for()
+
+    coach = Visitor(browser, "", offline=True)
+    faults = []
+    coach.page.on("pageerror", lambda fault: faults.append(fault))
+    coach.page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    coach.page.goto(exported.as_uri())
+    assert coach.page.locator(".current .notes").inner_text() == MARKUP
+    for title in titles:
+        assert coach.page.locator("h1:visible").all_inner_texts() == [title]
+        if coach.page.locator(".current figure").count():
+            coach.page.locator(".current .trace path").first.wait_for(state="attached")
+        coach.page.keyboard.press("ArrowRight")
+    assert "Simulated data" in coach.page.locator(".about").inner_text()
+    assert len(re.findall(rb"/Type /Page\b", coach.page.pdf(prefer_css_page_size=True))) == len(titles) + 1
+    assert (coach.requests, faults) == ([exported.as_uri()], [])
+    coach.context.close()
+
+
+def test_the_rowing_file_reaches_an_export_in_three_clicks(visitor, shared, tmp_path):
+    visitor.open().upload(shared / "data" / "rowing" / "world_championships.csv")
+    visitor.go("Win probability").page.locator(".st-key-draft button").click()
+    html = export(visitor, tmp_path / "debrief.html").read_text(encoding="utf-8")
+    assert html.count("<figure role") >= 2
+    assert "Simulated data" not in html
+
+
+@pytest.fixture
+def hosted(tmp_path):
+    with Server(tmp_path, "--server.allowedHosts=127.0.0.1", "--server.allowedHosts=formline.test") as running:
+        yield running
+
+
+def test_hosted_work_outlives_the_server_and_stays_private(browser, hosted):
+    analyst, other = Visitor(browser, hosted.url), Visitor(browser, hosted.url)
+    titles = headlines(retitle(draft(analyst, "season_trajectories?sample=football"), "Private finding"))
+    address = analyst.page.url
+    analyst.page.reload()
+    assert headlines(analyst.settle()) == titles
+
+    hosted.kill()
+    analyst.page.goto("about:blank")
+    hosted.start()
+    analyst.page.goto(address)
+    assert headlines(analyst.settle()) == titles
+    assert analyst.page.url == address
+
+    assert "Recent analyses" not in other.open().text()
+    assert "needs data" in other.go("Debrief").text()
+    assert "Private finding" not in headlines(retitle(open_example(other), "Another finding"))
+    analyst.page.reload()
+    assert headlines(analyst.settle()) == titles
+    analyst.context.close()
+    other.context.close()
+
+
+def test_two_tabs_keep_their_own_edits(visitor, browser, server):
+    second = Visitor(browser, server.url)
+    second.page.goto(open_example(visitor).page.url)
+    assert headlines(second.settle()) == [card.headline for card in open_analysis(EXAMPLE).cards]
+    tabs = {"First tab": visitor, "Second tab": second}
+    for text, tab in tabs.items():
+        retitle(tab, text)
+    for text, tab in tabs.items():
+        tab.page.reload()
+        assert headlines(tab.settle())[0] == text
+    second.context.close()
