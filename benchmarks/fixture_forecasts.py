@@ -58,9 +58,8 @@ def main() -> None:
     print(f"{'Formline':30}{table['Formline'].mean():.4f}")
     for name in table.columns[1:]:
         lead = table[name] - table["Formline"]
-        print(
-            f"{name:30}{table[name].mean():.4f}  behind by {lead.mean():.4f} ± {lead.sem():.4f}  {verdict(lead.mean() > 0)}"
-        )
+        gap = f"behind by {lead.mean():.4f} ± {lead.std() / np.sqrt(len(lead)):.4f}"
+        print(f"{name:30}{table[name].mean():.4f}  {gap}  {verdict(lead.mean() > 0)}")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,11 @@ def labels_of(column: pd.Series) -> pd.Series:
     codes, values = pd.factorize(column)
     texts = pd.array([label_text(value) for value in values], dtype="str")
     return pd.Series(texts.take(codes, allow_fill=True), index=column.index, name=column.name)
+
+
+def joined(labels: pd.DataFrame, separator: str = " ") -> pd.Series:
+    """Each row's labels as one."""
+    return reduce(lambda left, right: left + separator + right, (column for _, column in labels.items()))
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:

@@ -139,8 +139,8 @@ def series_through_time(
                 known = own.dropna(subset="expected")
                 for _, run in known.groupby(known.index - np.arange(len(known))):
                     x = run.index.to_numpy() if len(run) > 1 else run.index[0] + np.array([-0.15, 0.15])
-                    ends = (np.resize(run[end].to_numpy(), len(x)) for end in ("lower", "upper"))
-                    traces.append(band(x, *ends, shade, legendgroup=escaped(name), **_on(i)))
+                    lower, upper = (np.resize(run[end].to_numpy(), len(x)) for end in ("lower", "upper"))
+                    traces.append(band(x, lower, upper, shade, legendgroup=escaped(name), **_on(i)))
                 traces.append({
                     **shared, "y": own["observed"].tolist(), "mode": "markers", "showlegend": False,
                     "marker": {"color": shade, "size": 7, "symbol": "circle-open"},

@@ -64,7 +64,8 @@ class Source:
 
     def _all_labels(self, column: str) -> tuple[Ints, pd.Index]:
         if column not in self._labels:
-            self._labels[column] = self.series[column].factorize()
+            codes, values = self.series[column].factorize()
+            self._labels[column] = codes, pd.Index(values)
         return self._labels[column]
 
 

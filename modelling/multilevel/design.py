@@ -173,7 +173,7 @@ def _random_part(
         first = axes.start
         for block in level.blocks:
             own = raw[:, [slopes.index(column) + 1 if column.parts else 0 for column in block]]
-            upper = np.linalg.qr(root @ own, mode="r")
+            upper = np.linalg.qr(root @ own).R
             if (lost := np.abs(upper.diagonal()) <= 1e-12 * np.abs(own).max(axis=0)).any():
                 name = block[int(lost.argmax())].name
                 raise InputError(f"The slope of '{name}' in '{level.name}' repeats its other effects. Remove it.")

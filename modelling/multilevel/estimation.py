@@ -9,9 +9,10 @@ from modelling.labels import quoted
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine import refine
 from modelling.multilevel.engine.laplace import Mode
+from modelling.multilevel.engine.loadings import Loadings
 from modelling.multilevel.engine.solve import Estimate, solve_discrete, solve_gaussian, solve_laplace
 from modelling.multilevel.specification import term_name
-from modelling.numerics import Floats, Progress
+from modelling.numerics import Floats, Mask, Progress
 
 MAX_POINTS = 199
 _PRIOR_SD = 2.5  # on the link scale, over a separating predictor's whole range or two standard deviations
@@ -92,17 +93,28 @@ def _discrete(design: Design, points: int | None, progress: Progress) -> tuple[E
                 f"'{level.name}' all but decides '{design.model.response.name}', so its variance runs away. "
                 "Summarise the data to one row a unit, or remove the level."
             )
-    rule = estimate.rule
-    if rule.checked_with is None and rule.points > 1 and points is None and not faults:
-        faults.append(f"The likelihood was still moving at {rule.points} quadrature points. Try a simpler model.")
+    if points is None and not faults and _unsettled(design, estimate.rule):
+        faults.append(
+            f"The rows of each '{design.levels[0].name}' say too little for the quadrature that a model of this size "
+            "can afford, so the variances may be too small. Use fewer slopes or rows, or ask for more points."
+        )
     return estimate, faults
 
 
-def _separating(design: Design, mode: Mode) -> np.ndarray:
+def _unsettled(design: Design, rule: refine.Rule) -> bool:
+    """Whether "auto" had to stop while more points still mattered. Each unit adds its own small error."""
+    if rule.moved is None:
+        return rule.points > 1
+    return abs(rule.moved) > max(0.1, 0.002 * design.levels[0].grouping.units)
+
+
+def _separating(design: Design, mode: Mode) -> Mask:
     """The coefficients that are held only by rows fitted with certainty, and so can grow without end."""
-    x, none = design.problem.x, np.zeros(len(design.columns), dtype=bool)
+    problem, x = design.problem, design.problem.x
     if mode.w.min() > 1e-4:
-        return none
+        return np.zeros(len(x), dtype=bool)
+    # The levels alone can make rows certain, so the question is put to the model without them.
+    mode = solve_laplace(replace(problem, loadings=Loadings([], *problem.loadings.basis.shape)))[1].point.state.mode
     informative = x[:, (mode.w > 1e-4) | (np.abs(mode.r) > 1e-4)]
     values, vectors = np.linalg.eigh(informative @ informative.T)
     free = design.to_coefficients @ vectors[:, values < 1e-11 * x.shape[1]] * _reach(design)[:, None]

@@ -125,7 +125,8 @@ class MultilevelFit:
         if rule.moved is not None:
             return f"{opening} {used}; {rule.checked_with} points move the log-likelihood by {abs(rule.moved):.4f}."
         crossed = self.design.problem.layout.crossing is not None
-        return f"{opening} {used}{', as the levels are crossed' * crossed}."
+        unchecked = ", unchecked as the model is very large" * (self.model.quadrature == "auto")
+        return f"{opening} {used}{', as the levels are crossed' if crossed else unchecked}."
 
     @property
     def notes(self) -> list[str]:

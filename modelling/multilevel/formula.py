@@ -37,9 +37,8 @@ class _Sum:
     def plain(self) -> bool:
         return self.intercept is None and not self.random and not self.offsets
 
-    def ordered(self) -> Terms:
-        """In R's order: main effects first, and variables by first appearance."""
-        rank = {variable: i for i, variable in enumerate(Terms(tuple(self.terms)).variables)}
+    def ordered(self, rank: dict[Variable, int]) -> Terms:
+        """In R's order: main effects first, and the variables of a term by their `rank` in the formula."""
         terms = dict.fromkeys(tuple(sorted(set(term), key=rank.__getitem__)) for term in self.terms)
         return Terms(tuple(sorted(terms, key=len)), self.intercept is not False)
 
@@ -52,6 +51,7 @@ class _Parser:
         self.tokens += [("end", "")] * 2
         self.at = 0
         self.depth = 0
+        self.rank: dict[Variable, int] = {}
 
     def fail(self, wanted: str) -> NoReturn:
         kind, text = self.tokens[self.at]
@@ -123,7 +123,7 @@ class _Parser:
         if self.tokens[self.at][0] != "end":
             self.fail("'+' or its end")
         random, offsets = tuple(dict.fromkeys(right.random)), tuple(dict.fromkeys(right.offsets))
-        return replace(model, fixed=right.ordered(), random=random, offsets=offsets)
+        return replace(model, fixed=right.ordered(self.rank), random=random, offsets=offsets)
 
     def response(self) -> Specification:
         if not self.call("cbind"):
@@ -184,7 +184,9 @@ class _Parser:
         if self.call("offset"):
             return _Sum(offsets=[self.argument()])
         if not self.take("("):
-            return _Sum([(self.variable(),)])
+            variable = self.variable()
+            self.rank.setdefault(variable, len(self.rank))
+            return _Sum([(variable,)])
         inner = self.sum()
         if bar := self.take("|", "||"):
             inner = self.levels(inner, correlated=bar == "|")
@@ -192,7 +194,7 @@ class _Parser:
         return inner
 
     def levels(self, inner: _Sum, correlated: bool) -> _Sum:
-        effects, groups = inner.ordered(), self.product()
+        effects, groups = inner.ordered(self.rank), self.product()
         if inner.random or inner.offsets or not (effects.terms or effects.intercept):
             raise InputError("Before '|' a level takes 1 and its random slopes, as in (1 + sa | season).")
         if not groups.plain or any(v.steps not in ((), ("factor",)) for t in groups.terms for v in t):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.labels import label_text, natural_key
+from modelling.labels import joined, label_text, natural_key
 from modelling.multilevel.columns import Coding, Column, Source, expand
 from modelling.multilevel.engine.layout import Grouping, member_of
 from modelling.multilevel.specification import RandomTerm, Variable
@@ -50,8 +50,7 @@ class Level:
     @cached_property
     def index(self) -> pd.Index:
         """One label a unit, such as "Serie A:2010/11"."""
-        first, *rest = (self.units[column] for column in self.group)
-        return pd.Index(first.str.cat(rest, sep=":") if rest else first, name=self.name)
+        return pd.Index(joined(self.units, ":"), name=self.name)
 
     def find(self, source: Source) -> Ints:
         """The unit of each of the source's rows, or −1 for a new one."""
@@ -60,8 +59,8 @@ class Level:
             row_codes, row_values = source.labels(column)
             texts = pd.Index([label_text(value) for value in (*values, *row_values)]).factorize()[0]
             own = np.concatenate([texts[codes], np.append(texts[len(values) :], len(texts))[row_codes]])
-            joined = pd.factorize(np.concatenate([known, wanted]) * (len(texts) + 1) + own)[0]
-            known, wanted = joined[: len(known)], joined[len(known) :]
+            both = pd.factorize(np.concatenate([known, wanted]) * (len(texts) + 1) + own)[0]
+            known, wanted = both[: len(known)], both[len(known) :]
         units = np.full(len(known) + len(wanted), -1)
         units[known] = np.arange(len(known))
         return units[wanted]

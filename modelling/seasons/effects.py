@@ -7,7 +7,7 @@ import pandas as pd
 
 from modelling.charts import season_estimates as charts
 from modelling.findings import Finding
-from modelling.labels import plural
+from modelling.labels import joined, plural
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.prediction import combination
 from modelling.multilevel.variances import RESIDUAL
@@ -19,7 +19,8 @@ _UNITS_SHOWN = 30
 
 def contrasts(fit: MultilevelFit) -> pd.DataFrame:
     """For each predictor, the difference that one step makes from an otherwise typical row, with its sentence."""
-    base, pairs = typical.typical_row(fit), []
+    base = typical.typical_row(fit)
+    pairs: list[tuple[str, str, object, object]] = []
     categories = typical.categories(fit)
     for column in dict.fromkeys(variable.column for variable in fit.model.fixed.variables):
         name = words.words(column)
@@ -99,7 +100,7 @@ def standings(fit: MultilevelFit, level_name: str) -> pd.DataFrame:
         seen, modelled = (fit.family.link((totals[part] / totals["trials"]).to_numpy()) for part in ("y", "fitted"))
     raw = np.where(np.isfinite(seen), effect + seen - modelled, np.nan)
     values = words.as_change(fit, np.array([effect, effect - margin, effect + margin, raw]))
-    names = [" ".join(unit) for unit in units[list(level.group)].to_numpy()]
+    names = list(joined(units[list(level.group)]))
     table = pd.DataFrame(values.T, index=names, columns=["change", "lower", "upper", "raw"])
     return table.assign(clear=np.abs(effect) > margin).sort_values("change", ascending=False, kind="stable")
 
@@ -112,7 +113,7 @@ def ranking(fit: MultilevelFit, level_name: str) -> Finding:
     )
     headline = f"No {noun} stands clearly apart from the rest"
     if table["clear"].any():
-        top = table["change"].abs().mul(table["clear"]).argmax()
+        top = int(table["change"].abs().mul(table["clear"]).argmax())
         headline = f"{table.index[top]} stands out most, with {words.change_words(fit, table['change'].iloc[top])}"
     if len(table) > _UNITS_SHOWN:
         table = pd.concat([table.head(_UNITS_SHOWN // 2), table.tail(_UNITS_SHOWN // 2)])

@@ -8,7 +8,7 @@ import pandas as pd
 from modelling.charts import season_lines as charts
 from modelling.errors import InputError
 from modelling.findings import Finding
-from modelling.labels import in_order, listed, plural
+from modelling.labels import in_order, joined, listed, plural
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.levels import Level
 from modelling.seasons import typical, words
@@ -40,11 +40,10 @@ def line_level(fit: MultilevelFit, name: str | None = None) -> Level:
 def _named(fit: MultilevelFit, level: Level) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
     """The units, each one's panel, and its label within the panel."""
     units = typical.unit_rows(fit, level)
-    names = [units[column] for column in level.group]
-    if len(names) > 1 and names[0].nunique() <= MAX_PANELS:
-        return units, names[0], names[1].str.cat(names[2:], sep=" ") if names[2:] else names[1]
-    label = names[0].str.cat(names[1:], sep=" ") if names[1:] else names[0]
-    return units, pd.Series("", index=units.index), label
+    first, *rest = level.group
+    if rest and units[first].nunique() <= MAX_PANELS:
+        return units, units[first], joined(units[rest])
+    return units, pd.Series("", index=units.index), joined(units[[first, *rest]])
 
 
 def line_labels(fit: MultilevelFit, level: Level) -> list[str]:
@@ -131,10 +130,10 @@ def _spread_sentence(fit: MultilevelFit, level: Level, predictor: str, highlight
         return f"{opening}, expect {listed(own, 5)}, against {words.amount(fit, expected.mean())} overall."
     if np.ptp(expected) <= 1e-9 * abs(expected.mean()):
         return f"The {plural(words.words(level.group[-1]))} cannot be told apart, so their lines coincide."
-    low, high = expected.idxmin(), expected.idxmax()
+    low, high = expected.argmin(), expected.argmax()
     return (
-        f"{opening}, they run from {words.amount(fit, expected[low])} in {names[low]} "
-        f"to {words.amount(fit, expected[high])} in {names[high]}."
+        f"{opening}, they run from {words.amount(fit, expected.iloc[low])} in {names.iloc[low]} "
+        f"to {words.amount(fit, expected.iloc[high])} in {names.iloc[high]}."
     )
 
 

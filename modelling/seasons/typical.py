@@ -1,6 +1,6 @@
 """Rows made up for prediction: the typical match, overall or in each unit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
@@ -8,6 +8,7 @@ from modelling.labels import labels_of
 from modelling.multilevel.engine.layout import parents_of
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.levels import Level
+from modelling.numerics import Ints
 from modelling.seasons.proposal import is_time
 
 
@@ -50,8 +51,13 @@ def observed(fit: MultilevelFit) -> pd.DataFrame:
 
 def ancestors(fit: MultilevelFit, level: Level) -> list[Level]:
     """The levels that `level` is nested in, by name or in fact."""
-    others = (other for other in fit.design.levels if other.grouping.units <= level.grouping.units)
-    return [other for other in others if other is not level and parents_of(level.grouping, other.grouping) is not None]
+    return [other for other, _ in _parents(fit, level)]
+
+
+def _parents(fit: MultilevelFit, level: Level) -> Iterator[tuple[Level, Ints]]:
+    for other in fit.design.levels:
+        if other is not level and (parents := parents_of(level.grouping, other.grouping)) is not None:
+            yield other, parents
 
 
 def labelled(fit: MultilevelFit, columns: Sequence[str]) -> pd.DataFrame:
@@ -63,11 +69,11 @@ def labelled(fit: MultilevelFit, columns: Sequence[str]) -> pd.DataFrame:
 
 def unit_rows(fit: MultilevelFit, level: Level) -> pd.DataFrame:
     """A row for each unit, indexed by its code and in natural order, that names it and all that it lies in."""
-    units, columns = level.units, {}
-    for other in ancestors(fit, level):
-        parents = parents_of(level.grouping, other.grouping)
-        columns |= {column: other.units[column].array[parents] for column in other.group if column not in units}
-    return pd.concat([units, pd.DataFrame(columns, index=units.index)], axis=1).iloc[level.order]
+    units = level.units
+    for other, parents in _parents(fit, level):
+        above = other.units[[column for column in other.group if column not in units.columns]]
+        units = units.join(above.take(parents).reset_index(drop=True))
+    return units.iloc[level.order]
 
 
 def timeline(fit: MultilevelFit) -> tuple[str | None, str] | None:

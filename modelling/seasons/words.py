@@ -18,7 +18,7 @@ _NAMES = {
 }
 _ONE = {"hthg": "first-half home goal", "htag": "first-half away goal", "dhtg": "goal of half-time margin"}
 _ONE |= {name: name[:-1] for name in ("goals", "cards", "fouls", "corners")}
-_NUMBERS = {1: "one", 2: "two", 5: "five", 10: "ten"}
+_NUMBERS: dict[float, str] = {1: "one", 2: "two", 5: "five", 10: "ten"}
 PERCENTAGES = ("sa",)
 
 

@@ -53,7 +53,7 @@ class Loadings:
             root = vectors / np.sqrt(np.maximum(values, 1e-8)) @ vectors.T
             values, vectors = np.linalg.eigh(root @ squares[axes, axes] @ root)
             half = lower[axes, axes] @ vectors * np.sqrt(np.clip(values, 0.06, 50))
-            lower[axes, axes] = np.linalg.qr(half.T, mode="r").T
+            lower[axes, axes] = np.linalg.qr(half.T).R.T
         return lower[self.free]
 
     def information(self, theta: Floats, u: Floats, share: Floats, factor: Factor, by_matrix: Floats) -> Floats:

@@ -15,7 +15,8 @@ EXACT = 1e-11
 _CLOSE = 1e-5  # in twice the log-likelihood still to gain
 _PROBE = 1e-3  # in standard errors
 _FLAT = 1e-4
-_MAX_STEPS = 400
+_ENDLESS = 1e6  # a standard deviation that has no maximum to find
+_MAX_STEPS = 300
 
 
 @dataclass(frozen=True)
@@ -85,9 +86,9 @@ def climb(
 ) -> tuple[Point[State], Floats]:
     """BFGS from `information`, until less than `close` remains to gain or no step gains."""
     for _ in range(_MAX_STEPS):
-        step = np.linalg.solve(information, point.gradient)
+        step: Floats = np.linalg.solve(information, point.gradient).astype(float, copy=False)
         remaining = float(step @ point.gradient)
-        if not remaining > close:
+        if not remaining > close or np.abs(point.parameters[objective.scales]).max(initial=0) > _ENDLESS:
             break
         step = _capped(objective, point, step)
         trial = _search(objective, point, step, slack=min(max(1e-3 * remaining**2, EXACT), 0.01))

@@ -1,6 +1,7 @@
 """What the data say about each unit's effects, in the engine's standard units u."""
 
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -41,19 +42,15 @@ class Posterior:
         else:
             values = spread[i, j, at_i]
         # A unit placed under a parent that it was never seen with is taken as independent of it.
-        units = next(u for u, axes in zip(self.layout.unit_of_cell, self.layout.axes, strict=True) if j in _span(axes))
+        units = next(
+            u for u, axes in zip(self.layout.unit_of_cell, self.layout.axes, strict=True) if axes.start <= j < axes.stop
+        )
         return values * (units[at_i] == units[at_j])
-
-
-def _span(axes: slice) -> range:
-    return range(axes.start, axes.stop)
 
 
 def variance_of(posterior: Posterior, weights: Floats, cells: Ints) -> Floats:
     """The variance of Σ weights[axis] × effect, for weights and cells as (axis, sum)."""
     total = np.zeros(weights.shape[1])
-    active = np.flatnonzero(weights.any(axis=1))
-    for i in active:
-        for j in active[active >= i]:
-            total += (2 - (i == j)) * weights[i] * weights[j] * posterior.covariance(i, cells[i], j, cells[j])
+    for i, j in combinations_with_replacement(np.flatnonzero(weights.any(axis=1)).tolist(), 2):
+        total += (2 - (i == j)) * weights[i] * weights[j] * posterior.covariance(i, cells[i], j, cells[j])
     return np.maximum(total, 0)
