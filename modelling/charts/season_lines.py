@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from modelling.charts.theme import FAINT, GREY, VERMILION, Trace, band, colour, escaped, figure
+from modelling.charts.theme import FAINT, GREY, PALETTE, SKY, VERMILION, Trace, band, colour, escaped, figure
 from modelling.labels import in_order
 
 REFERENCE = "League average"
@@ -35,6 +35,19 @@ def _ramp(share: float) -> str:
     """From amber for the earliest to violet for the latest, getting darker all the way."""
     stops = np.linspace(0, 1, len(_RAMP))
     return "#" + "".join(f"{round(np.interp(share, stops, channel)):02X}" for channel in _RAMP.T)
+
+
+def _shades(labels: list[str], highlight: str | None, timed: bool) -> tuple[dict[str, str], set[str]]:
+    """Each unit's colour, and the units that the legend lists."""
+    if highlight:
+        return dict.fromkeys(labels, FAINT) | {highlight: VERMILION}, {highlight}
+    if timed:
+        count = 5 if len(labels) > _MOST_IN_LEGEND else len(labels)
+        listed = {labels[i] for i in np.linspace(0, len(labels) - 1, count, dtype=int)}
+        return {label: _ramp(i / max(len(labels) - 1, 1)) for i, label in enumerate(labels)}, listed
+    if len(labels) <= len(PALETTE):
+        return {label: colour(i) for i, label in enumerate(labels)}, set(labels)
+    return dict.fromkeys(labels, SKY), set()
 
 
 def _on(panel: int) -> dict[str, str]:
@@ -70,16 +83,12 @@ def unit_lines(
     y: Axis,
     bands: bool,
     highlight: str | None,
+    timed: bool,
 ) -> Figure:
-    """A line for each unit and a dashed one for all, in a panel for each league."""
+    """A line for each unit and a dashed one for all, in a panel for each league. `timed` units are seasons."""
     labels, panels = in_order(units["label"].unique()), list(overall["panel"].unique())
     highlight = highlight if highlight in labels else None
-    shades = {label: _ramp(i / max(len(labels) - 1, 1)) for i, label in enumerate(labels)}
-    listed = {
-        labels[i] for i in np.linspace(0, len(labels) - 1, 5 if labels[_MOST_IN_LEGEND:] else len(labels), dtype=int)
-    }
-    if highlight:
-        shades, listed = dict.fromkeys(labels, FAINT) | {highlight: VERMILION}, {highlight}
+    shades, listed = _shades(labels, highlight, timed)
     hover = f"%{{fullData.name}}<br>%{{x:{x.format}}}: %{{y:{y.format}}}<extra></extra>"
     values = units[["x", "expected", "lower", "upper"]].to_numpy().reshape(units["unit"].nunique(), -1, 4)
     named = units.drop_duplicates("unit")

@@ -74,9 +74,9 @@ def jumps(fit: MultilevelFit) -> list[str]:
         when = sorted({order[i - 1][1] for i in np.flatnonzero(~np.isnan(leaps))}, key=natural_key)
         ends = [means[column].iloc[i] for i in (at - 1, at)]
         start, end = (f"{mean:.0%}" if column in PERCENTAGES else figure_text(mean) for mean in ends)
-        where = " ".join(filter(None, [order[at][0], f"after {order[at - 1][1]}" * (len(when) > 1)]))
-        leap = f"from {start} to {end}{f' in {where}' * bool(where)}"
+        where = f" in {order[at][0]}" * bool(order[at][0]) + f" after {order[at - 1][1]}" * (len(when) > 1)
         sentences.append(
-            f"{opening(words(column))} jumps after {listed(when)}, {leap}. Check whether it was counted differently."
+            f"{opening(words(column))} jumps after {listed(when, 5)}, {'most of all ' * (len(when) > 1)}"
+            f"from {start} to {end}{where}. Check whether it was counted differently."
         )
     return sentences

@@ -88,16 +88,20 @@ def rate_teams(table: pd.DataFrame) -> Ratings:
 
 
 def team_trajectory(ratings: Ratings, team: str, rivals: Sequence[str] = ()) -> Finding:
+    names = list(dict.fromkeys([team, *rivals]))
+    every = ratings.sides["attack"].drop_duplicates(["league", "season"])[["league", "season", "average"]]
+    seasons = in_order(every["season"])
+    played = [seasons.index(season) for name in names for season in ratings.of("attack", name)["season"]]
+    seasons = seasons[min(played) : max(played) + 1]
+    # While the team is away, the benchmark stays with the league that it left.
+    leagues = ratings.of("attack", team).set_index("season")["league"].reindex(seasons).ffill().bfill()
+    league = leagues.reset_index().merge(every).assign(team=season_lines.REFERENCE, expected=lambda r: r["average"])
     panels = []
     for side, (_, verb) in SIDES.items():
-        own = ratings.of(side, team)
-        league = own[["season"]].assign(team=season_lines.REFERENCE, expected=own["average"])
-        rows = pd.concat([own, *(ratings.of(side, rival) for rival in rivals if rival != team), league])
+        rows = pd.concat([*(ratings.of(side, name) for name in names), league])
         axis = season_lines.Axis(f"{side.capitalize()}: goals {verb} a match")
         panels.append((rows.rename(columns={"team": "series", "season": "time"}), axis))
-    seasons = in_order(ratings.sides["attack"]["season"].unique())
-    played = [seasons.index(season) for season in panels[0][0]["time"]]
-    chart = season_lines.series_through_time(panels, seasons[min(played) : max(played) + 1], team, dim=False)
+    chart = season_lines.series_through_time(panels, seasons, team, dim=False)
     detail = (
         f"{_trend(ratings.of('defence', team), team, 'conceded')}. Lines allow for luck and the opposition, with a "
         "95% band; dots are the raw averages. A gap is a season outside these leagues."

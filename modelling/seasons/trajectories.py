@@ -8,15 +8,17 @@ import pandas as pd
 from modelling.charts import season_lines as charts
 from modelling.errors import InputError
 from modelling.findings import Finding
-from modelling.labels import in_order, joined, listed, plural
+from modelling.labels import counted, in_order, joined, listed, plural
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.levels import Level
 from modelling.seasons import typical, words
 from modelling.seasons.effects import contrasts
+from modelling.seasons.proposal import is_time
 
 MAX_LINES = 400
 MAX_PANELS = 9
 MAX_SERIES = 8
+_FAR = 6  # standard deviations
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,12 @@ def lines(fit: MultilevelFit, level: Level, predictor: str, link: bool = False, 
         units = units[
             (label == keep) | units.index.isin(units.index[np.linspace(0, len(units) - 1, MAX_LINES).astype(int)])
         ]
-    data = typical.observed(fit).assign(x=fit.design.source.numbers(predictor))
+    x = fit.design.source.numbers(predictor)
+    # One mistyped value would squash every line into a corner.
+    near = x[np.abs(x - x.mean()) <= _FAR * x.std()]
+    if len(near) < len(x):
+        note += f" The chart leaves off {counted(len(x) - len(near), 'extreme value')} of {words.words(predictor)}."
+    data = typical.observed(fit).assign(x=x.clip(near.min(), near.max()))
     seen = data.groupby(level.grouping.codes).agg(
         low=("x", "min"), high=("x", "max"), x=("x", "mean"), y=("y", "sum"), trials=("trials", "sum")
     )
@@ -109,6 +116,7 @@ def trajectories(
         charts.Axis(words.axis_title(fit, link), fit.model.family == "binomial" and not link),
         bands,
         highlight,
+        timed=is_time(level.units[level.group[-1]]),
     )
     sentences = contrasts(fit).set_index("column")["sentence"]
     headline = sentences.get(predictor, f"{words.axis_title(fit)} in each {noun}")
@@ -123,7 +131,8 @@ def _spread_sentence(fit: MultilevelFit, level: Level, predictor: str, highlight
     units, panel, label = _named(fit, level)
     levels = [level.name, *(other.name for other in typical.ancestors(fit, level))]
     expected = fit.predict(typical.completed(fit, units), levels)["expected"]
-    names = (panel + " " + label).str.strip()
+    numbered = label.str.fullmatch(r"\d+").all() and not is_time(label)
+    names = (panel + f" {words.words(level.group[-1])} " + label if numbered else panel + " " + label).str.strip()
     opening = f"At average {words.words(predictor)}"
     if highlight in set(label):
         own = [f"{words.amount(fit, expected[i])} in {names[i]}" for i in label.index[label == highlight]]
@@ -185,7 +194,8 @@ def through_time(fit: MultilevelFit, like_for_like: bool = False, highlight: str
         headline += f", {way} {earlier} in {first['time']}"
     headline = f"{last['series']}: {headline}" if last["series"] else words.opening(headline)
     axis = charts.Axis(words.axis_title(fit), fit.model.family == "binomial")
-    chart = charts.series_through_time([(rates, axis)], in_order(rates["time"]), highlight)
+    chosen = last["series"] if highlight == last["series"] or rates["series"].nunique() > 3 else None
+    chart = charts.series_through_time([(rates, axis)], in_order(rates["time"]), chosen, dim=chosen == highlight)
     return Finding(headline, chart, detail=detail, method=words.method_note(fit))
 
 

@@ -71,6 +71,8 @@ def amount(fit: MultilevelFit, value: float) -> str:
     """An expected response, in words."""
     if fit.model.family == "binomial":
         return f"a {value:.0%} chance of {response_words(fit)}"
+    if fit.model.family == "gaussian":
+        return f"{response_words(fit)} of {figure_text(value)}"
     return f"{figure_text(value)} {response_words(fit)}"
 
 

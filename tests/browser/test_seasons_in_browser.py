@@ -70,8 +70,8 @@ def test_the_football_paper_by_point_and_click(visitor, shared):
         parameters = downloaded("parameters")[["estimate", "se"]]
         assert list(parameters["estimate"][8:10]) == pytest.approx([np.log(11), 1])
         assert np.delete(parameters.to_numpy(), [8, 9], 0) == pytest.approx(expected, abs=1e-8, nan_ok=True)
-        cells = visitor.page.locator(".st-key-finding_parameters td").all_text_contents()
-        assert float(cells[1]) == pytest.approx(fit.coefficients["estimate"].iloc[0], abs=1e-4)
+        shown = visitor.page.locator(".st-key-finding_parameters td").nth(1).text_content()
+        assert float(shown) == pytest.approx(fit.coefficients["estimate"].iloc[0], abs=1e-4)
         for i, level in enumerate(fit.covariances, 1):
             assert downloaded(f"units_{i}").to_numpy() == pytest.approx(fit.group_effects(level).to_numpy(), abs=1e-8)
 

@@ -48,7 +48,7 @@ def test_refusal(squad, formula, settings, message):
 def test_too_many_crossed_units_are_refused():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.integers([3, 9000, 9000], size=(60_000, 3)), columns=["y", "a", "b"])
-    with pytest.raises(InputError, match="'a'.* too many units"):
+    with pytest.raises(InputError, match=r"'a'.* too many units"):
         fit_multilevel(table, "y ~ (1 | a) + (1 | b)")
 
 

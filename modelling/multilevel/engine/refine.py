@@ -1,6 +1,6 @@
 """Chooses how many quadrature points a model needs, and refits with them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 
 from modelling.multilevel.engine.laplace import Laplace, State
@@ -65,6 +65,7 @@ def settle(laplace: Laplace, best: Maximum[State], progress: Progress) -> tuple[
         objective, rule = Quadrature(problem, points), Rule(count)
         start = objective.at(point.parameters, point, EXACT)
         point, information = climb(objective, start, information, close=1e-3)
-    if objective is not laplace:
-        best = maximise(objective, point, information)
-    return objective, best, rule
+    if point.parameters is best.point.parameters:
+        # More points changed the value but not the estimates, so the curvature already measured still holds.
+        return objective, replace(best, point=point), rule
+    return objective, maximise(objective, point, information), rule
