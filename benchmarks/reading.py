@@ -8,6 +8,7 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 
+from benchmarks.measure import verdict
 from modelling.tables.reading import dataset_of, read_table
 
 ROWS = 1_000_000
@@ -34,15 +35,16 @@ def seconds(job: Callable[[], object]) -> float:
 
 
 def compare(title: str, path: Path, separator: str, decimal: str) -> None:
-    """The best of three runs of each reader, taken in turn."""
+    """The best of five runs of each reader, taken in turn."""
     jobs = (
         lambda: pd.read_csv(path, sep=separator, decimal=decimal),
         lambda: read_table(path),
         lambda: (receipt := dataset_of([path]).receipt).warnings + list(receipt.columns),
     )
-    pandas, table, receipt = np.min([[seconds(job) for job in jobs] for _ in range(3)], axis=0)
+    pandas, table, receipt = np.min([[seconds(job) for job in jobs] for _ in range(5)], axis=0)
     print(
-        f"{title}: pandas {pandas:.2f} s, read_table {table:.2f} s ({table / pandas:.1f}×), "
+        f"{title}: pandas {pandas:.2f} s, read_table {table:.2f} s ({table / pandas:.1f}×, "
+        f"target 3× {verdict(table <= 3 * pandas)}), "
         f"with the receipt {receipt:.2f} s ({receipt / pandas:.1f}×)"
     )
 

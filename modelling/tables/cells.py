@@ -102,7 +102,7 @@ def distinct(cells: Cells) -> tuple[Cells, NDArray[np.int32]]:
 def spread(cells: Cells, most: int) -> Cells:
     """Up to `most` of the filled cells, from top to bottom."""
     present = filled(cells)
-    count = np.count_nonzero(present)
+    count = int(np.count_nonzero(present))
     picks = np.linspace(0, count - 1, min(most, count)).astype(int)
     return cells.take(picks if count == len(cells) else np.flatnonzero(present)[picks])
 

@@ -21,7 +21,6 @@ from modelling.tables.receipt import Log
 from modelling.tables.times import CLOCK, read_times
 
 _SAMPLE = 1_000
-_ENOUGH = 0.75  # of a column's values must be of a kind for the rest to count as strays
 _DATE_NAME = re.compile(r"(?i)(^|[^a-z])(date|datum|fecha)([^a-z]|$)")
 
 
@@ -112,7 +111,8 @@ def _guess(name: str, pieces: list[Cells], log: Log) -> str:
         return "number"
     if matching(values, r".*[0-9０-９].*|(?i:true|false|wahr|falsch|vrai|faux|verdadero|vero|falso)").mean() < 0.5:
         return "label"
-    if _DATE_NAME.search(name) and np.isnat(read_dates(values, name, True, as_numbers=True)).mean() <= 1 - _ENOUGH:
+    enough = np.clip(1 - 5 / len(values), 0.75, 0.95)  # the rest are strays: one in twenty, or a handful
+    if _DATE_NAME.search(name) and (~np.isnat(read_dates(values, name, True, as_numbers=True))).mean() >= enough:
         return "date"
     numbers = ~np.isnan(read_numbers(values, name))
     if numbers.all():
@@ -124,12 +124,12 @@ def _guess(name: str, pieces: list[Cells], log: Log) -> str:
         "time": times.mean() * (times & ~numbers & matching(values, CLOCK)).any(),
     }
     kind = max(shares, key=lambda kind: shares[kind])
-    if 0.5 <= shares[kind] < _ENOUGH:
+    if 0.5 <= shares[kind] < enough:
         log.warnings.append(
             f"'{name}' is read as labels, because only {shares[kind]:.0%} of its cells hold a {KINDS[kind].lower()}. "
             "Change its type if the others are mistakes."
         )
-    return kind if shares[kind] >= _ENOUGH else "label"
+    return kind if shares[kind] >= enough else "label"
 
 
 def _typed(name: str, kind: str, pieces: _Pieces, chosen: bool, log: Log) -> tuple[pd.Series, str]:

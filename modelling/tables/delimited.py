@@ -48,7 +48,7 @@ def read_delimited(name: str, content: bytes, log: Log) -> Grid:
     try:
         columns = _arrow(data, separator, width)
     except pa.ArrowInvalid:
-        columns = _ragged(name, data, separator, width, ended)
+        columns = _ragged(name, data, separator, width, ended, log)
     if len(columns[0]) < lines:
         _check_quotes(name, columns, separator, width)
     return Grid(name, columns, decimal=None if separator == ";" else ".")
@@ -99,7 +99,7 @@ def _arrow(data: bytes, separator: str, width: int, set_aside: Callable[[Any], s
     return each(cells_of, table.columns, table.num_rows)
 
 
-def _ragged(name: str, data: bytes, separator: str, width: int, ended: bool) -> list[Cells]:
+def _ragged(name: str, data: bytes, separator: str, width: int, ended: bool, log: Log) -> list[Cells]:
     """Arrow reads the rows of the usual width. The others are read one by one and put back in their places."""
     ragged: dict[int, str] = {}
 
@@ -115,6 +115,10 @@ def _ragged(name: str, data: bytes, separator: str, width: int, ended: bool) -> 
     limits.check_shape(total - 1, widest, f"'{name}'")
     if not ended and total - 1 in ragged:
         _check_ending(name, rows, width)
+    inside = [(row, cells) for row, cells in zip(ragged, rows, strict=True) if 1 < len(cells) < width and any(cells)]
+    short = [row for row, _ in inside if row - 1 not in ragged and row + 1 not in ragged and 0 < row < total - 1]
+    if short and len(inside) <= 3:  # many short rows have only dropped their blank ends
+        log.warnings.append(f"Row {short[0] + 1:,} of '{name}' is short of a value. Check that the rest line up.")
     order = np.argsort(np.concatenate([np.delete(np.arange(total), list(ragged)), list(ragged)]))
     usual = [*columns, *[pa.repeat("", len(columns[0]))] * (widest - width)]
     others = zip_longest(usual, zip_longest(*rows, fillvalue=""), fillvalue=[""] * len(rows))

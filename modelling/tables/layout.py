@@ -16,7 +16,10 @@ from modelling.tables.receipt import Log
 
 _TOP = 200
 _TOTAL = r"(?i:(grand |sub-?|season |league )?(totals?|totale|sum|summe|gesamt|average|avg|mean|overall)\b.*|.* total)"
-_UNIT = r"(?i:[(\[].*[)\]]|.{0,12})"
+_UNIT = (
+    r"(?i:[(\[].*[)\]]|(in |per ).*|.*[/:%°²].*|[a-z]{1,3}\.?|"
+    r"sec(ond)?s|min(ute)?s|met(re|er)s|watts|count|number|goals|points|percent|ratio|units?|integer|float|numeric)"
+)
 
 
 def find_table(grid: Grid, log: Log) -> Grid:
@@ -41,8 +44,12 @@ def find_table(grid: Grid, log: Log) -> Grid:
     return Grid(grid.name, [body[i] for i in used], grid.decimal, names)
 
 
+def _row(columns: list[Cells], row: int) -> Cells:
+    return cells_of([cells[row].as_py() for cells in columns])
+
+
 def _row_text(columns: list[Cells], row: int) -> str:
-    return " ".join(filter(None, (cells[row].as_py() for cells in columns)))
+    return " ".join(filter(None, _row(columns, row).to_pylist()))
 
 
 def _fill(columns: list[Cells]) -> np.ndarray:
@@ -59,7 +66,7 @@ def _figures(columns: list[Cells]) -> Mask:
 
 
 def _header_row(grid: Grid) -> int:
-    """The last row of words, about as full as the rows below, that comes before the first full row of figures."""
+    """The first row that is about as full as the rest and holds names."""
     fill = _fill([cells[:20_000] for cells in grid.columns])
     rows = np.flatnonzero(fill > 1)[:_TOP]
     if not len(rows):
@@ -73,7 +80,14 @@ def _header_row(grid: Grid) -> int:
         before = np.flatnonzero(wordy[:start] & (fill[:start] > usual / 2))
         after = np.flatnonzero(wordy[:12] & (fill[:12] >= usual) & (np.diff(rows, prepend=0)[:12] > 1))
         start = int(before[-1] if len(before) else after[0] if len(after) else start)
-    names = [cells[start].as_py() for cells in top]
+    while start + 2 < len(rows) and wordy[start + 1] and fill[start + 1] >= fill[start]:
+        below = _row(top, start + 1).filter(figures[start + 2 :].mean(axis=0) > 0.5)
+        apart = rows[start + 1] > rows[start] + 1
+        not_names = NO_VALUE if apart else f"{_UNIT}|{NO_VALUE}"
+        if len(below.unique()) < max(len(below), 2 - apart) or matching(below, not_names).mean() >= 0.5:
+            break
+        start += 1  # that row was a title or a heading over groups of columns, and this one has the names
+    names = _row(top, start).to_pylist()
     numerals = [name for name, figure in zip(names, figures[start], strict=True) if figure]
     if len(numerals) >= len(names) / 4 and not _is_series(numerals):
         raise InputError(
@@ -122,6 +136,7 @@ def _data_rows(name: str, header: list[str], body: list[Cells], log: Log) -> Mas
         notes |= alone
     leave_out(notes, "of notes", quote=True)
     leave_out(_units_row(body, numeric, keep), "of units", quote=True)
+    _check_second_table(name, body, numeric, fill == 0, keep)
     leave_out(_totals_rows(body, numeric, keep), "of totals", quote=True)
     return keep
 
@@ -133,15 +148,30 @@ def _holds_figures(cells: Cells) -> bool:
 
 
 def _units_row(body: list[Cells], numeric: Mask, keep: Mask) -> Mask:
-    """A first row with no figure, short words above the columns of figures, and no label used further down."""
+    """A first row with no figure, which has units above the figures or nothing above the labels."""
     rows, row = np.zeros(len(keep), bool), int(keep.argmax())
-    texts = cells_of([cells[row].as_py() for cells in body])
+    texts = _row(body, row)
     words = ~matching(texts, NO_VALUE)
-    units = (words & numeric).any() or matching(texts, "[-–—]*").all()
-    if units and not matching(texts, FIGURE).any() and matching(texts, _UNIT)[numeric].all():
-        labels = np.flatnonzero(words & ~numeric)
-        rows[row] = not any(pc.any(pc.equal(body[i][row + 1 :], texts[i])).as_py() for i in labels)
+    units = (words & numeric).any() and matching(texts, _UNIT)[words & numeric].mean() >= 0.5
+    units = units and not any(texts[i] in body[i][row + 1 : row + _TOP] for i in np.flatnonzero(words & ~numeric))
+    rows[row] = numeric.any() and not matching(texts, FIGURE).any() and (units or not filled(texts)[~numeric].any())
+    rows[row] |= matching(texts, "[-–—]*").all()
     return rows
+
+
+def _check_second_table(name: str, body: list[Cells], numeric: Mask, blank: Mask, keep: Mask) -> None:
+    """After a gap, words where the figures belong and then more figures are the start of another table."""
+    starts = np.flatnonzero(blank[:-2] & keep[1:-1] & keep[2:]) + 1
+    if not len(starts) or not numeric.any():
+        return
+    measures = [cells for cells, wanted in zip(body, numeric, strict=True) if wanted]
+    named = ~np.any([matching(cells.take(starts), f"{FIGURE}|{NO_VALUE}") for cells in measures], axis=0)
+    headers = starts[named & _figures([cells.take(starts + 1) for cells in measures]).any(axis=1)]
+    if len(headers):
+        raise InputError(
+            f"'{name}' has a second table, which starts at '{_row_text(body, headers[0])[:60]}'. "
+            "Move it to a file or sheet of its own."
+        )
 
 
 def _totals_rows(body: list[Cells], numeric: Mask, keep: Mask) -> Mask:

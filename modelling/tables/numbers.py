@@ -69,7 +69,7 @@ def _readings(texts: Cells) -> tuple[Cells, Mask, Mask]:
     bare = texts.filter(odd)
     bare = pc.if_else(matching(bare, ".*[０-９].*"), pc.utf8_normalize(bare, "NFKC"), bare)
     for pattern, replacement in (
-        (r"^'|\pZ*%$|\pZ*[$€£]\pZ*", ""),
+        (r"^'|\pZ*(%|kg|cm|km/h|bpm|spm)$|\pZ*[$€£]\pZ*", ""),
         (r"^[−–]", "-"),
         (r"^\((.*)\)$", r"-\1"),
         (r"^([\d.,]+)-$", r"-\1"),

@@ -7,7 +7,7 @@ from modelling.errors import InputError
 from modelling.numerics import Floats
 from modelling.tables.cells import NO_VALUE, Cells, captured, cells_of, distinct, first, matching, replaced
 
-CLOCK = r"[-+]?\d+(:\d\d?){1,2}([.,]\d+)?|.*\d\pZ?(['′\"″]|s|sec|min).*|\d+\.\d\d[.,]\d+|\d+ days? .*"
+CLOCK = r"[-+]?\d+(:\d\d){1,2}([.,]\d+)?|.*\d\pZ?(['′\"″]|s|sec|min).*|\d+\.\d\d[.,]\d+|\d+ days? .*"
 """What marks a cell as a time, where a bare number would not."""
 
 _DAY = 86_400

@@ -59,7 +59,8 @@ def rows(table: pd.DataFrame) -> None:
         hide_index=True,
         height=35 * (min(len(top), 7) + 1) + 3,
         placeholder="",
-        column_config={name: st.column_config.DateColumn(format="D MMM YYYY") for name in days},
+        column_config={"Values": st.column_config.Column(width="large")}
+        | {name: st.column_config.DateColumn(format="D MMM YYYY") for name in days},
     )
     if len(top) < len(table):
         st.caption(f"The first {_ROWS_SHOWN} rows.")

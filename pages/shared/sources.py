@@ -47,6 +47,8 @@ def attempt(data: Dataset, then: Callable[[Dataset], None], key: str, **changes:
     else:
         answers.clear()
         then(ready)
+        if not changes:  # new files, whose receipt may be out of sight at the top of the page
+            st.toast(f"Loaded {plain(ready.receipt.headline)}.")
         st.rerun()
 
 

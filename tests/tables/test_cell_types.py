@@ -45,7 +45,15 @@ def test_numbers_and_times(cells, expected):
 
 @pytest.mark.parametrize(
     "cells",
-    [["007", "12"], ["NA", "None", "GBR"], ["2005/06", "2006/07"], ["2010-11", "2011-12"], ["12345678901234567", "1"]],
+    [
+        ["007", "12"],
+        ["2:1", "0:0"],
+        ["1", "2", "3", "4", "5+"] * 20,
+        ["NA", "None", "GBR"],
+        ["2005/06", "2006/07"],
+        ["2010-11", "2011-12"],
+        ["12345678901234567", "1"],
+    ],
 )
 def test_labels_stay_as_typed(cells):
     assert column(cells).table.x.tolist() == cells

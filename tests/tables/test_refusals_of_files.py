@@ -39,6 +39,7 @@ def dataset(*contents):
         (bytes(range(256)) * 9, "not text"),
         (b"Just a note\nto the coach\n", "one column"),
         (CSV.split(b"\n", 1)[1], "no column names"),
+        (CSV + b"\nteam,mean,spread\nTeam 1,1.5,2\n", "second table"),
         (CSV[:-8], "cut short"),
         (CSV.replace(b"Team 7", b'"Team 7'), "Row 9 .* quotation mark"),
         (CSV.replace(b"7,0.25", b'7,"0.25', 1), "Row 9 .* quotation mark"),
@@ -52,6 +53,14 @@ def dataset(*contents):
 def test_a_bad_file_is_refused_with_its_cause(content, cause):
     with pytest.raises(InputError, match=cause):
         dataset(content).prepared()
+
+
+def test_a_row_short_of_a_value_is_named():
+    assert "Row 9" in dataset(CSV.replace(b"Team 7,7,", b"Team 7,")).receipt.warnings[0]
+
+
+def test_a_first_row_with_a_word_for_a_result_is_not_taken_for_units():
+    assert dataset(b"crew,time\nA,withdrew\nB,91\nC,92\nD,93\n").table.crew.tolist() == list("ABCD")
 
 
 def test_a_missing_file_and_an_unrelated_one_are_named(tmp_path):

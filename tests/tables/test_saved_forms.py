@@ -103,6 +103,7 @@ FORMS = {
     "utf-8 mark": lambda t: text(t).encode("utf-8-sig"),
     "utf-16": lambda t: text(t, sep="\t").encode("utf-16"),
     "title": lambda t: "Season results\nExported,2024-01-31\n\n" + text(t),
+    "title as wide as the table": lambda t: ",".join(["Part"] * t.shape[1]) + "\n" + text(t),
     "units": lambda t: with_row(t, 1, ["(s)" if is_number else "" for is_number in numeric(t)]),
     "dashes for units": lambda t: with_row(t, 1, ["-" if is_number else "" for is_number in numeric(t)]),
     "totals": lambda t: totals(t, "Total"),
