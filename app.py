@@ -27,6 +27,9 @@ if data := state.current().data:
         st.caption(plain(data.name), width="content")
         if data.simulated:
             st.badge("Simulated data", color="orange")
+        # A page with a timer runs again when it reconnects, after a restart or a laptop's sleep. Without that run,
+        # the first edit would reach a session that knows none of the page's widgets, and be lost.
+        st.fragment(lambda: None, run_every=3600)()
 if failure := state.save_failure():
     st.warning(f"Your latest changes are not saved: {plain(failure)}. Use “Save analysis” on the Debrief page.")
 

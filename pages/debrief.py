@@ -43,22 +43,25 @@ with st.container(horizontal=True):
     download("Python script", script_bundle, ".zip", analysis.data, "Refits the models. It comes with all the data.")
     download("Save analysis", saved_file, ".formline", True, "Data, models and cards, to open on another machine.")
 
-cards.offer_undo()
 if analysis.cards:
-    bound(
-        st.text_input,
-        "Title",
-        "title",
-        analysis.title,
-        lambda text: state.update(title=text),
-        placeholder=analysis.name,
-    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        bound(
+            st.text_input,
+            "Title",
+            "title",
+            analysis.title,
+            lambda text: state.update(title=text),
+            placeholder=analysis.name,
+        )
+        st.button("Remove all cards", key="remove_all", on_click=cards.remove)
     for position, card in enumerate(analysis.cards):
+        cards.offer_undo(position)
         cards.editor(card, position, len(analysis.cards))
 else:
     st.info("No cards yet. Press “Add to debrief” under any chart, or draft a whole debrief on one of these pages.")
     st.page_link("pages/season_trajectories.py", icon=":material/show_chart:")
     st.page_link("pages/win_probability.py", icon=":material/timeline:")
+cards.offer_undo(len(analysis.cards))
 
 if analysis_id := state.saved_id():
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -30,7 +30,10 @@ class Analysis:
 
     @property
     def name(self) -> str:
-        return self.title.strip() or (f"Debrief: {self.data.name}" if self.data else "Debrief")
+        """The title or, without one, the data that all the cards come from."""
+        sources = {card.source for card in self.cards} or {self.data.name if self.data else ""}
+        source = sources.pop() if len(sources) == 1 else ""
+        return self.title.strip() or (f"Debrief: {source}" if source else "Debrief")
 
     @property
     def file_stem(self) -> str:
@@ -52,9 +55,7 @@ class Analysis:
         cards = (replace(card, **changes) if card.id == card_id else card for card in self.cards)
         return replace(self, cards=tuple(cards))
 
-    def with_card_at(self, card: Card, position: int | None) -> Analysis:
-        """With the card moved or put back to `position`, or removed if that is None."""
-        cards = [other for other in self.cards if other.id != card.id]
-        if position is not None:
-            cards.insert(position, card)
+    def with_card_moved(self, card_id: str, position: int) -> Analysis:
+        cards = [card for card in self.cards if card.id != card_id]
+        cards[position:position] = [card for card in self.cards if card.id == card_id]
         return replace(self, cards=tuple(cards))

@@ -27,7 +27,7 @@ def editor(card: Card, position: int, count: int) -> None:
                     on_click=_move,
                     args=(card.id, target),
                 )
-            st.button("Remove", key=f"Remove_{card.id}", icon=":material/close:", on_click=_remove, args=(card.id,))
+            st.button("Remove", key=f"Remove_{card.id}", icon=":material/close:", on_click=remove, args=(card.id,))
         shown, said = st.columns([2, 1]) if card.chart or card.table else (st.container(), st.container())
         with shown:
             _preview(card)
@@ -39,16 +39,29 @@ def editor(card: Card, position: int, count: int) -> None:
                 st.error(plain(refusal))
 
 
-def offer_undo() -> None:
-    """Bring back the cards removed in this tab, last first."""
-    if removed := _removed():
-        label = f"Bring back “{plain(removed[-1][0].headline)}”"
-        st.sidebar.button(label, key="undo", icon=":material/undo:", on_click=_restore, type="tertiary")
+def offer_undo(position: int) -> None:
+    """Where cards were last removed, a button that brings them back."""
+    removals = _removals()
+    if removals and min(removals[-1][0], len(state.current().cards)) == position:
+        cards = removals[-1][1]
+        label = f"Bring back “{plain(cards[0].headline)}”" if len(cards) == 1 else "Bring back the cards"
+        st.button(label, key="undo", icon=":material/undo:", on_click=_restore, type="tertiary")
+
+
+def remove(card_id: str | None = None) -> None:
+    """Remove one card, or all."""
+    cards = state.current().cards
+    gone = tuple(card for card in cards if card_id in (None, card.id))
+    if gone:
+        _removals().append((cards.index(gone[0]), gone))
+        state.update(cards=tuple(card for card in cards if card not in gone))
 
 
 def _preview(card: Card) -> None:
-    if card.simulated:
-        st.badge("Simulated data", color="orange")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(plain(card.source), width="content")
+        if card.simulated:
+            st.badge("Simulated data", color="orange")
     if card.chart:
         figure = card.figure
         st.plotly_chart(
@@ -74,23 +87,15 @@ def _edit(card_id: str, name: str, text: str) -> None:
 
 
 def _move(card_id: str, position: int) -> None:
-    # The card is looked up again because an edit to it may have come with this click.
-    for card in state.current().cards:
-        if card.id == card_id:
-            state.update(cards=state.current().with_card_at(card, position).cards)
-
-
-def _remove(card_id: str) -> None:
-    for position, card in enumerate(state.current().cards):
-        if card.id == card_id:
-            _removed().append((card, position))
-            state.update(cards=state.current().with_card_at(card, None).cards)
+    state.edit(lambda analysis: analysis.with_card_moved(card_id, position))
 
 
 def _restore() -> None:
-    if removed := _removed():
-        state.update(cards=state.current().with_card_at(*removed.pop()).cards)
+    if removals := _removals():
+        (position, gone), cards = removals.pop(), state.current().cards
+        state.update(cards=(*cards[:position], *gone, *cards[position:]))
 
 
-def _removed() -> list[tuple[Card, int]]:
-    return st.session_state.setdefault(state.key("removed_cards"), [])
+def _removals() -> list[tuple[int, tuple[Card, ...]]]:
+    """Where each removal was made and what it took, oldest first."""
+    return st.session_state.setdefault(state.key("removals"), [])

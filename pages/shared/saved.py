@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from modelling.debrief import store
-from modelling.debrief.archive import MOST_BYTES, open_analysis
+from modelling.debrief.archive import open_analysis
 from modelling.errors import InputError
 from pages.shared import state
 from pages.shared.widgets import plain
@@ -17,9 +17,7 @@ _LISTED = 5
 
 def offer() -> None:
     """An uploader for .formline files and, unless the app is hosted, the recent analyses."""
-    file = st.file_uploader(
-        "Open a saved analysis", type="formline", key=state.key("analysis_file"), max_upload_size=MOST_BYTES // 10**6
-    )
+    file = st.file_uploader("Open a saved analysis", type="formline", key=state.key("analysis_file"))
     try:
         if file:
             state.adopt(open_analysis(file))

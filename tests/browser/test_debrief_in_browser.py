@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from modelling import open_analysis
 from tests.browser.driver import Server, Visitor
@@ -53,7 +54,7 @@ def test_draft_present_export_and_open_with_no_network(visitor, browser, tmp_pat
     visitor.page.keyboard.press("Escape")
     visitor.page.get_by_label("Headline of card 1", exact=True).wait_for()
 
-    coach = Visitor(browser, "", offline=True)
+    coach = Visitor(browser, "", offline=True, has_touch=True)
     faults = []
     coach.page.on("pageerror", lambda fault: faults.append(fault))
     coach.page.on("console", lambda message: message.type == "error" and faults.append(message.text))
@@ -64,9 +65,20 @@ def test_draft_present_export_and_open_with_no_network(visitor, browser, tmp_pat
         if coach.page.locator(".current figure").count():
             coach.page.locator(".current .trace path").first.wait_for(state="attached")
         coach.page.keyboard.press("ArrowRight")
-    assert "Simulated data" in coach.page.locator(".about").inner_text()
+    touch = coach.context.new_cdp_session(coach.page)
+    for back in (1, 2):  # the second swipe starts on the last card
+        for kind, points in (("Start", [400]), ("Move", [600]), ("Move", [800]), ("End", [])):
+            touch.send(
+                "Input.dispatchTouchEvent",
+                {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": 300} for x in points]},
+            )
+        expect(coach.page.locator("h1:visible")).to_have_text(titles[-back])
+    coach.page.locator(".current figure").hover()
+    assert coach.download(coach.page.locator(".current .modebar-btn").first).read_bytes().startswith(b"\x89PNG")
+    assert "Simulated data" in coach.page.locator(".about").text_content()
     assert len(re.findall(rb"/Type /Page\b", coach.page.pdf(prefer_css_page_size=True))) == len(titles) + 1
-    assert (coach.requests, faults) == ([exported.as_uri()], [])
+    assert [url for url in coach.requests if not url.startswith("blob:")] == [exported.as_uri()]
+    assert faults == []
     coach.context.close()
 
 
@@ -92,15 +104,17 @@ def test_hosted_work_outlives_the_server_and_stays_private(browser, hosted):
     assert headlines(analyst.settle()) == titles
 
     hosted.kill()
-    analyst.page.goto("about:blank")
-    hosted.start()
-    analyst.page.goto(address)
+    with analyst.page.expect_websocket() as reconnected:  # the tab is left open
+        hosted.start()
+    reconnected.value.wait_for_event("framereceived", lambda frame: b"Private finding" in frame)
+    titles[0] = "Private finding, reworded"
+    retitle(analyst.settle(), titles[0]).page.reload()
     assert headlines(analyst.settle()) == titles
     assert analyst.page.url == address
 
     assert "Recent analyses" not in other.open().text()
     assert "needs data" in other.go("Debrief").text()
-    assert "Private finding" not in headlines(retitle(open_example(other), "Another finding"))
+    assert titles[0] not in headlines(retitle(open_example(other), "Another finding"))
     analyst.page.reload()
     assert headlines(analyst.settle()) == titles
     analyst.context.close()

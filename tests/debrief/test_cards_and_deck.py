@@ -42,10 +42,10 @@ def test_a_table_keeps_its_labels_and_lines_up_its_numbers():
     assert card.rows == [("a", "0.50", "0.3333", "007"), ("b", "-1.25", "0.0000", ""), ("c", "", "1.0000", "NA")]
 
 
-def test_cards_move_and_go(analysis):
+def test_cards_move(analysis):
     first, second = analysis.cards
-    assert analysis.with_card_at(first, 1).cards == (second, first)
-    assert analysis.with_card_at(first, None).cards == (second,)
+    assert analysis.with_card_moved(first.id, 1).cards == (second, first)
+    assert analysis.with_card_moved(second.id, 0).cards == (second, first)
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,8 @@ def test_cards_are_edited_moved_removed_and_brought_back(open_page, saved):
     assert "A video link must" in said(app.error)
     app.button(key=f"Remove_{second}").click().run()
     assert [card.id for card in store.load(saved)[0].cards] == [first]
-    app.button(key="undo").click().run()
+    assert held(app.button(key="remove_all").click().run()).cards == ()
+    app.button(key="undo").click().run().button(key="undo").click().run()
     kept = [(card.id, card.notes, card.video) for card in store.load(saved)[0].cards]
     assert kept == [(second, "", ""), (first, "Hold the rate", "")]
 
