@@ -4,14 +4,12 @@ import streamlit as st
 
 from modelling.races import profiles
 from pages.shared import findings, navigation, race
-from pages.shared.widgets import choose, tabs
+from pages.shared.widgets import choose
 
 EVERY = "All categories"
 
 navigation.page()
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("Competitors", anchor=False, width="stretch")
-    view = tabs(["Profile", "Comebacks", "Actions"], "competitors_view")
+view = race.heading("Competitors", ["Profile", "Comebacks", "Actions"], "competitors_view")
 
 analysed = race.require_fit()
 cells = iter(st.columns(3))

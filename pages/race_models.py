@@ -7,12 +7,12 @@ import streamlit as st
 from modelling.races import model_findings
 from modelling.sequential.comparison import corrected_stages
 from pages.shared import findings, navigation, race
-from pages.shared.widgets import choose, plain, tabs
+from pages.shared.widgets import choose, plain
 
 navigation.page()
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("Race models", anchor=False, width="stretch")
-    view = tabs(["Estimates", "Error in the score", "Calling the winner", "Held out"], "race_models_view")
+view = race.heading(
+    "Race models", ["Estimates", "Error in the score", "Calling the winner", "Held out"], "race_models_view"
+)
 
 analysed = race.require_fit()
 models = {method: fit.model for method, fit in race.by_method().items()}

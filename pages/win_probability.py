@@ -7,12 +7,10 @@ from modelling.tables.export import csv_bytes
 from modelling.tables.files import SUFFIXES
 from modelling.tables.reading import read_table
 from pages.shared import findings, navigation, race, state
-from pages.shared.widgets import choose, plain, tabs
+from pages.shared.widgets import choose, plain
 
 navigation.page()
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("Win probability", anchor=False, width="stretch")
-    view = tabs(["Curve", "Why it moved", "What if", "Three methods", "New race"], "race_view")
+view = race.heading("Win probability", ["Curve", "Why it moved", "What if", "Three methods", "New race"], "race_view")
 
 analysed = race.require_fit()
 left, middle, right = st.columns([5, 3, 2.4], vertical_alignment="bottom")
@@ -53,6 +51,8 @@ if view in ("Curve", "New race"):
     findings.show(one_race.numbers_behind(analysed, curves), "chances")
 elif view == "Why it moved":
     findings.show(one_race.swing_parts(analysed, curves, competitor), "swings")
+    st.subheader("The race, to read out", anchor=False)
+    st.markdown("\n".join(f"- {plain(line)}" for line in one_race.commentary(curves, competitor)))
 elif view == "Three methods":
     findings.show(one_race.three_methods(race.by_method(), analysed.model.method, name, competitor), "methods")
 elif levers := one_race.levers(analysed, curves, competitor):

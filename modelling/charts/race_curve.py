@@ -1,6 +1,6 @@
 """The win-probability curve, and the charts that take it apart."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,13 @@ from modelling.races.curves import Curves
 
 _HEIGHT = 500
 _LONGEST_NAME = 22
-_PERCENT_AXIS = {"range": [-0.04, 1.13], "tickvals": [0, 0.25, 0.5, 0.75, 1], "tickformat": ".0%", "fixedrange": True}
+_PERCENT_AXIS = {
+    "range": [-0.04, 1.13],
+    "tickvals": [0, 0.25, 0.5, 0.75, 1],
+    "tickformat": ".0%",
+    "fixedrange": True,
+    "ticklabelstandoff": 6,
+}
 
 
 def curve(curves: Curves, row: int) -> Figure:
@@ -43,20 +49,21 @@ def curve(curves: Curves, row: int) -> Figure:
         left, right = curves.places[point - 1 : point + 1]
         box = {"x0": left, "x1": right, "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}
         shapes.append({"type": "rect", "fillcolor": theme.translucent(theme.GREY, 0.09), **box})
-        swing = wording.points(curves.chance[row, point] - curves.chance[row, point - 1], signed=True)
+        swing = wording.points(wording.swing(*curves.chance[row, point - 1 : point + 1]), signed=True)
         at = {"x": (left + right) / 2, "y": 1, "yref": "paper", "yanchor": "bottom", "font": {"size": 19}}
         notes.append({"text": f"Turning point: <b>{swing}</b>", **at})
 
     layout: dict[str, Any] = {"yaxis": {**_PERCENT_AXIS, "side": "right", "title": {"text": "Chance of winning"}}}
     if with_gaps:
         timed = bool(curves.entries.sheet.marks)
-        layout["yaxis"]["domain"] = [0.27, 1]
+        layout["yaxis"]["domain"] = [0.29, 1]
         layout["yaxis2"] = {
-            **{"domain": [0, 0.23], "side": "right", "fixedrange": True, "nticks": 4},
-            **({"range": _gap_range(curves.gap[list(shades)], curves.gap[row]), "ticksuffix": " s"} if timed else {}),
+            **{"domain": [0, 0.26], "side": "right", "fixedrange": True, "nticks": 4, "ticklabelstandoff": 6},
+            **({"range": _gap_range(curves, row), "ticksuffix": " s"} if timed else {}),
         }
         at = {"x": 0, "y": 0.115, "yref": "paper", "xanchor": "right", "xshift": -14, "align": "right"}
         notes.append({"text": "Behind<br>the leader" if timed else "Gap", **at})
+        notes += _gap_values(curves, row, shades[row]) if timed else []
     left = 30 + 11 * max(7, *map(len, names.values()))
     return _course_figure(curves, traces, left, "y2" if with_gaps else "y", annotations=notes, shapes=shapes, **layout)
 
@@ -72,71 +79,6 @@ def overlay(curves: Curves, lines: Mapping[str, Floats], bold: str) -> Figure:
     axis = {**_PERCENT_AXIS, "title": {"text": "Chance of winning"}}
     notes = _values(curves, lines[bold], theme.BLUE)
     return _course_figure(curves, traces, 10, "y", yaxis=axis, annotations=notes, shapes=[theme.rule(0.5)], height=440)
-
-
-def signed_bars(labels: Sequence[str], values: Sequence[float], title: str, errors: Sequence[float] = ()) -> Figure:
-    """Gains to the right and losses to the left, in percentage points, from the top down."""
-    points, rows = 100 * np.asarray(values), list(range(len(labels)))
-    margins = 100 * np.asarray(errors) if len(errors) else np.zeros(len(rows))
-    bars = {
-        "x": points.tolist(),
-        "marker": {"color": [theme.BLUE if value >= 0 else theme.VERMILION for value in points]},
-        "error_x": {
-            "array": margins.tolist(),
-            "color": theme.FAINT,
-            "width": 0,
-            "thickness": 3,
-            "visible": bool(len(errors)),
-        },
-    }
-    tips = points + np.where(points < 0, -margins, margins)
-    notes = [
-        {
-            "x": tip,
-            "y": row,
-            "text": f" <b>{wording.signed(value, 1)}</b> ",
-            "xanchor": "right" if value < 0 else "left",
-        }
-        for row, value, tip in zip(rows, points, tips, strict=True)
-    ]
-    reach = 1.2 * max(np.abs(tips).max(initial=0), 1)
-    return _bar_figure(bars, labels, [-reach if (points - margins < 0).any() else 0, reach], title, notes)
-
-
-def split_bars(names: Sequence[str], seconds: Sequence[float], chosen: str, title: str) -> Figure:
-    """The field's times over one stretch, with the `chosen` competitor's in colour."""
-    rows = list(range(len(names)))
-    bars = {
-        "x": list(seconds),
-        "marker": {"color": [theme.BLUE if name == chosen else theme.FAINT for name in names]},
-    }
-    notes = [
-        _label(
-            f" +{behind:.2f} s" if behind else " fastest",
-            behind,
-            row,
-            theme.BLUE if name == chosen else theme.GREY,
-            name == chosen,
-            xanchor="left",
-        )
-        for row, name, behind in zip(rows, names, seconds, strict=True)
-    ]
-    return _bar_figure(bars, names, [0, 1.2 * max(*seconds, 0.01)], title, notes)
-
-
-def _bar_figure(
-    bars: theme.Trace, labels: Sequence[str], span: list[float], title: str, notes: list[dict[str, Any]]
-) -> Figure:
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [f"{theme.escaped(label)} " for label in labels]}
-    return theme.figure(
-        [{"type": "bar", "orientation": "h", "y": ticks["tickvals"], "width": 0.62, "hoverinfo": "skip", **bars}],
-        xaxis={"range": span, "title": {"text": title}, "fixedrange": True},
-        yaxis={**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False, "fixedrange": True},
-        annotations=notes,
-        shapes=[theme.rule(0, "x")],
-        font={"size": 17},
-        height=max(130 + 34 * len(labels), 260),
-    )
 
 
 def _course_figure(curves: Curves, traces: list[theme.Trace], left: int, anchor: str, **layout: Any) -> Figure:
@@ -180,11 +122,30 @@ def _gap_trace(curves: Curves, row: int, shade: str, bold: bool) -> theme.Trace:
     }
 
 
-def _gap_range(gaps: Floats, own: Floats) -> list[float]:
-    """Downwards from the leader, far enough for the contest though not for a crew that has stopped trying."""
-    worst = np.nanmax(gaps, axis=1)
-    reach = max(min(worst.max(), 3 * np.median(worst)), np.nanmax(own), 0.1)
-    return [1.1 * reach, -0.12 * reach]
+def _gap_range(curves: Curves, row: int) -> list[float]:
+    """Downwards from the leader, far enough for those who were in the contest. The others run off the foot."""
+    worst, peak = np.nanmax(curves.gap, axis=1), np.nan_to_num(curves.chance).max(axis=1)
+    reach = max(*worst[peak >= min(0.15, np.sort(peak)[-2:][0])], worst[row], 0.1)
+    return [1.15 * reach, -0.5 * reach]
+
+
+def _gap_values(curves: Curves, row: int, shade: str) -> list[dict[str, Any]]:
+    """The competitor's lead or deficit at each mark."""
+    notes = []
+    for place, gaps in zip(curves.places[1:], curves.gap.T[1:], strict=True):
+        rivals = np.delete(gaps, row)
+        if np.isfinite(gaps[row]) and np.isfinite(rivals).any():
+            ahead = np.nanmin(rivals) - gaps[row]
+            text = f"{abs(ahead):.2f} s {'up' if ahead > 0 else 'down'}" if abs(ahead) >= 0.005 else "level"
+            at = {
+                "x": place,
+                "y": 0,
+                "yref": "y2",
+                "yshift": 17,
+                "xanchor": "right" if place == curves.places[-1] else "center",
+            }
+            notes.append({"text": text, "font": {"color": shade, "size": 17, "weight": 600}, **at})
+    return notes
 
 
 def _values(curves: Curves, chance: Floats, shade: str) -> list[dict[str, Any]]:

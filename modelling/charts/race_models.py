@@ -59,7 +59,10 @@ def response(curves: pd.DataFrame, title: str) -> Figure:
 
 
 def _line(method: str, x: list, y: list) -> theme.Trace:
-    style = {"line": {"color": _SHADES[method], "width": 3}, "marker": {"size": 10, "symbol": _SYMBOLS[method]}}
+    style = {
+        "line": {"color": _SHADES[method], "width": 3, "dash": "dash" if method == "measurement_error" else "solid"},
+        "marker": {"size": 10, "symbol": _SYMBOLS[method]},
+    }
     return {"x": x, "y": y, "name": METHODS[method], "mode": "lines+markers", **style}
 
 

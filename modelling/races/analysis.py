@@ -91,7 +91,9 @@ class AnalysedRaces:
             if stage.redundant:
                 notes.append(f"At {name}, {quoted(stage.redundant)} adds nothing to the other terms and was left out.")
             if stage.uncorrected:
-                notes.append(f"The score entering {name} is mostly error, too much to correct, so it is used as it is.")
+                notes.append(
+                    f"The score entering {name} adds little but error, so that stage is fitted without correction."
+                )
         if thin := [name for name, stage in self.model.stages.items() if stage.events_per_term < 5]:
             notes.append(f"There are fewer than five events for each term at {listed(thin)}: too few races to be sure.")
         return notes

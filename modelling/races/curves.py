@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.numerics import Floats
+from modelling.numerics import Floats, Mask
 from modelling.races.covariates import Derived, derive
 from modelling.races.entries import Entries
 from modelling.races.names import words_in
@@ -17,9 +17,8 @@ from modelling.sequential.chain import SequentialModel
 from modelling.sequential.design import factors, numbers
 from modelling.sequential.explanation import neutral_values, swings
 
-STANDING, RETIREMENTS, STOPPED, RUN_IN = "Earlier standing", "A rival stopping", "Stopping", "The run to the line"
-USUAL = "The usual odds"
-NOT_ACTIONS = (USUAL, STANDING, RETIREMENTS, STOPPED, RUN_IN)
+REST, RETIREMENTS, STOPPED, RUN_IN = "All else", "A rival stopping", "Stopping", "The run to the line"
+NOT_ACTIONS = (REST, RETIREMENTS, STOPPED, RUN_IN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +38,7 @@ class Curves:
     seconds: Floats  # running times; NaN without a timing sheet
     gap: Floats
     parts: dict[tuple[str, str], Floats]  # by point and action, each competitor's share of the swing into that point
+    high: dict[tuple[str, str], Mask]  # for the user's own measurements, whether each entry's was above the mean
 
     def index(self, competitor: str) -> int:
         """In the curves of a single race."""
@@ -94,13 +94,14 @@ def trace(model: SequentialModel, entries: Entries, band: bool = True) -> Curves
     )
 
     parts: dict[tuple[str, str], Floats] = {}
+    high, finished = {}, np.isfinite(entries.times[:, -1:]).any(axis=1)
     for name, swing in moves.items():
         at = points.index(name)
         stopped = np.zeros(len(rows), dtype=bool)
         if at and not entries.sheet.head_to_head:
             # Those who stop while the race goes on fall to nothing, and stay there.
             going_on = np.bincount(entries.race, ~np.isnan(chance[:, at]))[entries.race] > 0
-            stopped = going_on & np.isnan(chance[:, at]) & ~np.isnan(chance[:, at - 1]) & (won != 1)
+            stopped = going_on & np.isnan(chance[:, at]) & ~np.isnan(chance[:, at - 1]) & (won != 1) & ~finished
             chance[stopped, at] = lower[stopped, at] = upper[stopped, at] = 0
             parts[name, STOPPED] = np.where(stopped, -chance[:, at - 1], 0)
         for term, share in swing.terms.items():
@@ -109,7 +110,9 @@ def trace(model: SequentialModel, entries: Entries, band: bool = True) -> Curves
                 " with ".join(derived[c].action if c in derived else action_name(c) for c in factors(term, usual)),
             )
             parts[key] = parts.get(key, 0) + share
-        parts[name, USUAL if name == next(iter(moves)) else STANDING] = swing.standing
+            if term not in derived and usual.get(term):
+                high[key] = numbers(rows, term) > usual[term]
+        parts[name, REST] = swing.rest
         parts[name, RETIREMENTS] = swing.retirements
     parts[FINISH, RUN_IN] = chance[:, -1] - chance[:, -2]
 
@@ -121,7 +124,7 @@ def trace(model: SequentialModel, entries: Entries, band: bool = True) -> Curves
         chance, lower, upper = (np.vstack([a, 1 - b]) for a, b in ((chance, chance), (lower, upper), (upper, lower)))
         seconds, gap = np.vstack([seconds, seconds]), np.vstack([gap, -gap])
         parts = {key: np.append(part, -part) for key, part in parts.items()}
-    return Curves(entries, who, points, places, chance, lower, upper, seconds, gap, parts)
+    return Curves(entries, who, points, places, chance, lower, upper, seconds, gap, parts, high)
 
 
 def action_name(column: str) -> str:
@@ -131,7 +134,7 @@ def action_name(column: str) -> str:
 
 
 def _course(entries: Entries, model: SequentialModel, points: tuple[str, ...]) -> tuple[Floats, Floats, Floats]:
-    """Where the points lie, the running times there, and the gaps: to the leader, or as a column called "gap" has it."""
+    """Where the points lie, the running times there, and the gaps: to the leader, or from columns called "gap"."""
     marks = entries.sheet.marks
     seconds, gap = np.full((2, len(entries.table), len(points)), np.nan)
     if not marks:

@@ -54,6 +54,8 @@ def read_entries(
     """Read the races to learn from or, given that `history`, new ones, which need no result, date or race name."""
     if history is None:
         _check(table, sheet)
+    else:
+        table = table.replace("", None).dropna(how="all")
     about = _identities(table.reset_index(drop=True), sheet)
     placed = about["race"].notna().to_numpy()
     if not placed.any():
@@ -80,7 +82,9 @@ def read_entries(
         )
     times, missed = timing.fill_missed(times, race)
     about = about.assign(
-        won=_results(table, sheet, times, wrong, race), wrong=wrong.any(axis=1), missed=missed.any(axis=1)
+        won=_results(table, sheet, times, wrong, race),
+        wrong=np.asarray(wrong.any(axis=1)),
+        missed=np.asarray(missed.any(axis=1)),
     )
 
     form = pd.DataFrame(index=about.index)
@@ -151,9 +155,9 @@ def _number_entries(table: pd.DataFrame, about: pd.DataFrame, sheet: Sheet) -> I
             "Remove the repeated row, or choose columns that tell races and competitors apart."
         )
     about["competitor"] = about["competitor"].fillna(f"{UNNAMED} " + (turn + 1).astype("str"))
-    return (
-        about.groupby(["race", "competitor"], sort=False).ngroup().to_numpy() if sheet.long else np.arange(len(about))
-    )
+    if not sheet.long:
+        return np.arange(len(about))
+    return np.asarray(about.groupby(["race", "competitor"], sort=False).ngroup())
 
 
 def _results(table: pd.DataFrame, sheet: Sheet, times: Floats, wrong: Mask, race: Ints) -> Floats:

@@ -16,7 +16,12 @@ _PAIR = ("sequential", "measurement_error")
 
 
 def _method(models: Models) -> str:
-    return f"The naive, sequential and measurement-error models, each fitted to {counted(models['naive'].n_races, 'race')}."
+    races = counted(models["naive"].n_races, "race")
+    return f"The naive, sequential and measurement-error models, each fitted to {races}."
+
+
+def _p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def coefficients(models: Models, stage: str) -> Finding:
@@ -27,7 +32,7 @@ def coefficients(models: Models, stage: str) -> Finding:
     for method, table in tables.items():
         columns[METHODS[method]] = table["estimate"].round(3)
         columns[f"SE, model {len(columns) // 3 + 1}"] = table["se"].round(3)
-        columns[f"p, model {len(columns) // 3 + 1}"] = table["p"].round(4)
+        columns[f"p, model {len(columns) // 3 + 1}"] = table["p"].map(_p_value)
     counts = [len(models[method].stages[stage].theta) for method in ("naive", "sequential")]
     return Finding(
         f"At {place(stage)} the naive model has {counted(counts[0], 'term')} and the sequential ones have {counts[1]}",
@@ -51,7 +56,9 @@ def stage_summary(models: Models) -> Finding:
             "Score, sequential": change["sequential"].round(3),
             "Score, with error": change["measurement_error"].round(3),
             "Change (%)": (100 * change["change"]).round(1),
-            "Independence p": pd.Series({name: fit.independence_p for name, fit in fits.items()}, dtype=float).round(4),
+            "Independence p": pd.Series({name: fit.independence_p for name, fit in fits.items()}, dtype=float).map(
+                _p_value, na_action="ignore"
+            ),
             "True score": pd.Series(
                 {
                     name: "correlated" if fit.correlated else "independent"
@@ -89,7 +96,7 @@ def mean_differences(models: Models, stage: str) -> Finding:
     """Tables 6 and 7."""
     table = comparison.mean_differences(models, stage)
     return Finding(
-        f"At {stage} the two models differ by {points(table.abs().max().max() / 100)} at most, group by group",
+        f"At {stage} the largest mean difference between the two models is {points(table.abs().max().max() / 100)}",
         table=table.round(2).rename(columns="{} error variance".format).rename_axis(columns=None).reset_index(),
         detail="The sequential chance less the measurement-error one, in points, by thirds of the incoming score and "
         "of its error variance: for all, then by how the two models' incoming scores compare.",
@@ -103,8 +110,8 @@ def response(models: Models, stage: str, term: str) -> Finding:
     high = curves[curves["level"] == comparison.THIRDS[-1]]
     plain, corrected = (high["chance"][high["method"] == method].to_numpy() for method in _PAIR)
     return Finding(
-        f"Where the score is least certain, the models differ by {points(abs(plain - corrected).max())} at most",
-        race_models.response(curves, term + " (against the field's mean)" * bool(models["naive"].race)),
+        f"Where the score is least certain, the models' widest gap is {points(abs(plain - corrected).max())}",
+        race_models.response(curves, f"Change in {term}" if models["naive"].race else term),
         detail=f"Each panel is a real race at {stage}, with '{term}' varied and all else as it was.",
         method=_method(models),
     )
@@ -114,8 +121,9 @@ def discrimination(models: Models, seed: int) -> Finding:
     """Figure 3."""
     lines = {method: validation.discrimination(model, seed)["corrected"] for method, model in models.items()}
     own = lines["measurement_error"]
+    first, last = (f"{own.iloc[i]:.2f} at {place(own.index[i])}" for i in (0, -1))
     return Finding(
-        f"Somers' D goes from {own.iloc[0]:.2f} at {place(own.index[0])} to {own.iloc[-1]:.2f} at {place(own.index[-1])}",
+        f"Somers' D goes from {first} to {last}",
         race_models.by_stage(lines, "Somers' D, .632 corrected", ".2f"),
         detail="How well the chances rank winners above losers: 0 is a coin toss and 1 is always right. "
         "The headline is for the measurement-error model.",

@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from modelling.charts import race_curve
+from modelling.charts import race_bars, race_curve
 from modelling.findings import Finding
 from modelling.races import sentences
 from modelling.races.analysis import AnalysedRaces
-from modelling.races.curves import STANDING, Curves, action_name, trace
+from modelling.races.curves import REST, Curves, action_name, trace
 from modelling.races.specification import START
-from modelling.races.wording import percent, place, points, stretch, stretch_label
+from modelling.races.wording import percent, place, points, stretch
 from modelling.sequential.chain import METHODS
 from modelling.sequential.design import numbers
 from modelling.sequential.explanation import neutral_values
+
+_MOST_LISTED = 50
 
 
 def curve(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Finding:
@@ -32,29 +34,37 @@ def curve(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Finding:
 
 def swing_parts(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Finding:
     """The actions behind each swing before the finish."""
+    row, steps = curves.index(competitor), []
+    for point, name in enumerate(curves.points[:-1]):
+        if actions := curves.actions(row, point):
+            ordered = sorted(actions, key=lambda action: action == REST)
+            parts = [(sentences.action_label(curves, row, point, action), actions[action]) for action in ordered]
+            steps.append((name, float(curves.chance[row, point]), parts))
+    turn = curves.turning_point(row)
+    rest = f"“{REST}” is how the chance moves, with less of the race left, when nothing new happens."
+    return Finding(
+        sentences.turning_point(curves, row),
+        race_bars.waterfall(steps) if steps else None,
+        detail=f"{sentences.account(curves, row, turn)} {rest}" if turn else "",
+        method=analysed.method_note,
+    )
+
+
+def commentary(curves: Curves, competitor: str) -> list[str]:
+    """The race, stretch by stretch."""
     row = curves.index(competitor)
-    reached = [point for point in range(len(curves.points)) if curves.actions(row, point)]
-    bars = [
-        (f"{sentences.action_label(curves, row, action)} · {stretch_label(curves.points, point)}", part)
-        for point in reached
-        for action, part in curves.actions(row, point).items()
-        if point < len(curves.points) - 1 and abs(part) >= 0.0005
-    ]
-    said = [sentences.account(curves, row, point) for point in reached]
-    if any(STANDING in label for label, _ in bars):
-        said.append(f"“{STANDING}” is how the chance moves, with less of the race left, when nothing new happens.")
-    figure = race_curve.signed_bars([bar[0] for bar in bars], [bar[1] for bar in bars], "Points of winning chance")
-    return Finding(sentences.turning_point(curves, row), figure, detail=" ".join(said), method=analysed.method_note)
+    return [sentences.account(curves, row, point) for point in range(len(curves.points)) if curves.actions(row, point)]
 
 
-def chance_table(curves: Curves) -> pd.DataFrame:
-    """A row for each competitor, with their chance at each point in per cent."""
-    chances = pd.DataFrame((100 * curves.chance).round(1), columns=[f"{point} (%)" for point in curves.points])
-    return pd.concat([curves.who[["race", "competitor"]].rename(columns=str.capitalize), chances], axis=1)
+def chance_table(curves: Curves, rows: list[int], by: str) -> pd.DataFrame:
+    """The chances of some competitors at each point, as they are said, beside their "race" or "competitor"."""
+    said = [["" if np.isnan(chance) else percent(chance) for chance in own] for own in curves.chance[rows]]
+    names = curves.who[by].iloc[rows].reset_index(drop=True).rename(by.capitalize())
+    return pd.concat([names, pd.DataFrame(said, columns=list(curves.points))], axis=1)
 
 
 def numbers_behind(analysed: AnalysedRaces, curves: Curves) -> Finding:
-    table = chance_table(curves).drop(columns="Race").set_index("Competitor").loc[curves.competitors].reset_index()
+    table = chance_table(curves, [curves.index(name) for name in curves.competitors[:_MOST_LISTED]], "competitor")
     return Finding(f"The chances in {curves.who['race'].iloc[0]}", table=table, method=analysed.method_note)
 
 
@@ -102,7 +112,8 @@ def levers(analysed: AnalysedRaces, curves: Curves, competitor: str) -> dict[str
         least, most = float(np.nanmin(values)), float(np.nanmax(values))
         if np.isfinite(actual) and least < most:
             step = 1.0 if np.nanmax(values % 1) == 0 else float(10 ** np.floor(np.log10((most - least) / 20)))
-            label = f"{sentences.action_label(curves, row, action_name(column))} ({stage_of.get(column, column)})"
+            action = ": ".join(filter(None, sentences.owner(curves, row, action_name(column))))
+            label = f"{action} ({stage_of.get(column, column)})"
             found[column if label in found else label] = Lever(actual, least, most, step, column=column)
     return dict(sorted(found.items(), key=lambda item: item[0].endswith(f"({START})")))
 
@@ -126,7 +137,7 @@ def what_if(analysed: AnalysedRaces, curves: Curves, competitor: str, name: str,
     moved = np.flatnonzero(np.abs(other - real) > 1e-9)
     if len(moved):
         last = moved[-1]
-        change = f"{name} at {value:g}"
+        change = f"“{name}” at {value:g}"
         if lever.mark is not None:
             change = f"{abs(value):g} s {'faster' if value > 0 else 'slower'}{name.removeprefix('Seconds faster')}"
         headline = (

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from modelling.charts import race_curve
+from modelling.charts import race_bars
 from modelling.findings import Finding
 from modelling.labels import counted, in_order
 from modelling.numerics import Mask
@@ -18,7 +18,7 @@ _ROWS = 15
 
 
 def _decided(curves: Curves) -> Mask:
-    return np.isfinite(curves.chance).all(axis=1)
+    return np.asarray(np.isfinite(curves.chance).all(axis=1))
 
 
 def categories(analysed: AnalysedRaces) -> list[str]:
@@ -65,7 +65,7 @@ def profile(analysed: AnalysedRaces, competitor: str, rows: Mask) -> Finding:
     labels = [stretch_label(curves.points, point) for point in range(1, len(curves.points))]
     return Finding(
         headline,
-        race_curve.signed_bars(labels, mean.tolist(), "Points of winning chance gained in a race", margin.tolist()),
+        race_bars.signed_bars(labels, mean.tolist(), "Points of winning chance gained in a race", margin.tolist()),
         detail=f"{competitor} won {curves.who['won'][rows].sum():.0f} of {count} races, where the chances at the start "
         f"add up to {curves.chance[rows, 0].sum():.1f}. The thin lines are 95% intervals.",
         method=analysed.method_note,
@@ -76,7 +76,7 @@ def record(analysed: AnalysedRaces, headline: str, rows: Mask) -> Finding:
     """The chances in these races, newest first."""
     curves = analysed.everything
     order = curves.who[rows].iloc[::-1].sort_values("date", ascending=False, kind="stable").index
-    table = chance_table(curves).drop(columns="Competitor").loc[order].reset_index(drop=True)
+    table = chance_table(curves, order.tolist(), "race")
     return Finding(headline, table=table, method=analysed.method_note)
 
 
@@ -94,7 +94,9 @@ def comebacks(analysed: AnalysedRaces, category: str | None = None) -> Finding:
         {
             "Winner": curves.who["competitor"].iloc[rows].tolist(),
             "Race": curves.who["race"].iloc[rows].tolist(),
-            "Lowest chance (%)": (100 * curves.chance[rows, at]).round(2),
+            "Lowest chance": [
+                f"1 in {1 / chance:,.0f}" if chance < 0.01 else percent(chance) for chance in curves.chance[rows, at]
+            ],
             "At": [curves.points[point] for point in at],
         }
     )
@@ -122,7 +124,7 @@ def action_values(analysed: AnalysedRaces, category: str | None = None) -> Findi
     labels = [f"{name} · {stretch_label(curves.points, point)}" for point, name in order]
     return Finding(
         f"In the race itself, “{action.lower()}” {stretch(curves.points, at)} moves the chance most",
-        race_curve.signed_bars(labels, [worth[key] for key in order], "Typical points moved, up or down"),
+        race_bars.signed_bars(labels, [worth[key] for key in order], "Typical points moved, up or down"),
         detail="Each bar is the mean size of that action's part in a swing, where it happened and the chance stood "
         "between 5% and 95%.",
         method=analysed.method_note,

@@ -1,11 +1,13 @@
 """What happened in one race, in sentences that a coach could read out."""
 
+from typing import Any
+
 import numpy as np
 
 from modelling.labels import listed
 from modelling.races.covariates import PACE
 from modelling.races.curves import NOT_ACTIONS, STOPPED, Curves
-from modelling.races.wording import percent, place, points, stretch
+from modelling.races.wording import percent, place, points, stretch, swing
 
 _WORTH_SAYING = 0.01
 
@@ -41,52 +43,59 @@ def turning_point(curves: Curves, row: int) -> str:
 def account(curves: Curves, row: int, point: int) -> str:
     """One swing, and the actions behind it."""
     actions, after = curves.actions(row, point), curves.chance[row, point]
-    swing, where = sum(actions.values()), stretch(curves.points, point)
-    where = where[0].upper() + where[1:]
+    before, where = after - sum(actions.values()), stretch(curves.points, point)
+    where, change = where[0].upper() + where[1:], swing(before, after)
     if STOPPED in actions:
-        return f"{where} the times stop, and with them a chance of {percent(-swing)}."
+        return f"{where} the times stop, and with them a chance of {percent(before)}."
     if point == len(curves.points) - 1:
         result = "a win" if after == 1 else "a dead heat" if after else "defeat"
-        return (
-            f"{where} a chance of {percent(curves.chance[row, point - 1])} became {result}{_pace(curves, row, point)}."
-        )
-    if abs(swing) < _WORTH_SAYING / 2:
-        opening = f"{where} the chance held at {percent(after)}"
+        return f"{where} a chance of {percent(before)} became {result}{_pace(curves, row, point)}."
+    if not point:
+        moved = f"was {percent(after)}, against {percent(before)} knowing nothing of this race"
+    elif change:
+        moved = f"{'rose' if change > 0 else 'fell'} {points(change)} to {percent(after)}"
     else:
-        opening = f"{where} the chance {'rose' if swing > 0 else 'fell'} {points(swing)} to {percent(after)}"
+        moved = f"held at {percent(after)}"
     reasons = [
-        f"{action_label(curves, row, action, start=False)} {'added' if part > 0 else 'cost'} {points(part)}"
+        f"{action_label(curves, row, point, action)}: {points(part, signed=True)}."
         for action, part in actions.items()
         if abs(part) >= _WORTH_SAYING and action not in NOT_ACTIONS
     ]
-    said = listed(reasons[:3])
-    return f"{opening}{_pace(curves, row, point)}." + (f" {said[0].upper()}{said[1:]}." if said else "")
+    return " ".join([f"{where} the chance {moved}{_pace(curves, row, point)}.", *reasons[:3]])
 
 
-def action_label(curves: Curves, row: int, action: str, start: bool = True) -> str:
-    """In a head-to-head, says whose action it was, whichever of the two the story is about."""
-    lower = action[0].lower() + action[1:]
-    if not curves.entries.sheet.head_to_head or action in NOT_ACTIONS:
-        return action if start else lower
-    names = curves.entries.about.iloc[row % len(curves.entries.about)]
-    if lower.startswith("opponent "):
-        whose, lower = names["opponent"], lower.removeprefix("opponent ")
-    else:
-        whose = names["competitor"]
-    return f"{whose}: {lower}" if start else f"“{lower}” ({whose})"
+def action_label(curves: Curves, row: int, point: int, action: str) -> str:
+    """ "Pace", "Ann overtakes", "Ann's high acceleration"."""
+    if action in NOT_ACTIONS:
+        return action
+    whose, what = owner(curves, row, action)
+    if (high := curves.high.get((curves.points[point], action))) is None:
+        return f"{whose} {what}" if whose else action
+    size = "high" if high[row % len(high)] else "low"
+    return f"{whose}'s {size} {what}" if whose else f"{size.capitalize()} {what}"
+
+
+def owner(curves: Curves, row: int, action: str) -> tuple[str, str]:
+    """In a head-to-head, whose action it was, whichever of the two the story is about; and the action alone."""
+    what, names = action[0].lower() + action[1:], curves.entries.about.iloc[row % len(curves.entries.about)]
+    if not curves.entries.sheet.head_to_head:
+        return "", what
+    return names["opponent" if what.startswith("opponent ") else "competitor"], what.removeprefix("opponent ")
 
 
 def cautions(curves: Curves) -> list[str]:
     """Whatever makes this race's curve less than it seems."""
     about, sheet, said = curves.entries.about, curves.entries.sheet, []
-    if sheet.marks and about["won"].isna().all():
-        said.append(
-            f"There is no result, so the chances are for a race that goes on to {sheet.marks[-1].name if sheet.finish_timed else 'the finish'}."
-        )
-    flags = {
+    if sheet.marks and sheet.finish_timed and about["won"].isna().all():
+        said.append(f"There is no result, so the chances are for a race that goes on to {sheet.marks[-1].name}.")
+    unknown = np.isnan(curves.chance[: len(about), :-1])
+    flags: dict[str, Any] = {
         "Some times for {} were missing, so the field's mean split stands in.": about["missed"],
         "Some times for {} cannot be right and were set aside.": about["wrong"],
         "No earlier race gives {} any form.": (curves.entries.form == 0).all(axis=1) & sheet.form,
+        "A value is missing for {}, so later chances are among the others.": (unknown & ~unknown.all(axis=0)).any(
+            axis=1
+        ),
     }
     return said + [
         text.format(listed(about["competitor"][flag].tolist())) for text, flag in flags.items() if flag.any()

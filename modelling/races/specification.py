@@ -63,7 +63,7 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Stage:
-    """The covariates that a stage reveals; "a:b" is an interaction. On a timing sheet it is named after its last mark."""
+    """The covariates that a stage reveals; "a:b" is an interaction. A timed stage is named after its last mark."""
 
     name: str
     covariates: tuple[str, ...] = ()

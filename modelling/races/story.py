@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from modelling.charts import race_curve
+from modelling.charts import race_bars
 from modelling.findings import Finding
 from modelling.labels import counted
 from modelling.races import one_race, preview, profiles, sentences
@@ -24,7 +24,8 @@ def draft(analysed: AnalysedRaces, race: str, competitor: str) -> list[Finding]:
 
 
 def result_tables(analysed: AnalysedRaces) -> dict[str, pd.DataFrame]:
-    stages = analysed.model.stages
+    stages, curves = analysed.model.stages, analysed.everything
+    chances = pd.DataFrame(curves.chance, columns=list(curves.points))
     fits = [(name, fit.loglik, fit.events_per_term, fit.independence_p, fit.correlated) for name, fit in stages.items()]
     return {
         "Race coefficients": pd.concat(
@@ -33,7 +34,7 @@ def result_tables(analysed: AnalysedRaces) -> dict[str, pd.DataFrame]:
         "Race stages": pd.DataFrame(
             fits, columns=["stage", "loglik", "events_per_term", "independence_p", "correlated"]
         ),
-        "Win probability": one_race.chance_table(analysed.everything),
+        "Win probability": pd.concat([curves.who[["race", "competitor"]], chances], axis=1),
         "Unusual races": preview.unusual(analysed.entries),
     }
 
@@ -59,14 +60,12 @@ def _stretch_card(analysed: AnalysedRaces, curves: Curves, competitor: str, best
         behind = (splits[point - 1] - splits[point - 1].min()).dropna().sort_values()
         shown = behind[(np.arange(len(behind)) < 8) | (behind.index == row)]
         title = f"Seconds slower than the fastest, {stretch_label(curves.points, point)}"
-        figure = race_curve.split_bars(
-            curves.who["competitor"][shown.index].tolist(), shown.tolist(), competitor, title
-        )
+        figure = race_bars.split_bars(curves.who["competitor"][shown.index].tolist(), shown.tolist(), competitor, title)
     else:
         headline = f"{competitor} {'gained' if gain > 0 else 'lost'} {points(gain)} {where}"
         actions = curves.actions(row, point)
-        labels = [sentences.action_label(curves, row, action) for action in actions]
-        figure = race_curve.signed_bars(labels, list(actions.values()), "Points of winning chance")
+        labels = [sentences.action_label(curves, row, point, action) for action in actions]
+        figure = race_bars.signed_bars(labels, list(actions.values()), "Points of winning chance")
     detail = (
         sentences.account(curves, row, point) if np.isfinite(curves.chance[row, point - 1 : point + 1]).all() else ""
     )

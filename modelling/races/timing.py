@@ -31,7 +31,7 @@ def field_best(values: Floats, race: Ints) -> Floats:
 
 def field_places(values: Floats, race: Ints) -> Floats:
     """1 for the least value in each race."""
-    return pd.Series(values).groupby(race).rank(method="min").to_numpy()
+    return np.asarray(pd.Series(values).groupby(race).rank(method="min"))
 
 
 def read_marks(table: pd.DataFrame, sheet: Sheet, entry: Ints) -> tuple[Floats, Floats]:
@@ -76,7 +76,7 @@ def check_pace(typical: Floats, sheet: Sheet) -> None:
     lengths = np.diff(distances, prepend=0)
     pace = (typical if sheet.lap_times else np.diff(typical, prepend=0)) / lengths
     for scale in (distances, lengths):
-        off = np.abs(np.log(typical / scale / np.median(typical / scale))) > np.log(_FAR_OFF)
+        off = np.abs(np.log(typical / scale / np.median(typical / scale))) > np.log(_FAR_OFF / 2)
         if not off.any():
             break
     else:

@@ -8,7 +8,7 @@ from modelling.races.specification import FINISH, START
 
 def percent(chance: float) -> str:
     """Never 0% or 100% for what is still open."""
-    if 0 < chance < 0.005:
+    if 0 < chance <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
 
@@ -23,6 +23,11 @@ def points(swing: float, signed: bool = False) -> str:
     if not whole:
         return "under 1 point"
     return ("−" if swing < 0 else "+") * signed + counted(whole, "point")
+
+
+def swing(before: float, after: float) -> float:
+    """The change between two chances as they are shown, so that 53% to 79% is never called 27 points."""
+    return (round(100 * after) - round(100 * before)) / 100
 
 
 def place(point: str) -> str:

@@ -61,8 +61,8 @@ class SequentialModel:
         count = len(next(iter(self.replicates.values())))
         replicated = np.zeros((count if band or last_needed else 0, len(rows)))
         for i, (name, stage) in enumerate(self.stages.items()):
-            lacking = {part for term in stage.covariates for part in factors(term, self.training.table.columns)}
-            if i and lacking and lacking.isdisjoint(rows.columns):
+            revealed = {part for term in self.covariates[name] for part in factors(term, self.training.table.columns)}
+            if i and revealed and revealed.isdisjoint(rows.columns):
                 break
             values = term_values(rows, stage.terms)
             alive = contested(alive & ~np.isnan(values).any(axis=0), codes)
@@ -143,7 +143,7 @@ def fit_sequential(
 
         advance = method != "naive" and i + 1 < len(covariates)
         model.replicates[name] = _replicate(stage, training, weights, scores, advance, report)
-        score = stage.scores(x, score[None], stage.error_model and stage.error_model.error)[0]
+        score = stage.scores(x, score[None], stage.error)[0]
         model.stages[name], model.fitted[name] = stage, score
     return model
 
@@ -157,7 +157,7 @@ def _replicate(
     report: Callable[[float], None] = lambda share: None,
 ) -> Floats:
     """Refit a stage under each row of `weights`. With `advance`, `scores` are overwritten by this stage's."""
-    x, error = training.values(stage.terms), stage.error_model.error if stage.error_model else None
+    x, error = training.values(stage.terms), stage.error
     theta = np.empty((len(weights), len(stage.theta)))
     for batch in training.layout.batches(len(weights)):
         report(batch.start / len(weights))

@@ -88,7 +88,7 @@ def response(models: Models, stage: str, term: str) -> pd.DataFrame:
     """Figure 2: the chance against one term under models 2 and 3, at low, middle and high error variance.
 
     Each curve is for the real race at the 10th, 50th or 95th centile of error variance, all else held as it was.
-    In a field it is the chance of the competitor whose chance was nearest a half.
+    In a field it is the chance of the competitor whose chance was nearest a half, against a change in the term.
     """
     corrected, names = models["measurement_error"], list(models["measurement_error"].stages)
     training, fit, before = corrected.training, corrected.stages[stage], names[names.index(stage) - 1]
@@ -101,7 +101,11 @@ def response(models: Models, stage: str, term: str) -> pd.DataFrame:
         for j in range(b.count)
     ]
     races.sort(key=lambda race: variance[race[1][doubt[race[1]].argmin()]])
-    grid = np.linspace(*np.quantile(training.values([term]), [0.02, 0.98]), 25)
+    low, high = np.quantile(training.values([term]), [0.02, 0.98])
+    if not layout.head_to_head:
+        high = min((high - low) / 2, 5 / abs(fit.theta[fit.terms.index(term)]))
+        low = -high
+    grid = np.linspace(low, high, 41)
     curves = []
     for level, centile in zip(THIRDS, (0.1, 0.5, 0.95), strict=True):
         block, rows, place = races[int(centile * len(races))]
@@ -111,7 +115,8 @@ def response(models: Models, stage: str, term: str) -> pd.DataFrame:
             model = models[method]
             own_fit = model.stages[stage]
             x = training.values(own_fit.terms)[:, rows, None].repeat(len(grid), axis=2)
-            x[[name == term for name in own_fit.terms], who] = grid
+            varied = [name == term for name in own_fit.terms]
+            x[varied, who] = grid if layout.head_to_head else x[varied, who] + grid
             score = model.fitted[before][rows].repeat(len(grid))[None]
             scores = own_fit.scores(copies.centred(x.reshape(len(x), -1)), score, own)
             chance: Floats = copies.chances(scores).reshape(len(rows), -1)[who]

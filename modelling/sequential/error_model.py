@@ -34,18 +34,11 @@ class ErrorModel:
 
     def __init__(self, outcome: Logit, error: ScoreError, w: Floats) -> None:
         self.outcome, self.error, self.layout, self.w = outcome, error, outcome.layout, w
-        self.floor = 0.05 * float(np.median(error.variance))  # without one, b has no bound as σ² nears 0
         self._losers = [self.layout.block_against_winner(u).swapaxes(0, 1).copy() for u in error.directions]
-        blocks = list(zip(self.layout.blocks, (len(u) for u in error.directions), strict=True))
-        # What a large field's directions leave out of its scores is read row by row, without error.
-        large = [(block, kept) for block, kept in blocks if block.size - 1 > kept]
-        self._rest = np.concatenate([np.arange(0), *(np.arange(b.rows.start, b.rows.stop) for b, _ in large)])
-        owners = [*blocks, *((block, block.size) for block, _ in large)]
-        self._race = np.concatenate([np.tile(np.arange(b.races.start, b.races.stop), each) for b, each in owners])
-        shares = [np.full(b.size * b.count, (b.size - 1 - kept) / b.size) for b, kept in large]
-        self._freedom = np.concatenate([np.ones(len(error.variance)), *shares])
-        self._s2 = np.append(error.variance, np.zeros(len(self._rest)))
-        self._w = self._readings(w)
+        pairs = zip(self.layout.blocks, error.directions, strict=True)
+        self._race = np.concatenate([np.tile(np.arange(b.races.start, b.races.stop), len(u)) for b, u in pairs])
+        self._s2, self._w, self._counts = error.variance, error.readings(w), error.informative
+        self.floor = 0.05 * error.typical  # without one, b has no bound as σ² nears 0
 
     def split(self, theta: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """β, b, γ and σ², each with a row for each replicate."""
@@ -73,35 +66,32 @@ class ErrorModel:
     def at(self, theta: Floats, score: Floats, rule: Rule) -> tuple[Floats, Floats]:
         """The full data's penalised log-likelihood and gradient at each row of `theta`."""
         z = score[None]
-        data = np.ones((1, self.layout.n_races)), self.layout.against_winner(z), self._readings(z)
+        data = np.ones((1, self.layout.n_races)), self.layout.against_winner(z), self.error.readings(z)
         values, gradients = zip(*(self._evaluate(row[None], *data, rule) for row in theta), strict=True)
         return np.concatenate(values), np.concatenate(gradients)
 
     def independence(self, score: Floats, constants: int) -> float:
         """The p-value of the F test that the score does not depend on `w`, beyond its first `constants` terms."""
-        z, terms = self._readings(score), len(self._w)
-        null, full = (((z - np.linalg.lstsq(w.T, z)[0] @ w) ** 2).sum() for w in (self._w[:constants], self._w))
-        left = self._freedom.sum() - terms
-        return float(fdtrc(terms - constants, left, max(null - full, 0) / (terms - constants) / (full / left)))
+        z, w = self.error.readings(score)[self._counts], self._w[:, self._counts]
+        null, full = (((z - np.linalg.lstsq(own.T, z)[0] @ own) ** 2).sum() for own in (w[:constants], w))
+        added, left = len(w) - constants, len(z) - len(w)
+        return float(fdtrc(added, left, max(null - full, 0) / added / (full / left)))
 
-    def _readings(self, values: Floats) -> Floats:
-        readings = self.error.readings(values)
-        if not len(self._rest):
-            return readings
-        return np.concatenate([readings, (values - self.error.along(readings))[..., self._rest]], axis=-1)
+    def _by_reading(self, weights: Floats) -> Floats:
+        return weights[:, self._race] * self._counts
 
     def _calibrated(
         self, weights: Floats, scores: Floats, start: Floats, variance: float, rounds: int
     ) -> tuple[Floats, Floats]:
         """A close start and its covariance: γ and σ² from the scores alone, then a logit on the mean of t given z."""
-        z, weight, sigma2 = self._readings(scores), weights[:, self._race], np.full((len(weights), 1), variance)
+        z, weight, sigma2 = self.error.readings(scores), self._by_reading(weights), np.full((len(weights), 1), variance)
         for _ in range(rounds):
             precision = weight / (sigma2 + self._s2)
             gamma_covariance = inverse((precision[:, None] * self._w) @ self._w.T)
             gamma = times(gamma_covariance, (precision * z) @ self._w.T)
             precision /= sigma2 + self._s2
-            information = (precision @ self._freedom)[:, None]
-            excess = (precision * ((z - gamma @ self._w) ** 2 - self._freedom * self._s2)).sum(axis=1, keepdims=True)
+            information = precision.sum(axis=1, keepdims=True)
+            excess = (precision * ((z - gamma @ self._w) ** 2 - self._s2)).sum(axis=1, keepdims=True)
             sigma2 = np.maximum(excess / information, 2 * self.floor + 1e-12)
         mean, _ = true_score(self.error, scores, gamma @ self.w, sigma2)
         outcome = self.outcome.fit(weights, self.layout.against_winner(mean), start, tolerance=1.0)
@@ -114,7 +104,7 @@ class ErrorModel:
     def _maximise(
         self, weights: Floats, scores: Floats, start: Floats, guess: Floats, rule: Rule, tolerance: float
     ) -> Optimum:
-        behind, z = self.layout.against_winner(scores), self._readings(scores)
+        behind, z = self.layout.against_winner(scores), self.error.readings(scores)
 
         def objective(theta: Floats, which: Ints | slice) -> tuple[Floats, Floats, None]:
             return *self._evaluate(theta, weights[which], behind[which], z[which], rule), None
@@ -135,10 +125,10 @@ class ErrorModel:
 
     def _evaluate(self, theta: Floats, weights: Floats, behind: Floats, z: Floats, rule: Rule) -> tuple[Floats, Floats]:
         beta, b, gamma, sigma2 = self.split(theta)
-        weight, inverse_v, e = weights[:, self._race], 1 / (sigma2 + self._s2), z - gamma @ self._w
+        weight, inverse_v, e = self._by_reading(weights), 1 / (sigma2 + self._s2), z - gamma @ self._w
         shrink, scaled = self._s2 * inverse_v, e * inverse_v
         correction, tau = shrink * e, np.sqrt(sigma2 * shrink)
-        value = 0.5 * np.vecdot(weight, self._freedom * np.log(inverse_v / (2 * np.pi)) - e * scaled)
+        value = 0.5 * np.vecdot(weight, np.log(inverse_v / (2 * np.pi)) - e * scaled)
 
         known = beta @ self.outcome.x
         d_beta, d_b = np.zeros_like(beta), np.zeros(len(theta))
@@ -160,7 +150,7 @@ class ErrorModel:
         d_b += d_spread.sum(axis=1)
         d_gamma = (weight * scaled + d_mean * shrink) @ self._w.T
         d_sigma2 = (
-            0.5 * np.vecdot(weight, scaled * scaled - self._freedom * inverse_v)
+            0.5 * np.vecdot(weight, scaled * scaled - inverse_v)
             + np.vecdot(d_mean, correction * inverse_v)
             + np.vecdot(d_spread, shrink) * (b / (2 * sigma2))[:, 0]
         )

@@ -2,7 +2,7 @@
 
 Scores move in a straight line from one stage to the next. A term's share of that move is its coefficient times its
 distance from a neutral value, and its share of the swing is the slope of the chance, integrated along the line,
-times that. What is left is the earlier standing, which counts differently with less of the race to go.
+times that. The rest is how the chance moves, with less of the race to go, when nothing new happens.
 """
 
 from dataclasses import dataclass
@@ -20,11 +20,11 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(24)
 
 @dataclass(frozen=True, eq=False)
 class Swing:
-    """One stage's change in each row's chance: before + retirements + standing + Σ terms = after."""
+    """One stage's change in each row's chance: before + retirements + rest + Σ terms = after."""
 
     before: Floats
     retirements: Floats
-    standing: Floats
+    rest: Floats
     terms: dict[str, Floats]
 
 
@@ -54,10 +54,10 @@ def swings(model: SequentialModel, rows: pd.DataFrame, forecast: Forecast, neutr
         beta = stage.theta[[stage.terms.index(term) for term in terms]]
         moves = beta[:, None] * (term_values(rows, terms) - term_values(neutral, terms))[:, at]
         shares = _along_line(layout, score[at], forecast.score[at, i], moves)
-        among_rest = layout.chances(score[at])
-        before = forecast.chance[at, i - 1] if i else among_rest
-        standing = forecast.chance[at, i] - among_rest - shares.sum(axis=0)
-        parts[:, at] = np.vstack([before, among_rest - before, standing, shares])
+        among_racing = layout.chances(score[at])
+        before = forecast.chance[at, i - 1] if i else among_racing
+        rest = forecast.chance[at, i] - among_racing - shares.sum(axis=0)
+        parts[:, at] = np.vstack([before, among_racing - before, rest, shares])
         result[name] = Swing(parts[0], parts[1], parts[2], dict(zip(terms, parts[3:], strict=True)))
         score = forecast.score[:, i]
     return result

@@ -27,7 +27,7 @@ class Optimum:
 def inverse(information: Floats) -> Floats:
     """Of each matrix in a stack, with just enough on the diagonal that none is singular."""
     eye = np.eye(information.shape[-1])
-    return np.linalg.inv(information + eye * (1e-14 * np.abs(information) + 1e-100))
+    return np.asarray(np.linalg.inv(information + eye * (1e-14 * np.abs(information) + 1e-100)))
 
 
 def times(matrices: Floats, vectors: Floats) -> Floats:

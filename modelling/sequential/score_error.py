@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from scipy.special import ndtri
 
-from modelling.numerics import Floats, normal_rule
+from modelling.numerics import Floats, Mask, normal_rule
 from modelling.sequential.layout import Block, Layout, flat
 
 MOST_DIRECTIONS = 7
@@ -77,6 +77,24 @@ class ScoreError:
             variances.append(variance)
         return cls(layout, directions, variances)
 
+    @property
+    def informative(self) -> Mask:
+        """The readings that say something of how true scores vary.
+
+        A field's scores and their errors are both made from the covariates. Along a direction with next to no
+        error the scores are therefore bound to be next to 0, and counting that would drive their variance to 0.
+        """
+        if self.layout.head_to_head:
+            return np.ones(len(self.variance), dtype=bool)
+        blocks = (self.of_block(i, self.variance) for i in range(len(self.directions)))
+        return np.concatenate([(own > 0.01 * own[0] + 1e-12).ravel() for own in blocks])
+
+    @property
+    def typical(self) -> float:
+        """The median variance of the readings that have any."""
+        some = self.variance[self.informative & (self.variance > 0)]
+        return float(np.median(some)) if len(some) else 0.0
+
     def readings(self, values: Floats) -> Floats:
         """(..., rows) along the directions."""
         pairs = zip(self.layout.blocks, self.directions, strict=True)
@@ -90,7 +108,7 @@ class ScoreError:
     def of_block(self, index: int, readings: Floats) -> Floats:
         """(..., readings) as (..., directions, races)."""
         part = readings[..., self._ends[index] : self._ends[index + 1]]
-        return part.reshape(*part.shape[:-1], -1, self.layout.blocks[index].count)
+        return part.reshape(*part.shape[:-1], len(self.directions[index]), self.layout.blocks[index].count)
 
     def by_row(self) -> Floats:
         """The error variance of each row's score."""
@@ -110,7 +128,7 @@ class ScoreError:
         top, opponent = self.layout.shift(mean)
         noise = nodes @ loadings.swapaxes(1, 2).astype(rule.dtype, order="C")  # (replicates, size, points, races)
         np.exp(noise.clip(-30, 30, out=noise), out=noise)
-        odds = np.exp(np.maximum(mean - top, -50)).astype(rule.dtype)
+        odds: Floats = np.exp(np.maximum(mean - top, -50)).astype(rule.dtype)
         share = 1 / (np.einsum("bjn,bjqn->bqn", odds, noise) + opponent.astype(rule.dtype))
         noise *= share[:, None]
         change = np.log(weights @ noise)

@@ -42,6 +42,11 @@ class StageFit:
         return self.optimum.theta[0]
 
     @property
+    def error(self) -> ScoreError | None:
+        """Of the training races' scores, where the stage allows for it."""
+        return self.error_model.error if self.error_model else None
+
+    @property
     def coefficients(self) -> pd.DataFrame:
         """The intercept where there is one, the score, then the covariates."""
         names = [*self.terms, *[SCORE] * self.uses_score]
@@ -144,7 +149,7 @@ def dependable(fit: StageFit) -> bool:
     """Whether enough of the score is signal for its true effect to be estimated."""
     if not (fit.error_model and fit.true_score_variance and fit.converged):
         return False
-    reliability = fit.true_score_variance / (fit.true_score_variance + np.median(fit.error_model.error.variance))
+    reliability = fit.true_score_variance / (fit.true_score_variance + fit.error_model.error.typical)
     return bool(reliability > _LEAST_RELIABILITY and (np.diag(fit.optimum.covariance[0]) > 0).all())
 
 

@@ -15,9 +15,17 @@ from modelling.races.specification import RaceSpecification
 from modelling.sequential.chain import METHODS
 from pages.shared import state
 from pages.shared.cache import remember
-from pages.shared.widgets import plain, progress
+from pages.shared.widgets import plain, progress, tabs
 
 Result = TypeVar("Result")
+
+
+def heading(title: str, views: list[str], name: str) -> str:
+    """The page's title with its views beside it, which leaves the height to the chart. Returns the chosen view."""
+    st.space(1)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, anchor=False, width="stretch")
+        return tabs(views, name)
 
 
 def specification() -> RaceSpecification:

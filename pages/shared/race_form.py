@@ -14,6 +14,7 @@ from modelling.races.entries import Entries
 from modelling.races.leaks import suspects
 from modelling.races.proposal import own_columns
 from modelling.races.specification import RaceSpecification, Velodrome
+from modelling.races.wording import place
 from modelling.sequential.chain import FEWEST_REPLICATES, METHODS, MOST_REPLICATES
 from pages.shared import state
 from pages.shared.widgets import bound, plain
@@ -171,7 +172,7 @@ def stages(table: pd.DataFrame, chosen: RaceSpecification, entries: Entries) -> 
     for stage in chosen.stages:
         _edit(
             st.multiselect,
-            plain(f"Known by {stage.name}"),
+            plain(f"Known at {place(stage.name)}"),
             list(stage.covariates),
             partial(editing.with_covariates, chosen, stage.name),
             options=_merged([*offered[stage.name], *own], stage.covariates),

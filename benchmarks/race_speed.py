@@ -1,0 +1,62 @@
+"""How fast the race models fit: `python -m benchmarks.race_speed [section ...]`."""
+
+import sys
+import tracemalloc
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import modelling
+from benchmarks.measure import outside, timed, verdict
+from benchmarks.race_designs import ROWING_TIMES, SPRINT_STAGES, complete_rowing, sprints
+from benchmarks.race_plain import plain_chain
+
+
+def sprint() -> None:
+    races = sprints(367, 0)
+    fit = partial(modelling.fit_sequential, races, "won", SPRINT_STAGES, replicates=1000)
+    default = timed(fit)[0]
+    print(f"367 races, 4 stages, 1,000 replicates: {default:.2f} s  {verdict(default < 1.5)}")
+    ours, model = timed(partial(fit, correlated=False))
+    weights = np.random.default_rng(0).exponential(size=(1000, len(races)))
+    plain, chances = timed(partial(plain_chain, races, "won", SPRINT_STAGES, weights), 0)
+    apart = np.abs(model.win_probability(races).to_numpy() - chances).max()
+    print(f"The paper's model: {ours:.2f} s, and {plain:.1f} s as a plain SciPy loop; chances within {apart:.1e}")
+    print(f"{plain / ours:.0f} times faster  {verdict(plain / ours >= 20)}")
+
+
+def rowing() -> None:
+    table = modelling.read_table(outside("rowing/world_championships.csv"))
+    seconds, analysed = timed(partial(modelling.analyse_races, table), 0)
+    print(
+        f"{len(analysed.races):,} rowing races, with form and 200 replicates: {seconds:.1f} s  {verdict(seconds < 10)}"
+    )
+    print(f"One race's curves and bands: {1000 * timed(partial(analysed.curves, analysed.featured))[0]:.0f} ms")
+
+
+def scaling() -> None:
+    boats = complete_rowing(pd.read_csv(outside("rowing/world_championships.csv")))
+    more = pd.concat([boats.assign(race=boats["race"] + f" copy {i}") for i in range(10)])
+    stages = {time: [time] for time in ROWING_TIMES[:-1]}
+    cases = {
+        "sprints": [
+            partial(modelling.fit_sequential, sprints(n, 0), "won", SPRINT_STAGES, replicates=1000) for n in (367, 3670)
+        ],
+        "rowing": [
+            partial(modelling.fit_sequential, table, "won", stages, "race", replicates=200) for table in (boats, more)
+        ],
+    }
+    for name, (small, large) in cases.items():
+        ratio = timed(large, 4)[0] / timed(small, 4)[0]
+        tracemalloc.start()
+        large()
+        peak = tracemalloc.get_traced_memory()[1] / 1e9
+        tracemalloc.stop()
+        print(f"Ten times the {name}: {ratio:.1f} times as long, {peak:.2f} GB  {verdict(ratio <= 12 and peak < 2)}")
+
+
+if __name__ == "__main__":
+    for section in (rowing, sprint, scaling):
+        if section.__name__ in sys.argv or len(sys.argv) == 1:
+            section()

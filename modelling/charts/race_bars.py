@@ -1,0 +1,92 @@
+"""Bar charts of what moved a chance, and of split times."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from plotly.graph_objects import Figure
+
+from modelling.charts import theme
+from modelling.races import wording
+
+Step = tuple[str, float, Sequence[tuple[str, float]]]
+"""A point in the race, the chance there, and the named parts of the swing that led to it."""
+
+
+def waterfall(steps: Sequence[Step]) -> Figure:
+    """Each part moves the chance on from where the last one left it, so they can be seen to add up."""
+    labels: list[str] = []
+    bars: list[tuple[int, float, float]] = []
+    stops, notes = [], []
+    for point, chance, parts in steps:
+        at = chance - sum(part for _, part in parts)
+        for label, part in parts:
+            if abs(part) >= 0.0005:
+                bars.append((len(labels), at, part))
+                notes.append(_note(wording.signed(100 * part, 1), max(at, at + part), len(labels)))
+                labels.append(theme.escaped(label))
+            at += part
+        stops.append((chance, len(labels)))
+        notes.append(_note(f" <b>{theme.escaped(wording.percent(chance))}</b>", chance, len(labels), font={"size": 19}))
+        labels.append(f"<b>{theme.escaped(point)}</b>")
+    rows, bases, moves = np.reshape(bars, (-1, 3)).T.tolist()
+    x, y = zip(*stops, strict=True)
+    dots = {"x": x, "y": y, "mode": "markers", "marker": {"size": 14, "color": theme.GREY}, "hoverinfo": "skip"}
+    strip = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "fillcolor": theme.translucent(theme.GREY, 0.1)}
+    shapes = [{**strip, "y0": row - 0.5, "y1": row + 0.5, "line": {"width": 0}, "layer": "below"} for row in y]
+    axis = {"range": [-0.02, 1.12], "tickvals": [0, 0.25, 0.5, 0.75, 1], "tickformat": ".0%", "showgrid": True}
+    traces = [{**_bars(moves, _by_sign(moves)), "y": rows, "base": bases}, dots]
+    return _figure(traces, labels, {**axis, "title": {"text": "Chance of winning"}}, notes, shapes, 27)
+
+
+def signed_bars(labels: Sequence[str], values: Sequence[float], title: str, errors: Sequence[float] = ()) -> Figure:
+    """Gains to the right and losses to the left, in percentage points, from the top down."""
+    points = 100 * np.asarray(values)
+    margins = 100 * np.asarray(errors) if len(errors) else np.zeros(len(points))
+    whiskers = {"array": margins.tolist(), "color": theme.GREY, "width": 0, "visible": bool(len(errors))}
+    tips = points + np.where(points < 0, -margins, margins)
+    notes = [
+        _note(f"<b>{wording.signed(value, 1)}</b>", tip, row, xanchor="right" if value < 0 else "left")
+        for row, (value, tip) in enumerate(zip(points, tips, strict=True))
+    ]
+    reach = 1.2 * max(np.abs(tips).max(initial=0), 1)
+    axis = {"range": [-reach if (points - margins < 0).any() else 0, reach], "title": {"text": title}}
+    trace = {**_bars(points.tolist(), _by_sign(values)), "error_x": whiskers}
+    return _figure([trace], [theme.escaped(label) for label in labels], axis, notes, [theme.rule(0, "x")])
+
+
+def split_bars(names: Sequence[str], seconds: Sequence[float], chosen: str, title: str) -> Figure:
+    """The field's times over one stretch, with the `chosen` competitor's in colour."""
+    trace = _bars(seconds, [theme.BLUE if name == chosen else theme.FAINT for name in names])
+    notes = [_note(f"+{behind:.2f} s" if behind else "fastest", behind, row) for row, behind in enumerate(seconds)]
+    labels = [f"<b>{theme.escaped(name)}</b>" if name == chosen else theme.escaped(name) for name in names]
+    axis = {"range": [0, 1.2 * max(*seconds, 0.01)], "title": {"text": theme.escaped(title)}}
+    return _figure([trace], labels, axis, notes, [])
+
+
+def _by_sign(values: Sequence[float]) -> list[str]:
+    return [theme.BLUE if value >= 0 else theme.VERMILION for value in values]
+
+
+def _bars(lengths: Sequence[float], shades: list[str]) -> theme.Trace:
+    place = {"x": list(lengths), "y": list(range(len(lengths))), "width": 0.64}
+    return {"type": "bar", "orientation": "h", "hoverinfo": "skip", "marker": {"color": shades}, **place}
+
+
+def _note(text: str, x: float, row: int, **more: Any) -> dict[str, Any]:
+    return {"text": f" {text} ", "x": float(x), "y": row, "xanchor": "left", **more}
+
+
+def _figure(traces: list, labels: list[str], axis: dict, notes: list, shapes: list, row_height: int = 38) -> Figure:
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "ticklabelstandoff": 8}
+    return theme.figure(
+        traces,
+        xaxis={**axis, "fixedrange": True},
+        yaxis={**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False, "fixedrange": True},
+        annotations=notes,
+        shapes=shapes,
+        showlegend=False,
+        font={"size": 17},
+        margin={"t": 8},
+        height=max(80 + row_height * len(labels), 260),
+    )
