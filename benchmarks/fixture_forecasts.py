@@ -10,7 +10,7 @@ import modelling
 from benchmarks.measure import outside, verdict
 from modelling.numerics import Floats
 from modelling.seasons.fixtures import SEASONS_USED, forecaster, result_chances
-from modelling.seasons.teams import team_rows
+from modelling.seasons.ratings import team_rows
 
 
 def results(matches: pd.DataFrame) -> Floats:

@@ -42,7 +42,8 @@ if view == "Against a predictor":
         with st.popover("Show"):
             link = fit.model.family != "gaussian" and switch("Log scale", "log_scale")
             bands, means = switch("95% bands", "bands"), switch("Observed means", "observed_means")
-    show(trajectories.trajectories(fit, predictor, level.name, link, bands, means, highlight), "trajectories")
+    drawn = predictor, level.name, link, bands, means, highlight
+    show(season.of_data((fit.model, drawn), lambda: trajectories.trajectories(fit, *drawn)), "trajectories")
 
 elif view == "Through time":
     with st.container(horizontal=True, vertical_alignment="bottom"):

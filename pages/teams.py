@@ -3,6 +3,7 @@
 import streamlit as st
 
 from modelling.seasons import fixtures, story, teams
+from modelling.seasons.ratings import SIDES, Ratings, has_teams
 from pages.shared import navigation, season, state
 from pages.shared.findings import draft_button, show
 from pages.shared.widgets import choose, choose_many, tabs
@@ -10,35 +11,37 @@ from pages.shared.widgets import choose, choose_many, tabs
 navigation.page()
 st.title("Teams", anchor=False)
 table = state.require_data().table
-if not teams.has_teams(table):
+if not has_teams(table):
     st.info("This page needs matches with a home team, an away team and both scores.")
     st.page_link("pages/data.py", label="Load matches", icon=":material/upload_file:")
     st.stop()
 
-with st.spinner("Rating the teams"):
-    ratings = season.of_data("team ratings", lambda: teams.rate_teams(table))
+with st.spinner("Reading the matches"):
+    ratings = season.of_data("team ratings", lambda: Ratings(table), large=True)
 bar = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
 with bar:
     view = tabs(["Through time", "In the league", "Fixture"], "team_view")
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
-    team = choose("Team", ratings.teams, "team", ratings.best_known, width=240)
+    team = choose("Team", ratings.teams, "team", ratings.top_scorer, width=240)
 rivals: list[str] = []
 
 if view == "Through time":
     with controls:
         rivals = choose_many("Rivals", ratings.teams, "rivals", max_selections=4, placeholder="Compare with", width=440)
-    show(teams.team_trajectory(ratings, team, rivals), "team")
+    with st.spinner("Rating the teams"):
+        trajectory = season.of_data(("team", team, *rivals), lambda: teams.team_trajectory(ratings, team, rivals))
+    show(trajectory, "team")
 
 elif view == "In the league":
-    for column, side in zip(st.columns(2, gap="large"), teams.SIDES, strict=True):
+    for column, side in zip(st.columns(2, gap="large"), SIDES, strict=True):
         with column:
             show(teams.team_standing(ratings, team, side), side)
     show(teams.team_change(ratings, team), "change")
 
 else:
     league = ratings.league_of(team)
-    model = season.of_data(("forecaster", league), lambda: fixtures.forecaster(teams.team_rows(table), league))
+    model = season.of_data(("forecaster", league), lambda: fixtures.forecaster(ratings.rows, league))
     with controls:
         opponent = choose("Opponent", [other for other in model.teams if other != team], "opponent", width=240)
         venue = choose("Venue", ["Home", "Away"], "venue", widget=st.segmented_control, required=True)

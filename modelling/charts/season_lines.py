@@ -63,7 +63,7 @@ def _panels(names: Sequence[str], x: dict[str, Any], y: dict[str, Any]) -> dict[
     for i, name in enumerate(names):
         (row, column), on = divmod(i, across), _on(i)
         left, top = column / across, 1 - row / down
-        span = [left + 0.012 * (column > 0), left + 1 / across - 0.012 * (column < across - 1)]
+        span = [left + 0.02 * (column > 0), left + 1 / across - 0.02 * (column < across - 1)]
         rise = [max(top - 1 / down + 0.1 * (row < down - 1), 0), top - 0.07 / down * bool(name)]
         own_x = {**x, "domain": span, "anchor": on["yaxis"], "matches": "x" if i else None}
         own_y = {**y, "domain": rise, "anchor": on["xaxis"], "matches": "y" if i else None}

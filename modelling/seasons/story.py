@@ -7,11 +7,12 @@ from modelling.multilevel.fit import MultilevelFit
 from modelling.seasons import effects, teams, trajectories, typical
 from modelling.seasons.cautions import cautions
 from modelling.seasons.paper_tables import paper_tables
+from modelling.seasons.ratings import SIDES, Ratings
 
 
-def team_story(ratings: teams.Ratings, team: str, rivals: list[str]) -> list[Finding]:
+def team_story(ratings: Ratings, team: str, rivals: list[str]) -> list[Finding]:
     """The trajectory, where the team stands, and what changed."""
-    standings = [teams.team_standing(ratings, team, side) for side in teams.SIDES]
+    standings = [teams.team_standing(ratings, team, side) for side in SIDES]
     return [teams.team_trajectory(ratings, team, rivals), *standings, teams.team_change(ratings, team)]
 
 

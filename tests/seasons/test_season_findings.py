@@ -10,6 +10,7 @@ from modelling.seasons import anatomy, effects, fixtures, story, teams, trajecto
 from modelling.seasons.cautions import cautions
 from modelling.seasons.checks import checks
 from modelling.seasons.proposal import propose
+from modelling.seasons.ratings import SIDES, Ratings
 
 
 def test_lines_are_the_models_and_stop_with_their_data(football):
@@ -72,19 +73,19 @@ def test_result_chances_are_skellams():
 
 
 def test_team_ratings_follow_the_goals_and_add_up_to_the_league(football):
-    ratings = teams.rate_teams(football)
+    ratings = Ratings(football)
     coast = football[(football["league"] == "Coast League") & (football["season"] == "2015/16")]
     scored = coast.groupby("home_team")["home_goals"].sum() + coast.groupby("away_team")["away_goals"].sum()
-    attack = ratings.sides["attack"].query("league == 'Coast League' and season == '2015/16'")
+    attack = ratings.table("attack", "Coast League").query("season == '2015/16'")
     assert list(attack["observed"]) == pytest.approx(list(scored[attack["team"]] / 26))
     assert attack["expected"].mean() == pytest.approx(coast["goals"].mean() / 2)
-    for side in ratings.sides.values():
+    for side in (ratings.table(name, "Coast League") for name in SIDES):
         assert side["expected"].corr(side["observed"]) > 0.9
         assert side["expected"].std() < side["observed"].std()
 
 
 def test_a_few_matches_are_too_few_to_tell(football):
-    ratings = teams.rate_teams(football.head(20))
+    ratings = Ratings(football.head(20))
     assert "too few matches to tell" in teams.team_trajectory(ratings, ratings.teams[0]).headline
 
 
@@ -134,12 +135,12 @@ def test_overlapping_predictors_and_odd_units_are_caught():
 def test_every_chart_is_valid_plotly_and_keeps_names_as_text(football, formula, family):
     names = {"Coast League": "<b>x</b>", "Brinemouth": "%{y}<b>x</b>"}
     table = football.replace(names).query("season < '2019'")
-    fit, ratings = modelling.fit_multilevel(table, formula, family), teams.rate_teams(table)
+    fit, ratings = modelling.fit_multilevel(table, formula, family), Ratings(table)
     findings = [*story.season_story(fit, "2016/17"), *story.team_story(ratings, names["Brinemouth"], ["Tidewell"])]
     findings += [effects.effects(fit), effects.shares(fit), effects.shares(fit, "paper"), what_if.what_if(fit, {})]
     findings += [anatomy.diagram(fit.model, "match"), trajectories.through_time(fit, True, "<b>x</b>")]
     findings += [check.finding for check in checks(fit)]
-    findings += [fixtures.fixture(fixtures.forecaster(teams.team_rows(table), "<b>x</b>"), "%{y}<b>x</b>", "Tidewell")]
+    findings += [fixtures.fixture(fixtures.forecaster(ratings.rows, "<b>x</b>"), "%{y}<b>x</b>", "Tidewell")]
     if fit.model.predictors:
         findings.append(trajectories.trajectories(fit, link=True, bands=True, means=True))
     for finding in findings:
