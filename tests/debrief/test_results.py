@@ -15,7 +15,6 @@ from modelling.debrief.results import saved_file, script_bundle, workbook
 from modelling.multilevel.formula import parse_formula
 from modelling.multilevel.specification import RandomTerm, Specification, Terms, Variable
 from modelling.samples import load_sample
-from modelling.seasons.trajectories import trajectories
 from modelling.tables.dataset import Dataset, SourceFile
 from pages.shared import cache
 
@@ -41,12 +40,9 @@ def test_the_version_1_example_opens_and_gives_the_numbers_on_its_card():
     assert [(card.id, card.simulated) for card in analysis.cards] == [("race", True), ("seasons", True)]
     assert analysis.debrief_html().count("<figure role") == 2
     fit = fit_multilevel(analysis.data.table, analysis.season)
-    again = analysis.with_findings([trajectories(fit)]).cards[-1]
-    saved, drawn = (
-        np.concatenate([trace["y"] for trace in card.plot["data"] if trace.get("mode") == "lines"])
-        for card in (analysis.cards[1], again)
-    )
-    np.testing.assert_allclose(drawn, saved, rtol=1e-3)
+    assert (fit.n_obs, sorted(fit.covariances)) == (7280, ["league", "league:season"])
+    rise = np.expm1(0.1 * fit.coefficients.loc["sa", "estimate"])
+    assert f"Ten points more shooting accuracy goes with {rise:.0%} more goals" in analysis.cards[1].headline
 
 
 def test_the_script_gives_the_season_pages_estimates(open_page, tmp_path):
