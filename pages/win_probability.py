@@ -26,18 +26,10 @@ if view == "New race":
     st.caption("Type in the race as far as it has gone, or upload it. The model is not refitted.")
     typed, uploaded = st.columns([7, 3])
     file = uploaded.file_uploader("Upload a race", type=list(SUFFIXES), label_visibility="collapsed")
-    rows = (
-        read_table(file)
-        if file
-        else typed.data_editor(
-            blank, hide_index=True, num_rows="dynamic", placeholder="", key=state.key(f"new_{name}_{list(blank)}")
-        )
-    )
-    new = analysed.new_races(rows)
     with typed:
-        curves = analysed.curves(
-            choose("New race", list(new.about["race"].unique()), "new_race") if file else new.about["race"][0], new
-        )
+        new = analysed.new_races(read_table(file) if file else race.typed_rows(blank, name))
+        names = new.about["race"].unique().tolist()
+        curves = analysed.curves(choose("New race", names, "new_race") if len(names) > 1 else names[0], new)
 else:
     curves = analysed.curves(name)
 with middle:

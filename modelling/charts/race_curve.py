@@ -11,10 +11,10 @@ from modelling.numerics import Floats
 from modelling.races import wording
 from modelling.races.curves import Curves
 
-_HEIGHT = 500
-_LONGEST_NAME = 22
+_HEIGHT = 490
+_LONGEST_NAME = 20
 _PERCENT_AXIS = {
-    "range": [-0.04, 1.13],
+    "range": [-0.04, 1.17],
     "tickvals": [0, 0.25, 0.5, 0.75, 1],
     "tickformat": ".0%",
     "fixedrange": True,
@@ -40,10 +40,10 @@ def curve(curves: Curves, row: int) -> Figure:
     starters = [other for other in shades if np.isfinite(curves.chance[other, 0])]
     heights = _spread(curves.chance[starters, 0], 0.092 if with_gaps else 0.06)
     notes = [
-        _label(names[other], 0, height, shades[other], other == row, xanchor="right", xshift=-14)
+        _name(f"{names[other]}  {wording.percent(curves.chance[other, 0])}", height, shades[other], other == row)
         for other, height in zip(starters, heights, strict=True)
     ]
-    notes += _values(curves, curves.chance[row], shades[row])
+    notes += _values(curves.places[1:-1], curves.chance[row, 1:-1])
     shapes = [theme.rule(0.5)]
     if point := curves.turning_point(row):
         left, right = curves.places[point - 1 : point + 1]
@@ -64,7 +64,7 @@ def curve(curves: Curves, row: int) -> Figure:
         at = {"x": 0, "y": 0.115, "yref": "paper", "xanchor": "right", "xshift": -14, "align": "right"}
         notes.append({"text": "Behind<br>the leader" if timed else "Gap", **at})
         notes += _gap_values(curves, row, shades[row]) if timed else []
-    left = 30 + 11 * max(7, *map(len, names.values()))
+    left = 80 + 11 * max(map(len, names.values()))
     return _course_figure(curves, traces, left, "y2" if with_gaps else "y", annotations=notes, shapes=shapes, **layout)
 
 
@@ -77,7 +77,7 @@ def overlay(curves: Curves, lines: Mapping[str, Floats], bold: str) -> Figure:
         solid, run_in = _chance_traces(curves, lines[name], name, shade, name == bold)
         traces += [{**solid, "showlegend": True}, run_in]
     axis = {**_PERCENT_AXIS, "title": {"text": "Chance of winning"}}
-    notes = _values(curves, lines[bold], theme.BLUE)
+    notes = _values(curves.places[:-1], lines[bold][:-1])
     return _course_figure(curves, traces, 10, "y", yaxis=axis, annotations=notes, shapes=[theme.rule(0.5)], height=440)
 
 
@@ -148,17 +148,19 @@ def _gap_values(curves: Curves, row: int, shade: str) -> list[dict[str, Any]]:
     return notes
 
 
-def _values(curves: Curves, chance: Floats, shade: str) -> list[dict[str, Any]]:
+def _values(places: Floats, chances: Floats) -> list[dict[str, Any]]:
+    """On solid tags, so that they can be read over other lines."""
+    tag = {"font": {"color": "white", "size": 20, "weight": 700}, "bgcolor": theme.BLUE, "borderpad": 2, "yshift": 27}
     return [
-        _label(wording.percent(value), place, value, shade, True, yshift=24, xshift=0 if place else 12)
-        for place, value in zip(curves.places[:-1], chance[:-1], strict=True)
-        if value > 0
+        {"text": f" {theme.escaped(wording.percent(chance))} ", "x": float(place), "y": float(chance), **tag}
+        for place, chance in zip(places, chances, strict=True)
+        if chance > 0
     ]
 
 
-def _label(text: str, x: float, y: float, shade: str, bold: bool, **more: Any) -> dict[str, Any]:
+def _name(text: str, height: float, shade: str, bold: bool) -> dict[str, Any]:
     font = {"color": shade, "size": 22 if bold else 18, "weight": 700 if bold else 600}
-    return {"text": theme.escaped(text), "x": float(x), "y": float(y), "font": font, **more}
+    return {"text": theme.escaped(text), "x": 0, "y": float(height), "xanchor": "right", "xshift": -16, "font": font}
 
 
 def _shades(curves: Curves, row: int) -> dict[int, str]:
@@ -166,7 +168,7 @@ def _shades(curves: Curves, row: int) -> dict[int, str]:
     peak = np.nan_to_num(curves.chance).max(axis=1)
     drawn = sorted(range(len(peak)), key=lambda other: (other != row, -peak[other]))[: len(theme.PALETTE)]
     order = {name: place for place, name in enumerate(curves.competitors)}
-    drawn.sort(key=lambda other: order[curves.who["competitor"].iloc[other]])
+    drawn.sort(key=lambda other: (other != row, order[curves.who["competitor"].iloc[other]]))
     return {other: theme.colour(i) for i, other in enumerate(drawn)}
 
 

@@ -141,7 +141,7 @@ def beyond_favourite(models: Models) -> Finding:
         f"The favourite wins {percent(favourite)} of races; by {place(own.index[-1])} the model calls "
         f"{percent(favourite + own.iloc[-1])}",
         race_models.by_stage(lines, "Further races called correctly", ".0%", bars),
-        detail="Lines are the total so far and bars each stage's own part, on the races that the models were fitted to.",
+        detail="Lines are the total so far and bars each stage's own part, on the races that were fitted.",
         method=_method(models),
     )
 

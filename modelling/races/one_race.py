@@ -94,6 +94,12 @@ class Lever:
     mark: int | None = None
 
 
+def _own_covariates(analysed: AnalysedRaces) -> list[str]:
+    """The columns of the user's table that the model reads."""
+    read = neutral_values(analysed.model)
+    return [column for column in analysed.entries.table.columns if column in read]
+
+
 def levers(analysed: AnalysedRaces, curves: Curves, competitor: str) -> dict[str, Lever]:
     """By name, each with a range that the races give reason to believe."""
     entries, row, found = analysed.entries, curves.index(competitor), {}
@@ -107,7 +113,7 @@ def levers(analysed: AnalysedRaces, curves: Curves, competitor: str) -> dict[str
             label = f"Seconds faster {stretch(curves.points, point)}"
             found[label] = Lever(0.0, -reach, reach, step, mark=marks.index(name))
     stage_of = {term: stage for stage, terms in analysed.model.covariates.items() for term in terms}
-    for column in [c for c in entries.table.columns if c in neutral_values(analysed.model)]:
+    for column in _own_covariates(analysed):
         values, actual = numbers(entries.table, column), float(numbers(curves.entries.table, column)[own])
         least, most = float(np.nanmin(values)), float(np.nanmax(values))
         if np.isfinite(actual) and least < most:
@@ -158,7 +164,7 @@ def blank_race(analysed: AnalysedRaces, race: str) -> pd.DataFrame:
     """A sheet to fill in for a new race, with the line-up of `race` and nothing that happens after the start."""
     entries = analysed.entries.of_race(race)
     sheet, table = entries.sheet, entries.table
-    read = [column for column in table.columns if column in neutral_values(analysed.model)]
+    read = _own_covariates(analysed)
     known = [
         sheet.category,
         sheet.opponent,

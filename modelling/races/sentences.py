@@ -21,6 +21,8 @@ def headline(curves: Curves, row: int) -> str:
         return f"{name}: {percent(chance[last])} to win at {place(curves.points[last])}"
     if curves.chance[row, -1] not in (0, 1):
         return f"{name} shared the win in a dead heat"
+    if np.ptp(curves.chance[:, 0]) == 0 and np.isfinite(chance[1:]).any():  # an even start says nothing of anyone
+        chance = np.append(np.nan, chance[1:])
     point = int(np.nanargmin(chance) if won else np.nanargmax(chance))
     moment = f"{percent(chance[point])} at {place(curves.points[point])}"
     if won:
@@ -92,6 +94,7 @@ def cautions(curves: Curves) -> list[str]:
     flags: dict[str, Any] = {
         "Some times for {} were missing, so the field's mean split stands in.": about["missed"],
         "Some times for {} cannot be right and were set aside.": about["wrong"],
+        "With no further times, {} cannot win.": (curves.chance[: len(about), :-1] == 0).any(axis=1),
         "No earlier race gives {} any form.": (curves.entries.form == 0).all(axis=1) & sheet.form,
         "A value is missing for {}, so later chances are among the others.": (unknown & ~unknown.all(axis=0)).any(
             axis=1

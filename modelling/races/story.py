@@ -80,7 +80,8 @@ def _earlier_races(analysed: AnalysedRaces, curves: Curves, competitor: str) -> 
         earlier = who["date"] < own["date"]
     rows = profiles.rows_of(analysed, competitor, own["category"]) & earlier.to_numpy() & (not own["unnamed"])
     if rows.sum() < profiles.FEWEST_RACES:
-        headline = f"{competitor} has {counted(int(rows.sum()), 'earlier race')}: too few races to tell a habit"
+        earlier_races = counted(int(rows.sum()), "earlier race") if rows.any() else "no earlier race"
+        headline = f"{competitor} has {earlier_races}: too few races to tell a habit"
         return profiles.record(analysed, headline, rows) if rows.any() else Finding(headline)
     found = profiles.profile(analysed, competitor, rows)
     return Finding(f"In earlier races: {found.headline}", found.figure, detail=found.detail, method=found.method)

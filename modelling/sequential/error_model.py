@@ -113,6 +113,8 @@ class ErrorModel:
 
     def _newton(self, near: Optimum, score: Floats, rule: Rule) -> Optimum:
         """Finish by Newton-Raphson, whose information (differences of the gradient) gives the standard errors."""
+        if not near.converged[0]:
+            return near
         variances, axes = np.linalg.eigh(near.covariance[0])
         steps = 1e-5 * (axes * np.sqrt(np.abs(variances))).T
 
@@ -121,7 +123,7 @@ class ErrorModel:
             information = inverse(steps) @ (gradients[0] - gradients[1:])
             return values[:1], gradients[:1], (information + information.T)[None] / 2
 
-        return maximise(objective, near.theta, 1e-6) if near.converged[0] else near
+        return maximise(objective, near.theta, 1e-6)
 
     def _evaluate(self, theta: Floats, weights: Floats, behind: Floats, z: Floats, rule: Rule) -> tuple[Floats, Floats]:
         beta, b, gamma, sigma2 = self.split(theta)

@@ -64,7 +64,7 @@ class StageFit:
 
     @property
     def converged(self) -> bool:
-        return bool(self.optimum.converged[0])
+        return bool(self.optimum.converged[0] and (np.diag(self.optimum.covariance[0]) > 0).all())
 
     @property
     def covariates(self) -> tuple[str, ...]:
@@ -150,7 +150,7 @@ def dependable(fit: StageFit) -> bool:
     if not (fit.error_model and fit.true_score_variance and fit.converged):
         return False
     reliability = fit.true_score_variance / (fit.true_score_variance + fit.error_model.error.typical)
-    return bool(reliability > _LEAST_RELIABILITY and (np.diag(fit.optimum.covariance[0]) > 0).all())
+    return bool(reliability > _LEAST_RELIABILITY)
 
 
 def check_names(covariates: Sequence[str]) -> None:

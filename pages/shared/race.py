@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import TypeVar
 
+import pandas as pd
 import streamlit as st
 
 from modelling.errors import InputError
@@ -22,7 +23,6 @@ Result = TypeVar("Result")
 
 def heading(title: str, views: list[str], name: str) -> str:
     """The page's title with its views beside it, which leaves the height to the chart. Returns the chosen view."""
-    st.space(1)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="stretch")
         return tabs(views, name)
@@ -64,3 +64,13 @@ def require_fit() -> AnalysedRaces:
         st.error(plain(error))
     st.page_link("pages/race_stages.py", label="Set up the race stages", icon=":material/flag:")
     st.stop()
+
+
+def typed_rows(blank: pd.DataFrame, name: str) -> pd.DataFrame:
+    """A sheet to type in, which is found as it was left after a visit to another view or page."""
+    key = state.key(f"{name}_{list(blank)}")
+    sheets = st.session_state.setdefault(f"{key}_sheets", {"latest": blank})
+    if key not in st.session_state:
+        sheets["opened"] = sheets["latest"].reset_index(drop=True)
+    sheets["latest"] = st.data_editor(sheets["opened"], hide_index=True, num_rows="dynamic", placeholder="", key=key)
+    return sheets["latest"]

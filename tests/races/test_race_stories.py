@@ -105,7 +105,7 @@ def test_every_competitor_of_an_awkward_race_has_a_story(lanes, analyse):
         curves = analysed.curves(race)
         for name in curves.competitors:
             findings = story.draft(analysed, race, name)
-            assert_sound(findings[:3] if name == curves.competitors[-1] else [])
+            assert_sound(findings)
             assert all("<b>%{y}" not in str(f.figure.to_dict()) for f in findings if f.figure)
 
 
