@@ -61,13 +61,13 @@ def jumps(fit: MultilevelFit) -> list[str]:
     values = pd.DataFrame({column: fit.design.source.numbers(column) for column in columns})
     grouped = values.groupby([keys[series] if series else np.full(len(keys), ""), keys[time]])
     order = sorted(grouped.size().index, key=lambda unit: (unit[0], natural_key(unit[1])))
-    means, variances, sizes = grouped.mean().loc[order], grouped.var().loc[order], grouped.size().loc[order]
+    means, variances, sizes = (grouped.agg(how).loc[order] for how in ("mean", "var", "count"))
     before, earlier_variances, earlier_sizes = (part.groupby(level=0).shift() for part in (means, variances, sizes))
     steps = (means - before).abs() / ((variances + earlier_variances) / 2) ** 0.5
     needed = (5 * (1 / sizes + 1 / earlier_sizes) ** 0.5).clip(lower=_JUMP)
     sentences = []
     for column in columns:
-        leaps = steps[column].where(steps[column].between(needed, np.inf, "neither")).to_numpy()
+        leaps = steps[column].where(steps[column].between(needed[column], np.inf, "neither")).to_numpy()
         if np.isnan(leaps).all():
             continue
         at = int(np.nanargmax(leaps))
