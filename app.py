@@ -11,7 +11,7 @@ from pages.shared.widgets import plain
 SHARED = Path(__file__).parent / "pages" / "shared"
 
 # The icon is a local file because the browser would fetch a built-in one from another host.
-st.set_page_config(page_icon=SHARED / "icon.svg", layout="wide", initial_sidebar_state=230)
+st.set_page_config(page_icon=SHARED / "icon.svg", layout="wide", initial_sidebar_state=255)
 page = navigation.menu()
 st.set_page_config(page_title=f"{page.title} · Formline")
 st.logo(SHARED / "logo.svg", icon_image=SHARED / "icon.svg", size="large")

@@ -1,6 +1,8 @@
 """From a design to its estimate, with a sentence for anything that the analyst should know."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from modelling.labels import quoted
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine import refine
 from modelling.multilevel.engine.laplace import Mode
+from modelling.multilevel.engine.layout import parents_of
 from modelling.multilevel.engine.loadings import Loadings
 from modelling.multilevel.engine.solve import Estimate, solve_discrete, solve_gaussian, solve_laplace
 from modelling.multilevel.specification import term_name
@@ -38,9 +41,23 @@ def estimate_design(design: Design, progress: Progress) -> Estimation:
             f"No model of '{model.response.name}' can be computed from these values. Check whether the predictors "
             "give it exactly, and look for extreme values in it and in any exposure."
         ) from error
+    faults += _confounded(design)
     if not estimate.converged and not faults:
         faults.append("The search found no clear maximum, so the estimates are unreliable. Try fewer random slopes.")
     return Estimation(estimate, faults)
+
+
+def _confounded(design: Design) -> Iterator[str]:
+    """Levels whose variance the data cannot fix, because another part of the model has the same units."""
+    for one, other in combinations(design.levels, 2):
+        alike = one.grouping.units == other.grouping.units and set(one.effects) & set(other.effects)
+        if alike and parents_of(one.grouping, other.grouping) is not None:
+            yield f"'{one.name}' and '{other.name}' have the same units, so their variances blur. Remove one of them."
+    categorical = (term for term in design.model.fixed.terms if all(design.codings[v].labels for v in term))
+    fixed = [{variable.column for variable in term} for term in categorical]
+    for level in design.levels:
+        if not all(effect.parts for effect in level.effects) and any(set(level.group) <= term for term in fixed):
+            yield f"'{level.name}' is both a level and a predictor, so its variance means nothing. Keep one of the two."
 
 
 def _points(design: Design) -> int | None:

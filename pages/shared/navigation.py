@@ -40,7 +40,6 @@ def menu() -> st.Page:
         section: [
             st.Page(_ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
             for name, title, icon in pages
-            if (_ROOT / "pages" / f"{name}.py").exists()
         ]
         for section, pages in _PAGES.items()
     }

@@ -8,6 +8,7 @@ from typing import Any
 
 import streamlit as st
 
+from modelling.errors import InputError
 from modelling.numerics import Progress
 from pages.shared import state
 
@@ -23,8 +24,15 @@ def bound(
     widget: Callable[..., Any], label: str, key: str, value: Any, save: Callable[[Any], None], **more: Any
 ) -> Any:
     """Draw a widget that shows `value` and hands each change to `save`. Returns `value`."""
+
+    def changed() -> None:
+        try:
+            save(st.session_state[key])
+        except InputError as error:  # a callback runs before the frame, which would otherwise show this
+            st.error(plain(error))
+
     st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: save(st.session_state[key]), **more)
+    widget(label, key=key, on_change=changed, **more)
     return value
 
 

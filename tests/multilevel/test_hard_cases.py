@@ -112,6 +112,13 @@ def test_a_level_that_decides_the_outcome_is_not_trusted(squad):
     assert "'club'" in fit.notes[0]
 
 
+@pytest.mark.parametrize("rest", ["(1 | club) + (1 | town)", "factor(club) + (1 | club)"])
+def test_a_variance_that_the_data_cannot_fix_is_not_trusted(squad, rest):
+    fit = fit_multilevel(squad("gaussian").assign(town=lambda t: 9 - t["club"]), f"y ~ x + {rest}", "gaussian")
+    assert not fit.converged
+    assert "'club'" in fit.notes[0]
+
+
 def test_a_repeated_predictor_is_named_and_left_out(squad):
     table = squad().assign(both=lambda t: 3 * t["x"] - t["w"] + 7)
     fit = fit_multilevel(table, "y ~ x + w + both + minutes + (1 | club)")
