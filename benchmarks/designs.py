@@ -43,6 +43,15 @@ def nested(rows: int, groups: int, family: str, levels: str, seed: int = 0) -> C
     return Case(table, f"y ~ x1 + x2 + x3 + x4 + x5 + {levels}", family)
 
 
+def crossed(rows: int, athletes: int, venues: int, family: str) -> Case:
+    """Each athlete meets only a few of the venues, at random."""
+    rng = np.random.default_rng(0)
+    x, a, v = rng.normal(size=rows), rng.integers(athletes, size=rows), rng.integers(venues, size=rows)
+    y = respond(rng, family, 0.3 * x + rng.normal(0, 0.4, athletes)[a] + rng.normal(0, 0.5, venues)[v])
+    table = pd.DataFrame({"y": y, "x": x, "a": pd.Categorical(a), "v": pd.Categorical(v)})
+    return Case(table, "y ~ x + (1 | a) + (1 | v)", family)
+
+
 def awkward(seed: int) -> Case:
     """A small, unbalanced design, often with a variance near zero or a badly scaled predictor."""
     rng = np.random.default_rng(seed)

@@ -8,7 +8,7 @@ from statistics import geometric_mean
 
 import pandas as pd
 
-from benchmarks.designs import Case, nested
+from benchmarks.designs import Case, crossed, nested
 from benchmarks.measure import outside, timed, verdict
 from benchmarks.peer import ours, theirs
 from modelling.tables.football import by_team
@@ -34,10 +34,10 @@ def seven_workloads() -> Iterator[tuple[str, Case]]:
     formula = f"goals ~ {' + '.join(PREDICTORS)} + (1 + sa | league_season) + (1 | league)"
     yield "4 five leagues, slopes", Case(complete, formula, "poisson")
     teams = by_team(matches)[["league", "season", "team", "opponent", "home", "goals"]]
-    crossed = "goals ~ home + (1 | team) + (1 | opponent)"
+    sides = "goals ~ home + (1 | team) + (1 | opponent)"
     english = teams[teams["league"] == "Premier League"]
-    yield "5 one league, crossed teams", Case(english, f"{crossed} + (1 | season)", "poisson")
-    yield "6 five leagues, crossed teams", Case(teams, f"{crossed} + (1 | team:season)", "poisson")
+    yield "5 one league, crossed teams", Case(english, f"{sides} + (1 | season)", "poisson")
+    yield "6 five leagues, crossed teams", Case(teams, f"{sides} + (1 | team:season)", "poisson")
     yield "7 simulated, 5,000 groups", nested(1_000_000, 5_000, "poisson", TWO_NESTED)
 
 
@@ -78,6 +78,17 @@ def families() -> None:
             print(verdict(peer >= 2 * own if peer > 0.05 else own < 0.025))
 
 
+def sparse() -> None:
+    heading("Simulated, thinly crossed (no target)")
+    for shape in (
+        (20_000, 3_000, 400, "binomial"),
+        (200_000, 20_000, 300, "poisson"),
+        (70_000, 3_000, 1_100, "gaussian"),
+    ):
+        race(f"{shape[3]}, {shape[1]:,} by {shape[2]:,} units", crossed(*shape))
+        print()
+
+
 def auto() -> None:
     print("\nThe default, 'auto' (target: twice Laplace; guimmun 2 s)")
     for name, case in paper_models():
@@ -106,6 +117,6 @@ def scaling() -> None:
 
 
 if __name__ == "__main__":
-    for section in (workloads, families, auto, scaling):
+    for section in (workloads, families, sparse, auto, scaling):
         if section.__name__ in sys.argv or len(sys.argv) == 1:
             section()

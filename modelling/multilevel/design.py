@@ -118,9 +118,9 @@ def _check_size(model: Specification, outcome: Outcome, columns: list[Column], l
 
 def _check_crossing(layout: Layout, levels: list[Level]) -> None:
     crossing = layout.crossing
-    coupling = 0 if crossing is None else crossing.width * crossing.depth * len(crossing.leaves)
+    dense = 0 if crossing is None else crossing.bins * crossing.width**2
     wide = crossing is not None and crossing.width > MAX_CROSSED
-    if wide or 4 * max(coupling, len(layout.share) * layout.share.size) > MAX_CELLS:
+    if wide or 4 * max(dense, len(layout.share) * layout.share.size) > MAX_CELLS:
         raise InputError(
             f"The levels {quoted(level.name for level in levels)} have too many units between them to fit. "
             "Filter the rows, or remove a level or a slope."

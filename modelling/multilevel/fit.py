@@ -12,7 +12,7 @@ from modelling.labels import quoted
 from modelling.multilevel import simulation, variances
 from modelling.multilevel.design import Design, build_design
 from modelling.multilevel.engine.families import Family
-from modelling.multilevel.engine.posterior import Posterior, variance_of
+from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.refine import SETTLED
 from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.estimation import estimate_design
@@ -224,7 +224,7 @@ class MultilevelFit:
         for column, row in zip(found.effects, effect_factor(self.design, self.estimate)[layout.axes[k]], strict=True):
             weights = np.broadcast_to(row[:, None], everywhere.shape)
             means[column.name] = row @ self.posterior.mean[:, cells] + 0.0
-            deviations[f"{column.name} sd"] = np.sqrt(variance_of(self.posterior, weights, everywhere))
+            deviations[f"{column.name} sd"] = np.sqrt(self.posterior.variance(weights, everywhere))
         return pd.DataFrame(means | deviations, index=found.index[found.order])
 
     def predict(self, rows: pd.DataFrame, levels: Collection[str] | None = None, link: bool = False) -> pd.DataFrame:

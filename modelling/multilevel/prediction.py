@@ -10,7 +10,7 @@ from modelling.errors import InputError
 from modelling.labels import quoted
 from modelling.multilevel.columns import Source, matrix
 from modelling.multilevel.design import Design
-from modelling.multilevel.engine.posterior import Posterior, variance_of
+from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.solve import Estimate
 from modelling.numerics import Floats, Ints
 
@@ -35,7 +35,7 @@ class Combination:
         for axis in np.flatnonzero(self.weights.any(axis=1)):
             x -= posterior.adjustment[:, axis, self.cells[axis]] * self.weights[axis]
         fixed = (estimate.beta_covariance @ x * x).sum(0)
-        return fixed + variance_of(posterior, self.weights, self.cells) + self.unseen
+        return fixed + posterior.variance(self.weights, self.cells) + self.unseen
 
 
 def effect_factor(design: Design, estimate: Estimate) -> Floats:

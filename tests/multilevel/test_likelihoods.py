@@ -11,7 +11,7 @@ from scipy import linalg, special, stats
 import modelling
 from benchmarks.designs import FAMILIES, awkward, nested
 from modelling.multilevel.design import build_design
-from modelling.multilevel.engine import layout, quadrature
+from modelling.multilevel.engine import crossing, layout, quadrature
 from modelling.multilevel.engine.families import NegativeBinomial
 from modelling.multilevel.engine.gaussian import Profiled
 from modelling.multilevel.engine.laplace import Laplace
@@ -88,10 +88,13 @@ def dense(fit, table):
     return np.c_[np.ones(len(table)), table[["x", "w"]]], np.hstack(blocks), linalg.block_diag(*covariances), spans
 
 
-@pytest.mark.parametrize("smallest_bin", [1, 48])
+@pytest.mark.parametrize("in_pieces", [False, True])
 @pytest.mark.parametrize("levels", [NESTED, CROSSED, "(1 | club) + (1 | athlete) + (1 | venue)"])
-def test_gaussian_results_are_those_of_dense_algebra(squad, levels, smallest_bin, monkeypatch):
-    monkeypatch.setattr(layout, "_SMALLEST_BIN", smallest_bin)
+def test_gaussian_results_are_those_of_dense_algebra(squad, levels, in_pieces, monkeypatch):
+    if in_pieces:  # as a large model is: several bins, each of several sparse tiles
+        monkeypatch.setattr(layout, "_SMALLEST_BIN", 1)
+        monkeypatch.setattr(crossing, "_TILE", 40)
+        monkeypatch.setattr(crossing, "_DENSE", np.inf)
     table = squad("gaussian")
     fit = modelling.fit_multilevel(table, f"y ~ x + w + {levels}", "gaussian", reml=False)
     x, z, prior, spans = dense(fit, table)

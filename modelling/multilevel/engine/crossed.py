@@ -1,118 +1,116 @@
-"""H for crossed levels: the nested levels are eliminated as a tree, and what remains is dense.
+"""H for crossed levels: the nested levels are eliminated as a tree, and what remains is dense in each bin.
 
-Units that no chain of rows connects, such as the teams of two leagues, do not touch in H. They go
-into separate bins, and each bin has a small dense Schur complement of its own.
+With N = LDLᵀ nested and C sparse,  H = [[N, C], [Cᵀ, T]],  Y = D^−½ L⁻¹C  and  S = T − YᵀY.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
 
+from modelling.multilevel.engine.crossing import Crossing
 from modelling.multilevel.engine.nested import NestedFactor, Tree
-from modelling.numerics import Floats, Ints, Segments
-
-
-@dataclass(frozen=True)
-class Crossing:
-    """Where each cell's crossed effects lie."""
-
-    leaves: Segments  # the cells of each leaf
-    bins: Segments  # the leaves of each bin
-    places: Ints  # (crossed axis, cell): the effect's place within its bin
-    width: int  # places in a bin
-    depth: int  # nested axes
-
-    @cached_property
-    def bin_of_cell(self) -> Ints:
-        return self.bins.owner[self.leaves.owner]
-
-    @cached_property
-    def vector_index(self) -> Ints:
-        """(crossed axis, cell) into a flat (bin, place)."""
-        return self.bin_of_cell * self.width + self.places
-
-    @cached_property
-    def matrix_index(self) -> Ints:
-        """(crossed axis, crossed axis, cell) into a flat (bin, place, place)."""
-        return self.vector_index[:, None] * self.width + self.places
-
-    @cached_property
-    def coupling_index(self) -> Ints:
-        """(nested axis, crossed axis, cell) into a flat (place, nested axis, leaf)."""
-        axes = np.arange(self.depth)[:, None, None]
-        return (self.places * self.depth + axes) * len(self.leaves) + self.leaves.owner
-
-    @cached_property
-    def spans(self) -> list[slice]:
-        return [slice(a, b) for a, b in zip(self.bins.bounds, self.bins.bounds[1:], strict=False)]
-
-
-@dataclass(frozen=True)
-class CrossedInverse:
-    """The blocks of H⁻¹."""
-
-    nested: Floats  # (axis, axis, leaf)
-    coupling: Floats  # (place, axis, leaf)
-    crossed: Floats  # (bin, place, place)
+from modelling.numerics import Floats, Ints
 
 
 class CrossedFactor:
-    """H = [[N, Cᵀ], [C, T]] with N nested:  `gain` = C N⁻¹,  `schur_inverse` = (T − C N⁻¹ Cᵀ)⁻¹."""
-
     def __init__(self, tree: Tree, crossing: Crossing, front: Floats) -> None:
         """`front` holds each cell's contributions to H − I, as (axis, axis, cell)."""
-        self.crossing = crossing
-        depth, width = crossing.depth, crossing.width
-        self.nested = NestedFactor(tree, crossing.leaves.sum(front[:depth, :depth]))
-        coupling = _scatter(crossing.coupling_index, front[:depth, depth:], (width, depth, len(crossing.leaves)))
-        schur = _scatter(crossing.matrix_index, front[depth:, depth:], (len(crossing.bins), width, width))
-        schur += np.eye(width)
-        self.gain = self.nested.solve(coupling)
-        self.logdet = self.nested.logdet
-        for block, span in zip(schur, crossing.spans, strict=True):
-            block -= coupling[:, :, span].reshape(width, -1) @ self.gain[:, :, span].reshape(width, -1).T
-            lower, failed = lapack.dpotrf(block, lower=True)
+        self.crossing, depth, width = crossing, crossing.depth, crossing.width
+        self.nested = nested = NestedFactor(tree, crossing.leaves.sum(front[:depth, :depth]))
+        self.roots = [np.sqrt(pivot) for pivot in nested.pivots]
+        schur = _scatter(crossing.matrix_index, front[depth:, depth:], (crossing.bins, width, width))
+        schur.reshape(crossing.bins, -1)[:, :: width + 1] += 1
+
+        self.y, self.tiles = [], []  # Y for each nested axis: on its links, and as a matrix for each tile
+        coupling = front[:depth, depth:]
+        for j, links in enumerate(crossing.links):
+            if j == 0 or tree[j - 1] is not None:
+                coupling = links.total(coupling)
+            self.y.append(coupling[0] / links.of_unit.spread(self.roots[j]))
+            self.tiles.append(links.matrices(self.y[j]))
+            coupling = coupling[1:] - links.of_unit.spread(nested.lowers[j]) * coupling[0]
+            for tile, y in zip(links.tiles, self.tiles[j], strict=True):
+                schur[tile.bin] -= y.T @ y if isinstance(y, np.ndarray) else (y.T @ y).toarray()
+
+        # A symmetric block's transpose is itself in Fortran's order, so LAPACK needs no copy.
+        self.lowers, self.logdet = [], nested.logdet
+        for block in schur:
+            lower, failed = lapack.dpotrf(block.T, lower=True, overwrite_a=True)
             self.logdet += np.inf if failed else 2 * float(np.log(lower.diagonal()).sum())
-            half = lapack.dpotri(lower, lower=True, overwrite_c=True)[0]
-            np.add(half, half.T, out=block)
-            np.fill_diagonal(block, half.diagonal())
-        self.schur_inverse = schur
+            self.lowers.append(lower)
 
     def solve(self, contributions: Floats) -> Floats:
         """H⁻¹ times the vectors that `contributions` add up to, as values in (…, axis, cell)."""
+        if not contributions.size:
+            return contributions
         crossing, depth = self.crossing, self.crossing.depth
         batch = contributions.reshape(-1, *contributions.shape[-2:])
-        on_leaves = crossing.leaves.sum(batch[:, :depth])
-        nested = self.nested.solve(on_leaves)
-        shape = self.schur_inverse.shape[:2]
-        crossed = np.stack([_scatter(crossing.vector_index, one[depth:], shape) for one in batch])
-        for b, span in enumerate(crossing.spans):
-            gain = self.gain[:, :, span].reshape(crossing.width, -1)
-            rest = crossed[:, b] - on_leaves[:, :, span].reshape(len(batch), -1) @ gain.T
-            crossed[:, b] = rest @ self.schur_inverse[b]
-            nested[:, :, span] -= (crossed[:, b] @ gain).reshape(len(batch), depth, -1)
+        heads = [head.copy() for head in self.nested.forward(crossing.leaves.sum(batch[:, :depth]))]
+        crossed = np.stack(
+            [_scatter(crossing.vector_index, one[depth:], (crossing.bins, crossing.width)) for one in batch]
+        )
+        parts = [
+            (tile.bin, head[:, 0, tile.units], root[tile.units], y)
+            for head, root, links, tiles in zip(heads, self.roots, crossing.links, self.tiles, strict=True)
+            for tile, y in zip(links.tiles, tiles, strict=True)
+        ]
+        for b, head, root, y in parts:
+            crossed[:, b] -= head / root @ y
+        for b, lower in enumerate(self.lowers):
+            crossed[:, b] = lapack.dpotrs(lower, crossed[:, b].T, lower=True)[0].T
+        for b, head, root, y in parts:
+            head -= (y @ crossed[:, b].T).T * root
+        nested = crossing.leaves.spread(self.nested.backward(heads))
         gathered = crossed.reshape(len(batch), -1).take(crossing.vector_index, axis=1, mode="clip")
-        return np.concatenate([crossing.leaves.spread(nested), gathered], axis=1).reshape(contributions.shape)
+        return np.concatenate([nested, gathered], axis=1).reshape(contributions.shape)
 
-    def blocks(self) -> CrossedInverse:
-        coupling = np.empty_like(self.gain)
-        for block, span in zip(self.schur_inverse, self.crossing.spans, strict=True):
-            product = -block @ self.gain[:, :, span].reshape(len(block), -1)
-            coupling[:, :, span] = product.reshape(len(block), self.crossing.depth, -1)
-        nested = self.nested.inverse() - np.einsum("pil,pjl->ijl", coupling, self.gain)
-        return CrossedInverse(nested, coupling, self.schur_inverse)
+    @cached_property
+    def among_crossed(self) -> Floats:
+        """The block of H⁻¹ that is S⁻¹, as (bin, place, place)."""
+        inverse = np.empty((self.crossing.bins, self.crossing.width, self.crossing.width))
+        for block, lower in zip(inverse, self.lowers, strict=True):
+            half = lapack.dpotri(lower, lower=True)[0]
+            np.add(half, half.T, out=block)
+            np.fill_diagonal(block, half.diagonal())
+        return inverse
+
+    def between(self, axis: int, units: Ints, places: Ints) -> Floats:
+        """H⁻¹ between each place and the effects on its unit's path from `axis` up. `units` are sorted."""
+        own = np.empty(len(units))
+        for tile, y in zip(self.crossing.links[axis].tiles, self.tiles[axis], strict=True):
+            span = slice(*np.searchsorted(units, [tile.units.start, tile.units.stop]))
+            if span.stop > span.start:
+                own[span] = (y @ self.among_crossed[tile.bin])[units[span] - tile.units.start, places[span]]
+        own /= -self.roots[axis][units]
+        if axis == self.crossing.depth - 1:
+            return own[None]
+        siblings = self.nested.tree[axis]
+        above = self.between(axis + 1, units if siblings is None else siblings.owner[units], places)
+        return np.vstack([own - (self.nested.lowers[axis][:, units] * above).sum(0), above])
+
+    @cached_property
+    def _on_links(self) -> list[Floats]:
+        return [self.between(j, links.units, links.places) for j, links in enumerate(self.crossing.links)]
+
+    def along_paths(self) -> Floats:
+        """H⁻¹ along each nested path, as (axis, axis, leaf): Takahashi's recursion, with the links' share."""
+        seeds = []
+        for j, (links, between) in enumerate(zip(self.crossing.links, self._on_links, strict=True)):
+            seed = -links.of_unit.sum(self.y[j] * between) / self.roots[j]
+            seed[0] += 1 / self.nested.pivots[j] + (seed[1:] * self.nested.lowers[j]).sum(0)
+            seeds.append(seed)
+        return self.nested.inverse(seeds)
 
     def inverse(self) -> Floats:
         """The entries of H⁻¹ that each cell touches, as (axis, axis, cell)."""
-        crossing, depth, blocks = self.crossing, self.crossing.depth, self.blocks()
+        crossing, depth = self.crossing, self.crossing.depth
         axes, cells = depth + len(crossing.places), crossing.places.shape[1]
         inverse = np.empty((axes, axes, cells))
-        inverse[:depth, :depth] = crossing.leaves.spread(blocks.nested)
-        inverse[:depth, depth:] = blocks.coupling.take(crossing.coupling_index, mode="clip")
+        inverse[:depth, :depth] = crossing.leaves.spread(self.along_paths())
+        inverse[:depth, depth:] = self._on_links[0].take(crossing.links[0].source, axis=1, mode="clip")
         inverse[depth:, :depth] = inverse[:depth, depth:].transpose(1, 0, 2)
-        inverse[depth:, depth:] = blocks.crossed.take(crossing.matrix_index, mode="clip")
+        inverse[depth:, depth:] = self.among_crossed.take(crossing.matrix_index, mode="clip")
         return inverse
 
 

@@ -10,7 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from modelling.multilevel.engine.crossed import CrossedFactor, Crossing
+from modelling.multilevel.engine.crossed import CrossedFactor
+from modelling.multilevel.engine.crossing import Crossing
 from modelling.multilevel.engine.nested import NestedFactor, Tree
 from modelling.numerics import Floats, Ints, Segments
 
@@ -103,8 +104,7 @@ def arrange(levels: Sequence[Grouping]) -> Layout:
             for k, first in zip(crossed, firsts, strict=True)
             for effect in range(levels[k].effects)
         ]
-        leaves, bins = Segments.of(unit_of_cell[chain[0]]), Segments.of(lineage[-1])
-        crossing = Crossing(leaves, bins, np.array(places), width, len(tree))
+        crossing = Crossing(tree, Segments.of(unit_of_cell[chain[0]]), lineage[-1], np.array(places), width)
     return Layout(order, cells, tree, crossing, axes, unit_of_cell, np.array(shares))
 
 

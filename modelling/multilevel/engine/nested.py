@@ -49,12 +49,20 @@ class NestedFactor:
 
     def solve(self, contributions: Floats) -> Floats:
         """H⁻¹ times the vectors that `contributions` add up to, as values."""
+        return self.backward(self.forward(contributions))
+
+    def forward(self, contributions: Floats) -> list[Floats]:
+        """L⁻¹ times them: for each axis, (…, 1, unit)."""
         heads = []
         for siblings, lower in zip(self.tree[:-1], self.lowers, strict=False):
             heads.append(contributions[..., :1, :])
             contributions = to_parents(siblings, contributions[..., 1:, :] - lower * heads[-1])
-        values = contributions / self.pivots[-1]
-        for j in reversed(range(len(heads))):
+        return [*heads, contributions]
+
+    def backward(self, heads: Sequence[Floats]) -> Floats:
+        """L⁻ᵀD⁻¹ times what `forward` gave."""
+        values = heads[-1] / self.pivots[-1]
+        for j in reversed(range(len(heads) - 1)):
             values = to_children(self.tree[j], values)
             own = heads[j] / self.pivots[j] - (self.lowers[j] * values).sum(-2, keepdims=True)
             values = np.concatenate([own, values], axis=-2)

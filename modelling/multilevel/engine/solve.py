@@ -100,8 +100,8 @@ def solve_discrete(objective: Laplace, best: Maximum[State], points: int | None,
         normal = Posterior.normal(problem.layout, mode.u, objective.fixed_information(mode)[1], mode.factor)
         if not isinstance(objective, Quadrature):
             return normal
-        mean, spread = objective.posterior(mode)
-        return replace(normal, mean=mean, spread=spread)
+        mean, paths = objective.posterior(mode)
+        return replace(normal, mean=mean, paths=paths)
 
     return Estimate(
         best.point.value + objective.penalty(parameters), parameters[betas], best.covariance[betas, betas],
