@@ -43,6 +43,7 @@ for i, (name, other) in enumerate(kept):
 rivals = side_by_side.rivals(kept, model)
 if len(rivals) < 2:
     st.info("Keep this model, change it on the Levels page, and come back to see which fits better.")
+    st.page_link("pages/levels.py", label="Change the model", icon=":material/account_tree:")
     st.stop()
 with st.spinner("Fitting the models to their common rows"):
     fits = {name: season.fit_of(other) for name, other in rivals.items()}

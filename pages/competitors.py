@@ -3,20 +3,23 @@
 import streamlit as st
 
 from modelling.races import profiles
-from pages.shared import findings, navigation, race
+from pages.shared import findings, navigation, race, state
+from pages.shared.heading import Heading
 from pages.shared.widgets import choose
 
 EVERY = "All categories"
 
 navigation.page()
-view = race.heading("Competitors", ["Profile", "Comebacks", "Actions"], "competitors_view")
-
+heading = Heading("Competitors")
 analysed = race.require_fit()
+view = heading.views(["Profile", "Comebacks", "Actions"], "competitors_view")
+
 cells = iter(st.columns(3))
 category = None
 if categories := profiles.categories(analysed):
     with next(cells):
-        picked = choose("Category", [EVERY, *categories], "race_category")
+        usual = profiles.category_of(analysed, state.current().view.get("race"))
+        picked = choose("Category", [EVERY, *categories], "race_category", usual)
     category = None if picked == EVERY else picked
 
 if view == "Comebacks":

@@ -1,20 +1,19 @@
 """What goes with the response, how its variation is shared, where each unit stands, and the paper's tables."""
 
-import streamlit as st
-
 from modelling.seasons import effects
 from modelling.seasons.paper_tables import paper_tables, variance_intervals
 from modelling.seasons.words import level_words
 from pages.shared import navigation, season, state
 from pages.shared.findings import show
-from pages.shared.widgets import choose, progress, switch, tabs
+from pages.shared.heading import Heading
+from pages.shared.widgets import choose, progress, switch
 
 navigation.page()
-st.title("Effects", anchor=False)
+heading = Heading("Effects")
 state.require_data()
 fit = season.fit()
 levels = {level.name: level_words(level.group) for level in fit.design.levels}
-view = tabs(["Predictors", *["Ranking", "Variance shares"] * bool(levels), "Tables"], "effects_view")
+view = heading.views(["Predictors", *["Ranking", "Variance shares"] * bool(levels), "Tables"], "effects_view")
 season.show_cautions(fit, grave=True)
 
 if view == "Predictors":

@@ -7,14 +7,14 @@ import streamlit as st
 from modelling.races import model_findings
 from modelling.sequential.comparison import corrected_stages
 from pages.shared import findings, navigation, race
+from pages.shared.heading import Heading
 from pages.shared.widgets import choose, plain
 
 navigation.page()
-view = race.heading(
-    "Race models", ["Estimates", "Error in the score", "Calling the winner", "Held out"], "race_models_view"
-)
-
+heading = Heading("Race models")
 analysed = race.require_fit()
+view = heading.views(["Estimates", "Error in the score", "Calling the winner", "Held out"], "race_models_view")
+
 models = {method: fit.model for method, fit in race.by_method().items()}
 stages = corrected_stages(models) if view == "Error in the score" else list(analysed.model.stages)
 any_method = replace(analysed.specification, method="")

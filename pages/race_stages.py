@@ -30,7 +30,12 @@ try:
     with verdict:
         analysed = race.fitted()
 except InputError as error:
-    verdict.error(plain(error))
+    with verdict:
+        if state.current().race or chosen.stages:
+            st.error(plain(error))
+        else:
+            st.info("No races could be found in this table. If it holds some, say below what its columns mean.")
+            race.offer_matches()
 st.button("Go back to the proposed set-up", on_click=lambda: state.update(race=None), disabled=not state.current().race)
 
 if analysed:

@@ -7,20 +7,19 @@ from modelling.seasons import choices, story, trajectories, typical, what_if
 from modelling.seasons.words import level_words, opening, words
 from pages.shared import model_form, navigation, season, state
 from pages.shared.findings import draft_button, show
-from pages.shared.widgets import choose, number, plain, switch, tabs
+from pages.shared.heading import Heading
+from pages.shared.widgets import choose, number, plain, switch
 
 NONE = "None"
 TYPICAL = "A typical one"
 
 navigation.page()
-st.title("Season trajectories", anchor=False)
+heading = Heading("Season trajectories")
 state.require_data()
 fit = season.fit()
 predictors = season.of_data(("axes", fit.model), lambda: typical.numeric_predictors(fit))
 views = ["Against a predictor"] * bool(predictors) + ["Through time"] * bool(typical.timeline(fit)) + ["What if"]
-bar = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
-with bar:
-    view = tabs(views, "trajectory_view")
+view = heading.views(views, "trajectory_view")
 season.show_cautions(fit, grave=True)
 highlight = None
 
@@ -66,6 +65,6 @@ else:
         show(what_if.what_if(fit, situation), "what_if")
 
 season.show_cautions(fit, grave=False)
-with bar, st.container(horizontal=True, width="content", vertical_alignment="center"):
-    st.page_link("pages/levels.py", label="Change the model", icon=":material/account_tree:")
+st.page_link("pages/levels.py", label="Change the model", icon=":material/account_tree:")
+with heading.actions():
     draft_button("Draft a debrief", lambda: story.season_story(fit, highlight))

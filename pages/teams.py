@@ -6,10 +6,11 @@ from modelling.seasons import fixtures, story, teams
 from modelling.seasons.ratings import SIDES, Ratings, has_teams
 from pages.shared import navigation, season, state
 from pages.shared.findings import draft_button, show
-from pages.shared.widgets import choose, choose_many, tabs
+from pages.shared.heading import Heading
+from pages.shared.widgets import choose, choose_many
 
 navigation.page()
-st.title("Teams", anchor=False)
+heading = Heading("Teams")
 table = state.require_data().table
 if not has_teams(table):
     st.info("This page needs matches with a home team, an away team and both scores.")
@@ -18,9 +19,7 @@ if not has_teams(table):
 
 with st.spinner("Reading the matches"):
     ratings = season.of_data("team ratings", lambda: Ratings(table), large=True)
-bar = st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
-with bar:
-    view = tabs(["Through time", "In the league", "Fixture"], "team_view")
+view = heading.views(["Through time", "In the league", "Fixture"], "team_view")
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
     team = choose("Team", ratings.teams, "team", ratings.top_scorer, width=240)
@@ -48,5 +47,5 @@ else:
     home, away = (team, opponent) if venue == "Home" else (opponent, team)
     show(fixtures.fixture(model, home, away), "fixture")
 
-with bar:
+with heading.actions():
     draft_button("Draft a debrief", lambda: story.team_story(ratings, team, rivals))

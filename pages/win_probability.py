@@ -7,20 +7,22 @@ from modelling.tables.export import csv_bytes
 from modelling.tables.files import SUFFIXES
 from modelling.tables.reading import read_table
 from pages.shared import findings, navigation, race, state
+from pages.shared.heading import Heading
 from pages.shared.widgets import choose, plain
 
 navigation.page()
-view = race.heading("Win probability", ["Curve", "Why it moved", "What if", "Three methods", "New race"], "race_view")
-
+heading = Heading("Win probability")
 analysed = race.require_fit()
-left, middle, right = st.columns([5, 3, 2.4], vertical_alignment="bottom")
+view = heading.views(["Curve", "Why it moved", "What if", "Three methods", "New race"], "race_view")
+
+left, right = st.columns(2)
 with left:
     label = "Take the line-up from" if view == "New race" else "Race"
     name = choose(label, analysed.races, "race", analysed.featured)
 
 if view == "New race":
     blank = one_race.blank_race(analysed, name)
-    right.download_button(
+    heading.actions().download_button(
         "Blank sheet", lambda: csv_bytes(blank), "new-race.csv", icon=":material/download:", on_click="ignore"
     )
     st.caption("Type in the race as far as it has gone, or upload it. The model is not refitted.")
@@ -32,10 +34,10 @@ if view == "New race":
         curves = analysed.curves(choose("New race", names, "new_race") if len(names) > 1 else names[0], new)
 else:
     curves = analysed.curves(name)
-with middle:
+with right:
     competitor = choose("Competitor", curves.competitors, "competitor")
 if view != "New race":
-    with right:
+    with heading.actions():
         findings.draft_button("Draft a debrief", lambda: story.draft(analysed, name, competitor))
 
 if view in ("Curve", "New race"):
@@ -48,9 +50,9 @@ elif view == "Why it moved":
 elif view == "Three methods":
     findings.show(one_race.three_methods(race.by_method(), analysed.model.method, name, competitor), "methods")
 elif levers := one_race.levers(analysed, curves, competitor):
-    what, how_much = st.columns([5, 5.4])
+    what, how_much = st.columns(2)
     with what:
-        action = choose("Change", list(levers), "lever")
+        action = choose("Change", list(levers), "lever", one_race.first_lever(curves, competitor, levers))
     lever, key = levers[action], state.key(f"lever_{name}_{competitor}_{action}")
     value = how_much.slider("To", lever.least, lever.most, lever.actual, lever.step, format="%g", key=key)
     findings.show(one_race.what_if(analysed, curves, competitor, action, lever, value), "what_if")

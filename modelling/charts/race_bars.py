@@ -1,6 +1,6 @@
 """Bar charts of what moved a chance, and of split times."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,13 +17,15 @@ def waterfall(steps: Sequence[Step]) -> Figure:
     """Each part moves the chance on from where the last one left it, so they can be seen to add up."""
     labels: list[str] = []
     bars: list[tuple[int, float, float]] = []
-    stops, notes = [], []
+    stops, notes, shades = [], [], []
     for point, chance, parts in steps:
         at = chance - sum(part for _, part in parts)
-        for label, part in parts:
+        for label, part in _within_bounds(at, parts):
             if abs(part) >= 0.0005:
-                bars.append((len(labels), at, part))
-                notes.append(_note(wording.signed(100 * part, 1), max(at, at + part), len(labels)))
+                start, end = np.clip([at, at + part], 0, 1)
+                bars.append((len(labels), start, end - start))
+                shades.append(theme.BLUE if part > 0 else theme.VERMILION)
+                notes.append(_note(wording.signed(100 * part, 1), max(start, end), len(labels)))
                 labels.append(theme.escaped(label))
             at += part
         stops.append((chance, len(labels)))
@@ -35,18 +37,32 @@ def waterfall(steps: Sequence[Step]) -> Figure:
     strip = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "fillcolor": theme.translucent(theme.GREY, 0.1)}
     shapes = [{**strip, "y0": row - 0.5, "y1": row + 0.5, "line": {"width": 0}, "layer": "below"} for row in y]
     axis = {"range": [-0.02, 1.12], "tickvals": [0, 0.25, 0.5, 0.75, 1], "tickformat": ".0%", "showgrid": True}
-    traces = [{**_bars(moves, _by_sign(moves)), "y": rows, "base": bases}, dots]
+    traces = [{**_bars(moves, shades), "y": rows, "base": bases}, dots]
     return _figure(traces, labels, {**axis, "title": {"text": "Chance of winning"}}, notes, shapes, 27)
 
 
-def signed_bars(labels: Sequence[str], values: Sequence[float], title: str, errors: Sequence[float] = ()) -> Figure:
-    """Gains to the right and losses to the left, in percentage points, from the top down."""
+def _within_bounds(chance: float, parts: Sequence[tuple[str, float]]) -> Iterator[tuple[str, float]]:
+    """The parts in their order, except that one waits its turn while it would take the chance past 0 or 1."""
+    waiting = list(parts)
+    while waiting:
+        overshoots = [max(abs(chance + part - 0.5), 0.5) for _, part in waiting]
+        label, part = waiting.pop(int(np.argmin(overshoots)))
+        chance += part
+        yield label, part
+
+
+def signed_bars(
+    labels: Sequence[str], values: Sequence[float], title: str, errors: Sequence[float] = (), sizes: bool = False
+) -> Figure:
+    """Gains to the right and losses to the left, in percentage points, from the top down. `sizes` have no sign."""
     points = 100 * np.asarray(values)
     margins = 100 * np.asarray(errors) if len(errors) else np.zeros(len(points))
     whiskers = {"array": margins.tolist(), "color": theme.GREY, "width": 0, "visible": bool(len(errors))}
     tips = points + np.where(points < 0, -margins, margins)
     notes = [
-        _note(f"<b>{wording.signed(value, 1)}</b>", tip, row, xanchor="right" if value < 0 else "left")
+        _note(
+            f"<b>{wording.signed(value, 1).lstrip('+' * sizes)}</b>", tip, row, xanchor="right" if value < 0 else "left"
+        )
         for row, (value, tip) in enumerate(zip(points, tips, strict=True))
     ]
     reach = 1.2 * max(np.abs(tips).max(initial=0), 1)

@@ -64,7 +64,9 @@ def curve(curves: Curves, row: int) -> Figure:
         at = {"x": 0, "y": 0.115, "yref": "paper", "xanchor": "right", "xshift": -14, "align": "right"}
         notes.append({"text": "Behind<br>the leader" if timed else "Gap", **at})
         notes += _gap_values(curves, row, shades[row]) if timed else []
-    left = 80 + 11 * max(map(len, names.values()))
+    # Wide enough for the broadest system font, which an exported debrief may be shown in.
+    widths = (sum(18 if letter.isupper() else 14 for letter in names[o]) * (1 if o == row else 0.82) for o in names)
+    left = round(100 + max(widths))
     return _course_figure(curves, traces, left, "y2" if with_gaps else "y", annotations=notes, shapes=shapes, **layout)
 
 

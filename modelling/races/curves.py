@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.numerics import Floats, Mask
+from modelling.numerics import Floats
 from modelling.races.covariates import Derived, derive
 from modelling.races.entries import Entries
-from modelling.races.names import words_in
+from modelling.races.names import HALF_TIME_GOALS, words_in
 from modelling.races.specification import FINISH, START
 from modelling.races.timing import field_best
 from modelling.sequential.chain import SequentialModel
@@ -38,7 +38,7 @@ class Curves:
     seconds: Floats  # running times; NaN without a timing sheet
     gap: Floats
     parts: dict[tuple[str, str], Floats]  # by point and action, each competitor's share of the swing into that point
-    high: dict[tuple[str, str], Mask]  # for the user's own measurements, whether each entry's was above the mean
+    measured: dict[tuple[str, str], tuple[Floats, float]]  # the user's own measurements: each entry's, and the mean
 
     def index(self, competitor: str) -> int:
         """In the curves of a single race."""
@@ -89,12 +89,13 @@ def trace(model: SequentialModel, entries: Entries, band: bool = True) -> Curves
     opening = [next(iter(moves.values())).before if moves else np.full(len(rows), np.nan)] * (START not in model.stages)
     won = entries.about["won"].to_numpy()
     result = won if entries.sheet.head_to_head else won / np.maximum(np.bincount(entries.race, won), 1)[entries.race]
+    result = np.where(entries.about["drawn"], 0.5, result)
     chance, lower, upper = (
         np.column_stack([*opening, a, result]) for a in (forecast.chance, forecast.lower, forecast.upper)
     )
 
     parts: dict[tuple[str, str], Floats] = {}
-    high, finished = {}, np.isfinite(entries.times[:, -1:]).any(axis=1)
+    measured, finished = {}, np.isfinite(entries.times[:, -1:]).any(axis=1)
     for name, swing in moves.items():
         at = points.index(name)
         stopped = np.zeros(len(rows), dtype=bool)
@@ -111,7 +112,7 @@ def trace(model: SequentialModel, entries: Entries, band: bool = True) -> Curves
             )
             parts[key] = parts.get(key, 0) + share
             if term not in derived and usual.get(term):
-                high[key] = numbers(rows, term) > usual[term]
+                measured[key] = numbers(rows, term), usual[term]
         parts[name, REST] = swing.rest
         parts[name, RETIREMENTS] = swing.retirements
     parts[FINISH, RUN_IN] = chance[:, -1] - chance[:, -2]
@@ -124,11 +125,13 @@ def trace(model: SequentialModel, entries: Entries, band: bool = True) -> Curves
         chance, lower, upper = (np.vstack([a, 1 - b]) for a, b in ((chance, chance), (lower, upper), (upper, lower)))
         seconds, gap = np.vstack([seconds, seconds]), np.vstack([gap, -gap])
         parts = {key: np.append(part, -part) for key, part in parts.items()}
-    return Curves(entries, who, points, places, chance, lower, upper, seconds, gap, parts, high)
+    return Curves(entries, who, points, places, chance, lower, upper, seconds, gap, parts, measured)
 
 
 def action_name(column: str) -> str:
     """ "opponent_overtakes_250m" as "Opponent overtakes"."""
+    if column in HALF_TIME_GOALS:
+        return HALF_TIME_GOALS[column]
     words = words_in(column)
     return " ".join(words).capitalize() if words and column.replace("_", "").isalnum() else column
 

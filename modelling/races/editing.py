@@ -1,5 +1,6 @@
 """One change to a race specification, with whatever must follow from it."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -21,7 +22,7 @@ def layout_of(sheet: Sheet) -> str:
 def with_layout(table: pd.DataFrame, specification: RaceSpecification, layout: str) -> RaceSpecification:
     long = LongForm(str(table.columns[0]), str(table.columns[-1])) if layout == LAYOUTS[1] else None
     changes = {"head_to_head": layout == LAYOUTS[2], "long": long, "marks": (), "qualifying": None, "velodrome": None}
-    return with_sheet(table, specification, **changes)
+    return with_sheet(table, specification, **changes, opponent_score=None)
 
 
 def with_sheet(table: pd.DataFrame, specification: RaceSpecification, **changes: Any) -> RaceSpecification:
@@ -57,6 +58,17 @@ def marks_from(table: pd.DataFrame) -> tuple[Mark, ...]:
     return tuple(
         Mark(name or time, float(far), time, position or None) for name, far, time, position in rows.to_numpy()
     )
+
+
+def typed_text(sheet: pd.DataFrame) -> str:
+    """A sheet that was typed in, as text to keep."""
+    return sheet.to_json(orient="records", double_precision=15)
+
+
+def typed_sheet(blank: pd.DataFrame, text: str) -> pd.DataFrame:
+    """The inverse of `typed_text`, in the columns that the `blank` sheet has now."""
+    types = {column: float if cells.dtype.kind in "fiub" else "str" for column, cells in blank.items()}
+    return pd.DataFrame(json.loads(text)).reindex(columns=blank.columns).astype(types)
 
 
 def with_stage_names(table: pd.DataFrame, specification: RaceSpecification, names: Sequence[str]) -> RaceSpecification:

@@ -83,6 +83,7 @@ def read_entries(
     times, missed = timing.fill_missed(times, race)
     about = about.assign(
         won=_results(table, sheet, times, wrong, race),
+        drawn=_margins(table, sheet) == 0,
         wrong=np.asarray(wrong.any(axis=1)),
         missed=np.asarray(missed.any(axis=1)),
     )
@@ -96,7 +97,7 @@ def read_entries(
 
 def _check(table: pd.DataFrame, sheet: Sheet) -> None:
     named = sheet.race, sheet.competitor, sheet.opponent, sheet.outcome, sheet.date, sheet.category, sheet.qualifying
-    require_columns(table, [column for column in named if column])
+    require_columns(table, [column for column in (*named, sheet.opponent_score) if column])
     if not sheet.head_to_head and not sheet.race:
         raise InputError("No column is chosen to say which race each row belongs to. Choose one.")
     if not sheet.outcome and not (sheet.marks and sheet.finish_timed):
@@ -118,8 +119,8 @@ def _identities(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
             return pd.Series(otherwise, index=table.index, dtype="str")
         return labels_of(table[column]).replace("", None)
 
-    numbered = [f"Race {row + 1}" for row in range(len(table))] if sheet.head_to_head else "New race"
-    race, category = labels(sheet.race, numbered), labels(sheet.category, "").fillna("")
+    competitor, opponent = labels(sheet.competitor, None), labels(sheet.opponent, None)
+    race, category = labels(sheet.race, "New race"), labels(sheet.category, "").fillna("")
     written = table[sheet.date] if sheet.date in table.columns else labels(None, None)
     date = pd.to_datetime(
         written if written.dtype.kind == "M" else labels_of(written), format="ISO8601", errors="coerce"
@@ -127,13 +128,21 @@ def _identities(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     if len(unread := written[date.isna() & written.notna()]):
         raise InputError(f"'{sheet.date}' holds '{unread.iloc[0]}', which is not a date. Write it as 2014-08-31.")
     date = date.dt.tz_localize(None).dt.normalize()
+    if sheet.head_to_head and sheet.race not in table.columns:
+        race = _pairings(competitor, opponent, date)
     # "Final" in two classes, or on two days, is two races.
     for part in (category.replace("", None), date.dt.strftime("%Y-%m-%d")):
         race = race.where(part.isna() | (part.groupby(race).transform("nunique") < 2), race + ", " + part)
-    competitor, opponent = labels(sheet.competitor, None), labels(sheet.opponent, None)
     return pd.DataFrame(
         {"race": race, "competitor": competitor, "opponent": opponent, "category": category, "date": date}
     ).assign(unnamed=competitor.isna())
+
+
+def _pairings(competitor: pd.Series, opponent: pd.Series, date: pd.Series) -> pd.Series:
+    """Names for head-to-heads that have none: "Ann v Bea, 2014-08-31", numbered where that is not enough."""
+    numbered = pd.Series([f"Race {row + 1}" for row in range(len(date))], index=date.index, dtype="str")
+    names = competitor + " v " + opponent + (", " + date.dt.strftime("%Y-%m-%d")).fillna("")
+    return names.mask(names.duplicated(keep=False), numbered + ": " + names).fillna(numbered)
 
 
 def _number_entries(table: pd.DataFrame, about: pd.DataFrame, sheet: Sheet) -> Ints:
@@ -160,9 +169,19 @@ def _number_entries(table: pd.DataFrame, about: pd.DataFrame, sheet: Sheet) -> I
     return np.asarray(about.groupby(["race", "competitor"], sort=False).ngroup())
 
 
+def _margins(table: pd.DataFrame, sheet: Sheet) -> Floats:
+    """The competitor's score less the opponent's, where the sheet has both."""
+    if sheet.outcome and sheet.opponent_score and {sheet.outcome, sheet.opponent_score} <= set(table.columns):
+        return numbers(table, sheet.outcome) - numbers(table, sheet.opponent_score)
+    return np.full(len(table), np.nan)
+
+
 def _results(table: pd.DataFrame, sheet: Sheet, times: Floats, wrong: Mask, race: Ints) -> Floats:
     """1 for each winner, both in a dead heat; 0 for the beaten; NaN throughout a race whose winner is unknown."""
     if sheet.outcome and sheet.outcome in table.columns:
+        if sheet.opponent_score:
+            margins = _margins(table, sheet)
+            return np.where(np.abs(margins) > 0, margins > 0, np.nan)
         if sheet.head_to_head:
             return outcomes(table, sheet.outcome)
         places = numbers(table, sheet.outcome)

@@ -13,6 +13,7 @@ from modelling.sequential.comparison import Models
 from modelling.sequential.validation import FOLDS, HeldOut
 
 _PAIR = ("sequential", "measurement_error")
+_SHORT = {"naive": "naive", "sequential": "sequential", "measurement_error": "with error"}
 
 
 def _method(models: Models) -> str:
@@ -31,13 +32,14 @@ def coefficients(models: Models, stage: str) -> Finding:
     columns = {}
     for method, table in tables.items():
         columns[METHODS[method]] = table["estimate"].round(3)
-        columns[f"SE, model {len(columns) // 3 + 1}"] = table["se"].round(3)
-        columns[f"p, model {len(columns) // 3 + 1}"] = table["p"].map(_p_value)
+        columns[f"SE ({_SHORT[method]})"] = table["se"].round(3)
+        columns[f"p ({_SHORT[method]})"] = table["p"].map(_p_value)
     counts = [len(models[method].stages[stage].theta) for method in ("naive", "sequential")]
     return Finding(
         f"At {place(stage)} the naive model has {counted(counts[0], 'term')} and the sequential ones have {counts[1]}",
         table=pd.DataFrame(columns).reindex(terms).rename_axis("Term").reset_index(),
-        detail="Effects are on the log-odds of winning. The score is what the stage before made of the race so far.",
+        detail="Effects are on the log-odds of winning, each with its standard error (SE). "
+        "The score is what the stage before made of the race so far.",
         method=_method(models),
     )
 
@@ -74,8 +76,9 @@ def stage_summary(models: Models) -> Finding:
         low, high = (f"{value:+z.0%}".replace("-", "−") for value in change["change"].agg(["min", "max"]))
         headline = f"Allowing for its error changes the score's effect by {low if low == high else f'{low} to {high}'}"
     detail = (
-        "Ten events for each term is comfortable and five is the least. Where the test finds the true score related to "
-        "a stage's covariates (p under 0.05), its mean is allowed to depend on them."
+        "An event is a race or, in head-to-heads, a win for the side that wins less often. Ten for each term is "
+        "comfortable and five is the least. Where the test finds the true score related to a stage's covariates "
+        "(p under 0.05), its mean is allowed to depend on them."
     )
     return Finding(headline, table=table.rename_axis("Stage").reset_index(), detail=detail, method=_method(models))
 
@@ -165,7 +168,7 @@ def held_out(checks: HeldOut) -> Finding:
     return Finding(
         f"On races held out, {last}" + f" at {place(checks.stages[-1])}" * (len(verdicts) > 1),
         table=table.set_axis(["Stage", "Method", "Log-loss", "Brier score", "Behind the best", "SE of that"], axis=1),
-        detail=" ".join([*said, "Lower is better for both scores."]),
+        detail=" ".join([*said, "Log-loss and the Brier score measure error, so lower is better."]),
         method=f"{FOLDS}-fold cross-validation over {counted(checks.layout.n_races, 'whole race')}.",
     )
 

@@ -5,6 +5,9 @@ import re
 _DISTANCE = re.compile(r"(?<![\d.,])(\d{1,3}(?:,\d{3})+|\d{1,6}(?:\.\d{1,3})?)[ _]?(km|k|m)?(?![a-z\d])", re.IGNORECASE)
 _TO_GO = re.compile(r"to[ _]?go", re.IGNORECASE)
 
+HALF_TIME_GOALS = {"hthg": "First-half goals", "htag": "Opponent first-half goals"}
+"""Football's columns as actions, from the home team's side."""
+
 
 def distance_in(name: str) -> float | None:
     """The last number in a name, in metres: 500 for "time_500m", 5000 for "5 km" and 2 for "lap2"."""

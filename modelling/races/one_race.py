@@ -25,7 +25,10 @@ def curve(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Finding:
     detail = [
         f"{curves.who['race'].iloc[row]}.",
         sentences.account(curves, row, point) if point else "",
+        sentences.close_second(curves, row),
         *sentences.cautions(curves),
+        "Nothing here tells the two apart before the start, so every race opens on the usual share."
+        * (curves.entries.sheet.head_to_head and not analysed.model.covariates.get(START)),
         "The band shows how sure the model is of each chance (95%).",
     ]
     figure, said = race_curve.curve(curves, row), " ".join(filter(None, detail))
@@ -40,8 +43,13 @@ def swing_parts(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Fin
             ordered = sorted(actions, key=lambda action: action == REST)
             parts = [(sentences.action_label(curves, row, point, action), actions[action]) for action in ordered]
             steps.append((name, float(curves.chance[row, point]), parts))
+    if steps:
+        first, chance, parts = steps[0]
+        level = "The usual share" if curves.entries.sheet.head_to_head else "An even field"
+        steps.insert(0, (level if first == START else START, chance - sum(part for _, part in parts), []))
     turn = curves.turning_point(row)
-    rest = f"“{REST}” is how the chance moves, with less of the race left, when nothing new happens."
+    untaken = "actions not taken, and " * bool(_own_covariates(analysed))
+    rest = f"“{REST}” is {untaken}what was already known counting for more, or less, as the finish nears."
     return Finding(
         sentences.turning_point(curves, row),
         race_bars.waterfall(steps) if steps else None,
@@ -124,6 +132,13 @@ def levers(analysed: AnalysedRaces, curves: Curves, competitor: str) -> dict[str
     return dict(sorted(found.items(), key=lambda item: item[0].endswith(f"({START})")))
 
 
+def first_lever(curves: Curves, competitor: str, offered: dict[str, Lever]) -> str | None:
+    """The one to show first: one that acts at the turning point."""
+    point = curves.turning_point(curves.index(competitor)) or 0
+    ends = stretch(curves.points, point), f"({curves.points[point]})"
+    return next((label for label in offered if label.endswith(ends)), None)
+
+
 def changed(analysed: AnalysedRaces, curves: Curves, competitor: str, lever: Lever, value: float) -> Curves:
     """The same race with one thing changed and its result unknown. Time saved is kept to the end."""
     entries = curves.entries
@@ -133,7 +148,9 @@ def changed(analysed: AnalysedRaces, curves: Curves, competitor: str, lever: Lev
     else:
         times[own, lever.mark :] -= value
     return trace(
-        analysed.model, replace(entries, table=table, times=times, about=entries.about.assign(won=np.nan)), False
+        analysed.model,
+        replace(entries, table=table, times=times, about=entries.about.assign(won=np.nan, drawn=False)),
+        False,
     )
 
 
@@ -151,7 +168,7 @@ def what_if(analysed: AnalysedRaces, curves: Curves, competitor: str, name: str,
             f"not {percent(real[last])}"
         )
     else:
-        headline = f"Change an action to see the chance of {competitor} move"
+        headline = f"Move the slider to see how the chance of {competitor} would change"
     return Finding(
         headline,
         race_curve.overlay(curves, {"As raced": real, "With the change": other}, "With the change"),

@@ -21,7 +21,8 @@ def unusual(entries: Entries) -> pd.DataFrame:
     first = ~about["race"].duplicated().to_numpy()
     kinds = [
         ("Races of another length, or unfinished", short & first, "Not fitted; drawn as far as they go"),
-        ("Other races with no result", undecided & ~short & first, "Not fitted"),
+        ("Other races with no result", undecided & ~short & ~about["drawn"] & first, "Not fitted"),
+        ("Draws", about["drawn"], "Not fitted, so each chance is that of winning if someone does"),
         ("Dead heats", (winners > 1) & first, "Not fitted; drawn with the win shared"),
         ("Races with one competitor", (starters == 1) & field, "Not fitted or drawn"),
         ("Non-finishers", ~finished & ~undecided, "Beaten; their chance ends where their times do"),

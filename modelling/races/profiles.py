@@ -18,13 +18,18 @@ _ROWS = 15
 
 
 def _decided(curves: Curves) -> Mask:
-    return np.asarray(np.isfinite(curves.chance).all(axis=1))
+    return np.asarray(np.isfinite(curves.chance).all(axis=1)) & curves.who["won"].notna().to_numpy()
 
 
 def categories(analysed: AnalysedRaces) -> list[str]:
     """Those with a decided race; none if the sheet has no categories."""
     curves = analysed.everything
     return in_order(set(curves.who["category"][_decided(curves)]) - {""})
+
+
+def category_of(analysed: AnalysedRaces, race: object) -> str | None:
+    about = analysed.entries.about
+    return next(iter(about["category"][about["race"] == str(race)]), None)
 
 
 def competitors(analysed: AnalysedRaces, category: str | None = None) -> list[str]:
@@ -66,8 +71,8 @@ def profile(analysed: AnalysedRaces, competitor: str, rows: Mask) -> Finding:
     return Finding(
         headline,
         race_bars.signed_bars(labels, mean.tolist(), "Points of winning chance gained in a race", margin.tolist()),
-        detail=f"{competitor} won {curves.who['won'][rows].sum():.0f} of {count} races, where the chances at the start "
-        f"add up to {curves.chance[rows, 0].sum():.1f}. The thin lines are 95% intervals.",
+        detail=f"{competitor} won {curves.who['won'][rows].sum():.0f} of {count} races, against "
+        f"{curves.chance[rows, 0].sum():.1f} expected from the chances at the start. The thin lines are 95% intervals.",
         method=analysed.method_note,
     )
 
@@ -124,7 +129,7 @@ def action_values(analysed: AnalysedRaces, category: str | None = None) -> Findi
     labels = [f"{name} · {stretch_label(curves.points, point)}" for point, name in order]
     return Finding(
         f"In the race itself, “{action.lower()}” {stretch(curves.points, at)} moves the chance most",
-        race_bars.signed_bars(labels, [worth[key] for key in order], "Typical points moved, up or down"),
+        race_bars.signed_bars(labels, [worth[key] for key in order], "Typical points moved, up or down", sizes=True),
         detail="Each bar is the mean size of that action's part in a swing, where it happened and the chance stood "
         "between 5% and 95%.",
         method=analysed.method_note,

@@ -11,8 +11,8 @@ from modelling.numerics import Floats
 from modelling.races.covariates import FASTEST, SPEED_RATIO, gap_name, split_name, stage_ends
 from modelling.races.entries import MOST_MARKS
 from modelling.races.form import LONG_RUN, RECENT
-from modelling.races.names import counts_marks, distance_in, distance_label, words_in
-from modelling.races.specification import FINISH, START, LongForm, Mark, RaceSpecification, Sheet, Stage
+from modelling.races.names import HALF_TIME_GOALS, counts_marks, distance_in, distance_label, words_in
+from modelling.races.specification import FINISH, HALF_TIME, START, LongForm, Mark, RaceSpecification, Sheet, Stage
 from modelling.tables.times import to_seconds
 
 _RACES = ("race", "heat", "match", "event")
@@ -30,6 +30,15 @@ def propose(table: pd.DataFrame) -> RaceSpecification:
     """The likeliest reading of the table. It has no stages if the table does not look like races."""
     sheet = propose_sheet(table)
     return RaceSpecification(sheet, propose_stages(table, sheet))
+
+
+def propose_matches(table: pd.DataFrame) -> RaceSpecification | None:
+    """Football matches as races of the home team against the away team, if the table has half-time scores."""
+    if not {"home_team", "away_team", "home_goals", "away_goals", *HALF_TIME_GOALS} <= set(table.columns):
+        return None
+    date = "date" if "date" in table.columns and table["date"].dtype.kind == "M" else None
+    sheet = Sheet(None, "home_team", True, "away_team", "home_goals", date, opponent_score="away_goals")
+    return RaceSpecification(sheet, (Stage(START), Stage(HALF_TIME, tuple(HALF_TIME_GOALS))))
 
 
 def propose_sheet(table: pd.DataFrame) -> Sheet:
@@ -138,6 +147,7 @@ def propose_stages(table: pd.DataFrame, sheet: Sheet, ends: Sequence[str] | None
 def own_columns(table: pd.DataFrame, sheet: Sheet) -> list[str]:
     """The user's columns that could be covariates."""
     taken = {sheet.race, sheet.competitor, sheet.opponent, sheet.outcome, sheet.date, sheet.category, sheet.qualifying}
+    taken |= {sheet.opponent_score}
     taken |= {column for mark in sheet.marks for column in (mark.time, mark.position)}
     taken |= {sheet.long.mark, sheet.long.time, sheet.long.position} if sheet.long else set()
     return [str(name) for name, cells in table.items() if name not in taken and _is_numeric(cells)]

@@ -7,7 +7,7 @@ import numpy as np
 from modelling.labels import listed
 from modelling.races.covariates import PACE
 from modelling.races.curves import NOT_ACTIONS, STOPPED, Curves
-from modelling.races.wording import percent, place, points, stretch, swing
+from modelling.races.wording import against_usual, percent, place, points, stretch, swing
 
 _WORTH_SAYING = 0.01
 
@@ -16,6 +16,8 @@ def headline(curves: Curves, row: int) -> str:
     name, won, chance = curves.who["competitor"].iloc[row], curves.who["won"].iloc[row], curves.chance[row, :-1]
     if np.isnan(chance).all():
         return f"Too little is known of this race to give {name} a chance"
+    if curves.entries.about["drawn"].iloc[0]:
+        return f"{name} drew, from {percent(chance[-1])} at {place(curves.points[-2])}"
     if np.isnan(won):
         last = int(np.flatnonzero(~np.isnan(chance))[-1])
         return f"{name}: {percent(chance[last])} to win at {place(curves.points[last])}"
@@ -42,6 +44,16 @@ def turning_point(curves: Curves, row: int) -> str:
     return f"The race turned for {name} {where}: from {percent(before)} to {percent(after)}"
 
 
+def close_second(curves: Curves, row: int) -> str:
+    """Names any stage that swung the same way as the turning point and nearly as far."""
+    turn, swings = curves.turning_point(row), np.diff(curves.chance[row])
+    if turn is None or abs(swings[turn - 1]) < _WORTH_SAYING:
+        return ""
+    shares = enumerate(swings[:-1] / swings[turn - 1], start=1)
+    near = [stretch(curves.points, point) for point, share in shares if share > 0.85 and point != turn]
+    return f"The chance moved about as far {listed(near)}." if near else ""
+
+
 def account(curves: Curves, row: int, point: int) -> str:
     """One swing, and the actions behind it."""
     actions, after = curves.actions(row, point), curves.chance[row, point]
@@ -50,7 +62,8 @@ def account(curves: Curves, row: int, point: int) -> str:
     if STOPPED in actions:
         return f"{where} the times stop, and with them a chance of {percent(before)}."
     if point == len(curves.points) - 1:
-        result = "a win" if after == 1 else "a dead heat" if after else "defeat"
+        level = "a draw" if curves.entries.sheet.opponent_score else "a dead heat"
+        result = "a win" if after == 1 else level if after else "defeat"
         return f"{where} a chance of {percent(before)} became {result}{_pace(curves, row, point)}."
     if not point:
         moved = f"was {percent(after)}, against {percent(before)} knowing nothing of this race"
@@ -63,18 +76,22 @@ def account(curves: Curves, row: int, point: int) -> str:
         for action, part in actions.items()
         if abs(part) >= _WORTH_SAYING and action not in NOT_ACTIONS
     ]
-    return " ".join([f"{where} the chance {moved}{_pace(curves, row, point)}.", *reasons[:3]])
+    pace = _pace(curves, row, point)
+    if pace and set(actions) <= {PACE, *NOT_ACTIONS}:  # the split has said it all
+        reasons = []
+    return " ".join([f"{where} the chance {moved}{pace}.", *reasons[:3]])
 
 
 def action_label(curves: Curves, row: int, point: int, action: str) -> str:
-    """ "Pace", "Ann overtakes", "Ann's high acceleration"."""
+    """ "Pace", "Ann overtakes", "Acceleration for Ann (0.9, usually 0.5)"."""
     if action in NOT_ACTIONS:
         return action
     whose, what = owner(curves, row, action)
-    if (high := curves.high.get((curves.points[point], action))) is None:
+    if (curves.points[point], action) not in curves.measured:
         return f"{whose} {what}" if whose else action
-    size = "high" if high[row % len(high)] else "low"
-    return f"{whose}'s {size} {what}" if whose else f"{size.capitalize()} {what}"
+    values, usual = curves.measured[curves.points[point], action]
+    subject = f"{what[0].upper()}{what[1:]} for {whose}" if whose else action
+    return f"{subject} ({against_usual(values[row % len(values)], usual)})"
 
 
 def owner(curves: Curves, row: int, action: str) -> tuple[str, str]:
@@ -90,6 +107,8 @@ def cautions(curves: Curves) -> list[str]:
     about, sheet, said = curves.entries.about, curves.entries.sheet, []
     if sheet.marks and sheet.finish_timed and about["won"].isna().all():
         said.append(f"There is no result, so the chances are for a race that goes on to {sheet.marks[-1].name}.")
+    if sheet.opponent_score:
+        said.append("Draws are set aside: each chance is that of winning if someone does.")
     unknown = np.isnan(curves.chance[: len(about), :-1])
     flags: dict[str, Any] = {
         "Some times for {} were missing, so the field's mean split stands in.": about["missed"],

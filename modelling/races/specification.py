@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 START = "Start"
 FINISH = "Finish"
+HALF_TIME = "Half time"
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Sheet:
     qualifying_is_time: bool = False
     form: bool = False
     velodrome: Velodrome | None = None
+    opponent_score: str | None = None  # in a head-to-head; `outcome` is then the competitor's, and level is a draw
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,18 @@ from modelling.labels import counted
 from modelling.races import one_race, preview, profiles, sentences
 from modelling.races.analysis import AnalysedRaces
 from modelling.races.curves import Curves
-from modelling.races.wording import points, stretch, stretch_label
+from modelling.races.wording import points, stretch, stretch_label, swing
 
 
 def draft(analysed: AnalysedRaces, race: str, competitor: str) -> list[Finding]:
     """The curve, the turning point, one strength, one thing to work on, and the competitor's earlier races."""
     curves = analysed.curves(race)
+    # One stage, with no times to cover the run to the line, has no best and worst.
+    sides = (True, False) if len(curves.points) > 3 or curves.entries.sheet.marks else ()
     return [
         one_race.curve(analysed, curves, competitor),
         one_race.swing_parts(analysed, curves, competitor),
-        *(_stretch_card(analysed, curves, competitor, best) for best in (True, False)),
+        *(_stretch_card(analysed, curves, competitor, best) for best in sides),
         _earlier_races(analysed, curves, competitor),
     ]
 
@@ -40,35 +42,36 @@ def result_tables(analysed: AnalysedRaces) -> dict[str, pd.DataFrame]:
 
 
 def _stretch_card(analysed: AnalysedRaces, curves: Curves, competitor: str, best: bool) -> Finding:
-    """The best or the worst stretch: by the clock against the field where there are times, or else by the swing."""
+    """The best or the worst stretch: by the clock against the chief rival where there are times, or else by the swing.
+
+    It is called a strength, or something to work on, only if the chance moved that way too.
+    """
     row, opening, sign = curves.index(competitor), "A strength" if best else "To work on", 1 if best else -1
-    splits = pd.DataFrame(np.diff(curves.seconds))
-    timed = bool(splits.iloc[row].notna().any())
-    gains = (
-        (splits.drop(index=row).median() - splits.iloc[row]).to_numpy() if timed else np.diff(curves.chance[row, :-1])
-    )
+    splits, swings = np.diff(curves.seconds), np.diff(curves.chance[row])
+    rivals = (name for name in curves.competitors if name != competitor)
+    rival = next((name for name in rivals if np.isfinite(splits[curves.index(name)] - splits[row]).any()), None)
+    gains = splits[curves.index(rival)] - splits[row] if rival else np.append(swings[:-1], np.nan)
     if np.isnan(gains).all():
         return Finding(f"{opening}: too little of this race is known to tell")
-    point = int(np.nanargmax(sign * gains)) + 1
+    agreed = (sign * gains > 0) & (sign * swings > 0)
+    point = int(np.nanargmax(np.where(agreed | ~agreed.any(), sign * gains, np.nan))) + 1
     gain, where = gains[point - 1], stretch(curves.points, point)
-    if sign * gain < 0:
-        opening = "The best stretch" if best else "The least strong stretch"
-    if timed:
-        headline = (
-            f"{competitor} went {abs(gain):.2f} s {'faster' if gain > 0 else 'slower'} than the typical rival {where}"
-        )
-        behind = (splits[point - 1] - splits[point - 1].min()).dropna().sort_values()
-        shown = behind[(np.arange(len(behind)) < 8) | (behind.index == row)]
+    if not agreed.any():
+        opening = "The weakest stretch" if not best else "The best stretch" if gain > 0 else "The least costly stretch"
+    if rival:
+        moved = f"gained {gain:.2f} s on" if gain > 0 else f"lost {-gain:.2f} s to" if gain < 0 else "kept pace with"
+        headline = f"{competitor} {moved} {rival} {where}"
+        behind = pd.Series(splits[:, point - 1] - np.nanmin(splits[:, point - 1])).dropna().sort_values()
+        shown = behind[(np.arange(len(behind)) < 8) | behind.index.isin([row, curves.index(rival)])]
         title = f"Seconds slower than the fastest, {stretch_label(curves.points, point)}"
         figure = race_bars.split_bars(curves.who["competitor"][shown.index].tolist(), shown.tolist(), competitor, title)
     else:
-        headline = f"{competitor} {'gained' if gain > 0 else 'lost'} {points(gain)} {where}"
+        change = points(swing(*curves.chance[row, point - 1 : point + 1]))
+        headline = f"{competitor} {'gained' if gain > 0 else 'lost'} {change} {where}"
         actions = curves.actions(row, point)
         labels = [sentences.action_label(curves, row, point, action) for action in actions]
         figure = race_bars.signed_bars(labels, list(actions.values()), "Points of winning chance")
-    detail = (
-        sentences.account(curves, row, point) if np.isfinite(curves.chance[row, point - 1 : point + 1]).all() else ""
-    )
+    detail = sentences.account(curves, row, point) if np.isfinite(swings[point - 1]) else ""
     return Finding(f"{opening}: {headline}", figure, detail=detail, method=analysed.method_note)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from modelling.labels import counted
-from modelling.races.specification import FINISH, START
+from modelling.races.specification import FINISH, HALF_TIME, START
 
 
 def percent(chance: float) -> str:
@@ -30,9 +30,17 @@ def swing(before: float, after: float) -> float:
     return (round(100 * after) - round(100 * before)) / 100
 
 
+def against_usual(value: float, usual: float) -> str:
+    """ "0.4, usually 1.2", with just enough figures to tell the two apart."""
+    for figures in range(max(2, len(f"{max(abs(value), abs(usual)):.0f}")), 7):
+        if f"{value:.{figures}g}" != f"{usual:.{figures}g}":
+            return f"{value:,.{figures}g}, usually {usual:,.{figures}g}".replace("-", "−")
+    return f"{value:,g}, as usual"
+
+
 def place(point: str) -> str:
     """ "the start", "500 m"."""
-    return f"the {point.lower()}" if point in (START, FINISH) else point
+    return f"the {point.lower()}" if point in (START, FINISH) else point.lower() if point == HALF_TIME else point
 
 
 def stretch(names: Sequence[str], point: int) -> str:

@@ -62,7 +62,9 @@ def effects(fit: MultilevelFit) -> Finding:
     labels = [words.opening(step.rstrip(",")) for step in table["step"]]
     chart = charts.intervals(labels, table, words.change_title(fit), percent=fit.model.family != "gaussian")
     detail = " ".join(f"{sentence}." for sentence in table["sentence"].iloc[1:8])
-    detail += " Each holds the other predictors level, and none shows cause. Lines are 95% intervals."
+    alone = len(fit.model.predictors) == 1
+    detail += " A link is not a cause." if alone else " Each holds the other predictors level, and none shows cause."
+    detail += " Lines are 95% intervals."
     return Finding(table["sentence"].iloc[0], chart, detail=detail.strip(), method=words.method_note(fit))
 
 
@@ -114,7 +116,9 @@ def ranking(fit: MultilevelFit, level_name: str) -> Finding:
     headline = f"No {noun} stands clearly apart from the rest"
     if table["clear"].any():
         top = int(table["change"].abs().mul(table["clear"]).argmax())
-        headline = f"{table.index[top]} stands out most, with {words.change_words(fit, table['change'].iloc[top])}"
+        name = f"{words.opening(noun)} {table.index[top]}" if table.index[top].isdigit() else table.index[top]
+        headline = f"{name} stands out most, with {words.change_words(fit, table['change'].iloc[top])}"
+        headline += " after allowing for the predictors" * bool(fit.model.predictors)
     if len(table) > _UNITS_SHOWN:
         table = pd.concat([table.head(_UNITS_SHOWN // 2), table.tail(_UNITS_SHOWN // 2)])
         detail += f" The chart shows the highest and lowest {_UNITS_SHOWN // 2}."

@@ -17,6 +17,7 @@ PAPER_MODELS = ("Random intercept", "Random coefficient", "Three levels")
 
 _UNIT_NAMES = re.compile(r"season|year|league|team|club|player|athlete|crew|subject|(\b|_)id$", re.IGNORECASE)
 _RESPONSES = ("goals", "points", "score", "won", "result")
+_TRIES = ("size", "n", "trials", "attempts")
 _SAMPLE = 50_000
 
 
@@ -133,8 +134,11 @@ def _propose_any(table: pd.DataFrame) -> Specification:
         raise InputError("The table has no column of numbers or of two outcomes to model. Check the columns' types.")
     response = min(measures, key=lambda column: (column.casefold() not in _RESPONSES, column not in found.numbers))
     predictors = [column for column in measures if column != response and column in found.numbers]
+    family = family_for(table[response])
+    trials = next((c for c in predictors if family == "poisson" and _are_tries(table[c], table[response])), None)
+    predictors = [column for column in predictors if column != trials]
     predictors = sorted(predictors, key=lambda column: table[column].nunique() <= 2)[:1]
-    model = Specification(Variable(response), family=family_for(table[response]))
+    model = Specification(Variable(response), family="binomial" if trials else family, trials=trials)
 
     levels.sort(key=lambda column: not _UNIT_NAMES.search(column))
     nested = levels[:1]
@@ -143,6 +147,13 @@ def _propose_any(table: pd.DataFrame) -> Specification:
         if len(nested) < 2 and pairs == max(units[nested[0]], units[other]) and units[other] != units[nested[0]]:
             nested = sorted([nested[0], other], key=units.__getitem__)
     return with_levels(with_predictors(model, [(Variable(column),) for column in predictors]), nested, [])
+
+
+def _are_tries(column: pd.Series, hits: pd.Series) -> bool:
+    """Whether a column's name and values say that it counts the tries from which the hits came."""
+    tries = column.dropna()
+    possible = ((tries > 0) & (tries % 1 == 0)).all() and not (hits > column).any()
+    return str(column.name).casefold() in _TRIES and bool(possible)
 
 
 def _looks_like_units(column: pd.Series, units: int) -> bool:

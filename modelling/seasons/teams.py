@@ -11,6 +11,8 @@ from modelling.labels import counted, in_order
 from modelling.seasons.ratings import Ratings
 
 _VERBS = {"attack": "scored", "defence": "conceded"}
+_RATES = {"attack": "scoring rate", "defence": "conceding rate"}
+_UNDERLYING = "Underlying rates are goals a match, allowing for luck and the opposition."
 _FEWEST_MATCHES = 8
 _TEAMS_SHOWN = 24
 
@@ -30,11 +32,10 @@ def team_trajectory(ratings: Ratings, team: str, rivals: Sequence[str] = ()) -> 
         axis = season_lines.Axis(f"{side.capitalize()}: goals {verb} a match")
         panels.append((rows.rename(columns={"team": "series", "season": "time"}), axis))
     chart = season_lines.series_through_time(panels, seasons, team, dim=False)
-    detail = (
-        f"{_trend(ratings.of('defence', team), team, 'conceded')}. Lines allow for luck and the opposition, with a "
-        "95% band; dots are the raw averages. A gap is a season outside these leagues."
-    )
-    return Finding(_trend(ratings.of("attack", team), team, "scored"), chart, detail=detail, method=ratings.method)
+    attack, defence = (_arc(ratings.of(side, team), team, side) for side in _VERBS)
+    detail = f"{defence}. {_UNDERLYING} Bands are 95% intervals and rings are the raw averages."
+    detail += " A break is a season outside these leagues." * (len(played) < len(names) * len(seasons))
+    return Finding(attack, chart, detail=detail, method=ratings.method)
 
 
 def _is_clear(first: pd.Series, last: pd.Series) -> bool:
@@ -43,16 +44,36 @@ def _is_clear(first: pd.Series, last: pd.Series) -> bool:
     return bool(abs(np.log(last["expected"] / first["expected"])) > margin)
 
 
-def _trend(seasons: pd.DataFrame, team: str, verb: str, since: int = 0) -> str:
+def _at(season: pd.Series) -> str:
+    return f"{season['expected']:.2f} in {season['season']}"
+
+
+def _arc(seasons: pd.DataFrame, team: str, side: str) -> str:
+    """From the first season to the last, by way of a peak or a trough if one stands clear of either."""
+    first, last, between = seasons.iloc[0], seasons.iloc[-1], seasons.iloc[1:-1]
+    if len(between) and last["matches"] >= _FEWEST_MATCHES:
+        low, high = sorted([first["expected"], last["expected"]])
+        beyond = np.maximum(between["expected"] / high, low / between["expected"])
+        turn = between.iloc[int(beyond.argmax())]
+        if beyond.max() > 1.1 and (_is_clear(first, turn) or _is_clear(turn, last)):
+            way = "peak" if turn["expected"] > high else "low"
+            return (
+                f"{team}'s underlying {_RATES[side]} went from {_at(first)} to a {way} of {_at(turn)}, "
+                f"and was {_at(last)}"
+            )
+    return _trend(seasons, team, side)
+
+
+def _trend(seasons: pd.DataFrame, team: str, side: str, since: int = 0) -> str:
     first, last = seasons.iloc[since], seasons.iloc[-1]
     if last["matches"] < _FEWEST_MATCHES:
         return f"{team} have played {counted(last['matches'], 'match')} in {last['season']}: too few matches to tell"
-    now = f"{team} {verb} at a rate of {last['expected']:.2f} a match in {last['season']}"
+    now = f"{team}'s underlying {_RATES[side]} was {_at(last)}"
     if len(seasons) == 1:
         return f"{now}, against {last['average']:.2f} for the league"
-    way = "up from" if last["expected"] > first["expected"] else "down from"
-    luck = "" if _is_clear(first, last) else ", a gap that luck could explain"
-    return f"{now}, {way} {first['expected']:.2f} in {first['season']}{luck}"
+    if not _is_clear(first, last):
+        return f"{now}, against {_at(first)}: a difference that luck could explain"
+    return f"{now}, {'up' if last['expected'] > first['expected'] else 'down'} from {_at(first)}"
 
 
 def team_standing(ratings: Ratings, team: str, side: str) -> Finding:
@@ -67,11 +88,14 @@ def team_standing(ratings: Ratings, team: str, side: str) -> Finding:
     chart = season_estimates.intervals(
         list(shown["team"]),
         shown.assign(clear=shown["team"] == team),
-        f"Goals {_VERBS[side]} a match",
+        f"Underlying goals {_VERBS[side]} a match",
         reference=last["average"],
     )
     headline = f"{team}'s {side} ranked {place}{suffix} of {len(league)} in {last['league']}, {last['season']}"
-    detail = "The dotted line is the league's average. Where the 95% intervals overlap much, the order could be luck."
+    detail = (
+        f"{_UNDERLYING} The dotted line is the league's average. "
+        "Where the 95% intervals overlap much, the order could be luck."
+    )
     return Finding(headline, chart, detail=detail, method=ratings.method)
 
 
@@ -89,7 +113,9 @@ def team_change(ratings: Ratings, team: str) -> Finding:
             "League average": attack["average"].round(2),
         }
     ).tail(5)
-    moves = [(attack, "scored"), (defence, "conceded")]
+    moves = [(attack, "attack"), (defence, "defence")]
     moves.sort(key=lambda move: -abs(np.log(move[0]["expected"]).diff().iloc[-1]))
-    headline, other = (_trend(seasons, team, verb, since=-2) for seasons, verb in moves)
-    return Finding(headline, table=table.reset_index(drop=True), detail=f"{other}.", method=ratings.method)
+    headline, other = (_trend(seasons, team, side, since=-2) for seasons, side in moves)
+    return Finding(
+        headline, table=table.reset_index(drop=True), detail=f"{other}. {_UNDERLYING}", method=ratings.method
+    )

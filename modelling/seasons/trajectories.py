@@ -120,7 +120,8 @@ def trajectories(
     )
     sentences = contrasts(fit).set_index("column")["sentence"]
     headline = sentences.get(predictor, f"{words.axis_title(fit)} in each {noun}")
-    detail = f"Each line is one {noun}, over the range that it saw, with the other predictors at their averages."
+    others = ", with the other predictors at their averages" * (len(fit.model.predictors) > 1)
+    detail = f"Each line is one {noun}, over the range that it saw{others}."
     detail += f"{drawn.note} {_spread_sentence(fit, level, predictor, highlight)}"
     detail += " Dots are raw averages." * means + " Bands are 95% intervals." * bands
     return Finding(str(headline), chart, detail=detail, method=words.method_note(fit))

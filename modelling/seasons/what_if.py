@@ -79,4 +79,5 @@ def what_if(fit: MultilevelFit, situation: Mapping[str, object]) -> Finding:
     detail += words.half_time_note(fit)
     chances = distribution(fit, situation)
     chart = charts.chance_bars(list(chances["label"]), chances["chance"], words.opening(words.response_words(fit)))
-    return Finding(f"Expect {words.amount(fit, rate['expected'])}", chart, detail=detail, method=words.method_note(fit))
+    expected = chances["chance"].iloc[-1] if fit.model.family == "binomial" else rate["expected"]  # as its bar shows
+    return Finding(f"Expect {words.amount(fit, expected)}", chart, detail=detail, method=words.method_note(fit))

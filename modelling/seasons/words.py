@@ -70,7 +70,8 @@ def figure_text(value: float) -> str:
 def amount(fit: MultilevelFit, value: float) -> str:
     """An expected response, in words."""
     if fit.model.family == "binomial":
-        return f"a {value:.0%} chance of {response_words(fit)}"
+        whole = f"{100 * value:.0f}"
+        return f"{'an' if whole[0] == '8' or whole in ('11', '18') else 'a'} {whole}% chance of {response_words(fit)}"
     if fit.model.family == "gaussian":
         return f"{response_words(fit)} of {figure_text(value)}"
     return f"{figure_text(value)} {response_words(fit)}"
@@ -85,7 +86,9 @@ def step_of(column: str, values: pd.Series) -> tuple[float, str]:
     step = power * max(size for size in (1, 2, 5) if size * power <= spread * 1.001)
     step = max(step, 1.0) if (values % 1 == 0).all() else step
     noun = _ONE.get(column, words(column)) if step == 1 else words(column)
-    return step, f"{_NUMBERS.get(step, np.format_float_positional(step, 8, trim='-'))} more {noun}"
+    size = _NUMBERS.get(step, np.format_float_positional(step, 8, trim="-"))
+    countable = column in _ONE or (step > 1 and noun.endswith("s"))
+    return step, f"{size} more {noun}" if countable else f"a rise of {size} in {words(column)}"
 
 
 def as_change(fit: MultilevelFit, effect: Floats) -> Floats:

@@ -62,11 +62,13 @@ def columns(table: pd.DataFrame, chosen: RaceSpecification) -> None:
         "competitor": ("Competitor", None),
         "opponent": ("Opponent", None),
         "outcome": ("Outcome", "1 for a win and 0 for a loss, or a placing. Without it, the last mark decides."),
+        "opponent_score": ("Opponent's score", "With this, the outcome is the competitor's score and the higher wins."),
         "date": ("Date", "Puts races in order, so that form comes from earlier days only."),
         "category": ("Category", "Such as a boat class: the same name in another category is another competitor."),
         "qualifying": ("Qualifying", "A qualifying time or speed, set before the race."),
     }
-    del fields["qualifying" if sheet.head_to_head else "opponent"]
+    for field in ["qualifying"] if sheet.head_to_head else ["opponent", "opponent_score"]:
+        del fields[field]
     cells = [*st.columns(4), *st.columns(4, vertical_alignment="bottom")]
     with cells[0]:
         _edit(

@@ -56,6 +56,29 @@ def test_an_unfinished_race_can_be_uploaded(open_page):
     assert app.subheader[0].value.endswith("to win at 500 m")
 
 
+def test_a_typed_race_is_found_again_after_a_refresh(open_page):
+    app = open_page("win_probability", sample="lanes")
+    app.button_group[0].set_value("New race").run()
+    assert app.subheader[0].value.endswith("at the start")
+    edits = {str(row): {"time_500m": f"1:{30 + row}.00"} for row in range(6)}
+    app.session_state[app.dataframe[0].key] = {"edited_rows": edits, "added_rows": [], "deleted_rows": []}
+    headline = app.run().subheader[0].value
+    assert headline.endswith("to win at 500 m")
+    reopened = open_page("win_probability", analysis=app.session_state["formline_tab"].saved.id)
+    assert reopened.subheader[0].value == headline
+
+
+@pytest.mark.parametrize("page", [*VIEWS, "race_stages"])
+def test_matches_become_races_in_one_click(open_page, page):
+    app = open_page(page, sample="football")
+    labelled(app.button, "Follow each match from kick-off through half time").click().run()
+    assert [stage.name for stage in chosen(app).stages] == ["Start", "Half time"]
+    for view in VIEWS.get(page, ()):
+        app.button_group[0].set_value(view).run()
+        assert not app.exception
+        assert not app.error
+
+
 def test_stages_are_edited_and_a_slip_is_mended_in_place(open_page):
     app = open_page("race_stages", sample="lanes")
     labelled(app.toggle, "Form from earlier races").set_value(False).run()

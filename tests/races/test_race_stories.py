@@ -9,8 +9,11 @@ from plotly.graph_objects import Figure
 
 import modelling
 from modelling import InputError
-from modelling.races import model_findings, one_race, profiles, story, wording
+from modelling.charts import race_bars
+from modelling.races import model_findings, one_race, profiles, sentences, story, wording
 from modelling.races.analysis import analyse_entries
+from modelling.races.proposal import propose_matches
+from modelling.races.specification import Stage
 from modelling.sequential.chain import METHODS
 
 both = pytest.mark.parametrize("kind", ["regatta", "sprint"])
@@ -130,6 +133,64 @@ def test_every_finding_is_well_formed(analysed):
         ]
     )
     assert len(story.result_tables(analysed)["Win probability"]) == len(analysed.everything.who)
+
+
+@both
+def test_a_strength_raised_the_chance_and_a_weakness_lowered_it(analysed):
+    seen = set()
+    for race in analysed.races[:6]:
+        for name in analysed.curves(race).competitors:
+            for card in story.draft(analysed, race, name)[2:4]:
+                seen.add(kind := card.headline.partition(":")[0])
+                wrong = {"A strength": ("fell", "defeat", " lost "), "To work on": ("rose", "a win", " gained ")}
+                assert not any(word in card.headline + card.detail for word in wrong.get(kind, ()))
+    assert {"A strength", "To work on"} <= seen
+
+
+def test_a_stage_that_swung_nearly_as_far_as_the_turning_point_is_named(regatta):
+    curves = replace(regatta.everything, chance=np.array([[0.44, 0.47, 0.29, 0.1, 0], [0.1, 0.3, 0.1, 0.05, 0]]))
+    assert curves.turning_point(0) == 3
+    assert sentences.close_second(curves, 0) == "The chance moved about as far between 500 m and 1000 m."
+    assert not sentences.close_second(curves, 1)
+
+
+def test_the_waterfall_stays_between_nothing_and_certainty():
+    bars = race_bars.waterfall([("500 m", 0.95, [("Pace", 0.3), ("All else", -0.15)])]).data[0]
+    assert bars["base"] == pytest.approx([0.8, 0.65])
+    assert bars["x"] == pytest.approx([-0.15, 0.3])
+    bars = race_bars.waterfall([("500 m", 0.6, [("Pace", 0.7), ("All else", -0.6)])]).data[0]
+    assert np.add(bars["base"], bars["x"]) == pytest.approx([0, 0.6])
+
+
+def test_a_measurement_is_given_beside_its_usual_value(sprint):
+    table = modelling.read_sample("sprint")
+    race = table.loc[table.metres_closed_500m.idxmax()]
+    said = " ".join(one_race.commentary(sprint.curves(race.race), race.opponent))
+    assert f"Metres closed for {race.rider} ({race.metres_closed_500m:g}, usually " in said
+    assert wording.against_usual(1.0072, 1.011) == "1.007, usually 1.011"
+    assert wording.against_usual(1250, -3) == "1,250, usually −3"
+
+
+def test_a_drawn_match_is_nobodys_win():
+    table = modelling.read_sample("football").head(600)
+    analysed = modelling.analyse_races(table, replace(propose_matches(table), replicates=25))
+    margin = table.home_goals - table.away_goals
+    assert analysed.model.n_races == (margin != 0).sum()
+    match = table[margin == 0].iloc[0]
+    curves = analysed.curves(f"{match.home_team} v {match.away_team}, {match.date:%Y-%m-%d}")
+    assert curves.chance[0, 0] == pytest.approx((margin > 0).sum() / (margin != 0).sum(), abs=1e-3)
+    cards = story.draft(analysed, curves.who["race"][0], match.away_team)
+    assert_sound(cards)
+    assert cards[0].headline.startswith(f"{match.away_team} drew")
+    assert "if someone does" in cards[0].detail
+
+
+@pytest.mark.parametrize(("start", "half", "reason"), [((), ("sa",), "whole match"), (("hthg",), (), "half-time")])
+def test_a_match_is_not_told_its_own_future(start, half, reason):
+    table = modelling.read_sample("football").head(600)
+    chosen = replace(propose_matches(table), stages=(Stage("Start", start), Stage("Half time", half)))
+    with pytest.raises(InputError, match=reason):
+        modelling.analyse_races(table, chosen)
 
 
 def test_an_open_race_is_never_called_certain():

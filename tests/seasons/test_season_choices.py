@@ -34,7 +34,7 @@ def test_a_proposal_fits_whatever_part_of_a_football_table_is_there(football):
     [
         ("sleepstudy", "Reaction ~ Days + (1 | Subject)", "gaussian"),
         ("guimmun", "immun ~ pcInd81 + (1 | comm) + (1 | comm:mom)", "binomial"),
-        ("cbpp", "incidence ~ size + (1 | herd)", "poisson"),
+        ("cbpp", "cbind(incidence, size - incidence) ~ period + (1 | herd)", "binomial"),
     ],
 )
 def test_a_family_and_a_nesting_are_proposed_for_any_table(shared, file, formula, family):
