@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from modelling.errors import InputError
-from modelling.labels import counted, quoted
+from modelling.labels import counted, quoted, season_start
 from modelling.tables import limits
 from modelling.tables.cells import NO_RESULT, NO_VALUE, Cells, Grid, cells_of, each, matching, spread
 from modelling.tables.dates import read_dates
@@ -21,6 +21,7 @@ from modelling.tables.receipt import Log
 from modelling.tables.times import CLOCK, read_times
 
 _SAMPLE = 1_000
+_SCORE = r"\d+:\d"  # 2:1, which no clock shows
 _DATE_NAME = re.compile(r"(?i)(^|[^a-z])(date|datum|fecha)([^a-z]|$)")
 
 
@@ -117,7 +118,7 @@ def _guess(name: str, pieces: list[Cells], log: Log) -> str:
     numbers = ~np.isnan(read_numbers(values, name))
     if numbers.all():
         return "number"
-    times = ~np.isnan(read_times(values))
+    times = ~np.isnan(read_times(values)) & ~matching(values, _SCORE)
     shares = {
         "date": 1 - np.isnat(read_dates(values, name, True)).mean(),
         "number": numbers.mean(),
@@ -146,6 +147,8 @@ def _typed(name: str, kind: str, pieces: _Pieces, chosen: bool, log: Log) -> tup
         kind = "number" if np.isnan(read_times(strays)).any() else "time"
         if kind == "time":
             return _typed(name, kind, pieces, chosen, log)
+    if not chosen and len(strays) and all(season_start(text) for text in strays.unique().to_pylist()):
+        return _typed(name, "label", pieces, chosen, log)  # 2008 and 2009/10, or seasons that Excel made dates of
     if chosen and len(strays) and np.isnan(values).all():
         raise InputError(f"No cell in '{name}' holds a {KINDS[kind].lower()}: the first is '{strays[0].as_py()[:40]}'.")
     _report(name, kind, cells, unread, strays, log)

@@ -17,6 +17,7 @@ from pyarrow import csv as arrow_csv
 from modelling.errors import InputError
 from modelling.tables import limits
 from modelling.tables.cells import Cells, Grid, cells_of, each
+from modelling.tables.prose import with_prose_quoted
 from modelling.tables.receipt import Log
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251")
@@ -40,6 +41,7 @@ def read_delimited(name: str, content: bytes, log: Log) -> Grid:
         kind = "a web page or XML" if markup[1] else "JSON"
         raise InputError(f"'{name}' is {kind}, not a table. Save the table as CSV or Excel.")
     separator, width = _dialect(name, start)
+    data = with_prose_quoted(data, separator, width)
     ended = data.endswith((b"\n", b"\r"))
     lines = _count(data, "\n" if "\n" in start else "\r") + (not ended)
     limits.check_shape(lines - 1, width, f"'{name}'")

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -32,6 +33,7 @@ _FOREIGN = {
     b"SQLite format": "a database",
     b"{\\rtf": "a text document",
 }
+_READ_ME = re.compile(r"(?i)read.?me|notes|licen[cs]e")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, pa.ArrowException)
 
 
@@ -118,6 +120,8 @@ class _Opener:
             limits.check("files", len(tables), f"'{name}'")
             if others := sorted(set(shown) - set(tables)):
                 self.log.notes.append(f"Not read from '{name}': {quoted(others)}.")
+            if texts := [path for path in others if path.lower().endswith(".txt") and not _READ_ME.search(path)]:
+                self.log.warnings.append(f"{quoted(texts)} in '{name}' is not read. If it is a table, name it .csv.")
             for path in tables:
                 with archive.open(path) as member:
                     unpacked = member.read(archive.getinfo(path).file_size + 1)

@@ -107,13 +107,20 @@ def with_predictors(raw: pd.DataFrame, log: Log) -> pd.DataFrame:
 
 
 def seasons(date: pd.Series, league: pd.Series) -> pd.Series:
-    """Seasons turn on 1 July, unless a league has played on from June without a break of three weeks."""
+    """Seasons turn on 1 July, unless a league has played on from June without a break of three weeks.
+
+    A summer league, which plays in every month from April to September and never in January, goes by the year.
+    """
     start = date.dt.year - (date.dt.month < 7)
     for _, days in date[date.dt.month.between(6, 8)].sort_values().groupby(league):
         spell = (days.diff() > pd.Timedelta(days=21)).cumsum()
         late = (days.groupby(spell).transform("first").dt.month == 6) & (days.dt.month > 6)
         start.loc[late.index[late]] -= 1
-    return start.map({year: season_label(int(year)) for year in start.dropna().unique()}).astype("str")
+    labels = start.map({year: season_label(int(year)) for year in start.dropna().unique()}).astype("str")
+    year, month = date.dt.year, date.dt.month
+    all_summer = month.where(month.between(4, 9)).groupby([league, year]).transform("nunique") == 6
+    summer = all_summer.groupby(league).transform("any") & ~(month == 1).groupby(league).transform("any")
+    return labels.mask(summer, labels_of(year))
 
 
 def _spelt(season: str) -> str:

@@ -1,7 +1,6 @@
 """Finds the table in a grid: the header, and the rows that are data and not titles, units, totals or notes."""
 
 import re
-from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -11,14 +10,15 @@ from modelling.errors import InputError
 from modelling.labels import counted, quoted
 from modelling.tables.cells import FIGURE, NO_VALUE, Cells, Grid, Mask, cells_of, filled, matching, spread
 from modelling.tables.names import tidied
-from modelling.tables.numbers import read_numbers
 from modelling.tables.receipt import Log
+from modelling.tables.totals import totals_rows
 
 _TOP = 200
-_TOTAL = r"(?i:(grand |sub-?|season |league )?(totals?|totale|sum|summe|gesamt|average|avg|mean|overall)\b.*|.* total)"
+_REMARK = r"\*.*|[\pL ]+: .*"
 _UNIT = (
     r"(?i:[(\[].*[)\]]|(in |per ).*|.*[/:%°²].*|[a-z]{1,3}\.?|"
-    r"sec(ond)?s|min(ute)?s|met(re|er)s|watts|count|number|goals|points|percent|ratio|units?|integer|float|numeric)"
+    r"sec(ond)?s|min(ute)?s|(kilo|centi)?(met(re|er)|gram)s?|watts?|years|"
+    r"count|number|goals|points|percent|ratio|units?|integer|float|numeric)"
 )
 
 
@@ -129,7 +129,7 @@ def _data_rows(name: str, header: list[str], body: list[Cells], log: Log) -> Mas
     leave_out(again, "repeating the header")
     numeric = np.array([_holds_figures(cells) for cells in body])
     notes = fill < len(named)
-    notes[notes] = matching(lead.filter(notes), "# .*")
+    notes[notes] = matching(lead.filter(notes), "# .*") | (matching(lead.filter(notes), _REMARK) & (fill[notes] == 1))
     if len(named) > 2 and np.count_nonzero(fill > 2) > np.count_nonzero(fill) / 2:
         alone = (fill == 1) & filled(lead)
         alone[alone] = ~matching(lead.filter(alone), FIGURE)
@@ -137,7 +137,7 @@ def _data_rows(name: str, header: list[str], body: list[Cells], log: Log) -> Mas
     leave_out(notes, "of notes", quote=True)
     leave_out(_units_row(body, numeric, keep), "of units", quote=True)
     _check_second_table(name, body, numeric, fill == 0, keep)
-    leave_out(_totals_rows(body, numeric, keep), "of totals", quote=True)
+    leave_out(totals_rows(body, numeric, keep), "of totals", quote=True)
     return keep
 
 
@@ -172,29 +172,6 @@ def _check_second_table(name: str, body: list[Cells], numeric: Mask, blank: Mask
             f"'{name}' has a second table, which starts at '{_row_text(body, headers[0])[:60]}'. "
             "Move it to a file or sheet of its own."
         )
-
-
-def _totals_rows(body: list[Cells], numeric: Mask, keep: Mask) -> Mask:
-    """Rows headed "Total" or the like. A team of that name keeps its rows: they are complete, and not sums."""
-    rows = np.zeros(len(keep), bool)
-    present = {i: filled(cells) for i, cells in enumerate(body) if i < 3 or not numeric[i]}
-    usually = [i for i, mask in present.items() if np.count_nonzero(mask & keep) > np.count_nonzero(keep) / 2]
-    gaps = ~reduce(np.logical_and, (present[i] for i in usually), ~rows)
-    last = np.flatnonzero(keep[-20_000:])[-3:] + max(len(keep) - 20_000, 0)
-    suspects = np.union1d(np.flatnonzero(gaps & keep), last)
-    for cells in [body[i] for i in usually[:3]]:
-        for row in suspects[matching(cells.take(suspects), _TOTAL)]:
-            exact = matching(cells[row : row + 1], r"(?i:(grand )?totals?|sum|average|mean):?")[0]
-            rows[row] |= gaps[row] or (exact and pc.sum(pc.equal(cells, cells[row])).as_py() == 1)
-    if len(last) == 3 and gaps[last[-1]] and not rows.any():
-        rows[last[-1]] = _adds_up([cells.filter(keep) for cells in body if cells[last[-1]].as_py()])
-    return rows
-
-
-def _adds_up(columns: list[Cells]) -> bool:
-    """Whether the last cell of every column is the sum of those above it."""
-    values = (read_numbers(cells, "") for cells in columns)
-    return all(column[-1] != 0 and np.isclose(column[-1], np.nansum(column[:-1])) for column in values)
 
 
 def _check_overflow(name: str, header: list[str], body: list[Cells], numbers: np.ndarray) -> None:

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from modelling.labels import season_start
+from modelling.labels import season_label, season_start
 from modelling.tables import limits
 from modelling.tables.cells import NO_LABEL, Cells, cells_of, distinct, matching, replaced
 from modelling.tables.export import FORMULA_START
@@ -30,7 +30,7 @@ def read_labels(cells: Cells, column: str, log: Log) -> pd.Series:
     """The cells as labels, each unit in its commonest spelling."""
     written, codes = distinct(cells)
     limits.check("distinct labels", len(written), f"the column '{column}'")
-    texts = tidied(written)
+    texts = _seasons_restored(tidied(written), column, log)
     blank = matching(texts, NO_LABEL)
     _, units = distinct(_seasons_as_one(keys(texts)))
     rows = np.bincount(codes, minlength=len(texts))
@@ -40,6 +40,7 @@ def read_labels(cells: Cells, column: str, log: Log) -> pd.Series:
         log.merged.append((column, written[other].as_py(), texts[commonest[other]].as_py(), int(rows[other])))
     if matching(texts, "NA").any():
         log.notes.append(f"'NA' in '{column}' is kept as a name. Filter it out if it stands for a missing value.")
+    _warn_of_lost_zeros(texts, column, log)
     labels = texts.take(pa.array(commonest, mask=blank))
     return pd.Series(pd.array(labels.take(codes), dtype="str"))
 
@@ -50,3 +51,26 @@ def _seasons_as_one(texts: Cells) -> Cells:
         return texts
     starts = [(season_start(text), text) for text in texts.to_pylist()]
     return cells_of([str(start or text) for start, text in starts])
+
+
+def _seasons_restored(texts: Cells, column: str, log: Log) -> Cells:
+    """Excel turns 2001-02 to 2011-12 into the first days of those months, and leaves other seasons alone."""
+    dated = matching(texts, r"20\d\d-\d\d-01")
+    if not dated.any() or dated.all():
+        return texts
+    starts = [season_start(text[:7] if was else text) for text, was in zip(texts.to_pylist(), dated, strict=True)]
+    if not all(start or blank for start, blank in zip(starts, matching(texts, NO_LABEL), strict=True)):
+        return texts
+    log.notes.append(f"Seasons in '{column}' that a spreadsheet had turned into dates are seasons again.")
+    return cells_of([season_label(start) if start else "" for start in starts])
+
+
+def _warn_of_lost_zeros(texts: Cells, column: str, log: Log) -> None:
+    padded = texts.filter(matching(texts, r"0+\d+"))
+    twins = padded.filter(pc.is_in(replaced(padded, r"^0+(\d)", r"\1"), texts))
+    if len(twins):
+        code = twins[0].as_py()
+        log.warnings.append(
+            f"'{column}' has both '{code}' and '{code.lstrip('0') or 0}', which count as two. "
+            "If a spreadsheet has dropped the zeros, change the column's type to Number."
+        )

@@ -74,6 +74,11 @@ def _source(file: File) -> SourceFile:
             return SourceFile(path.name, path.read_bytes())
         except OSError as error:
             raise InputError(f"'{path}' cannot be opened: {error.strerror}. Check the name and the folder.") from error
-    content = file.getvalue() if hasattr(file, "getvalue") else file.read(limits.LIMITS["bytes"] + 1)
+    if not hasattr(file, "read"):
+        raise InputError(f"A {type(file).__name__} is not a file. Give paths or open files, each as its own argument.")
     name = Path(str(getattr(file, "name", "table"))).name
+    try:
+        content = file.getvalue() if hasattr(file, "getvalue") else file.read(limits.LIMITS["bytes"] + 1)
+    except UnicodeDecodeError as error:
+        raise InputError(f"'{name}' is not {error.encoding} text. Give its path, or open it with 'rb'.") from error
     return SourceFile(name, content.encode() if isinstance(content, str) else content)

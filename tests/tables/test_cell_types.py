@@ -1,5 +1,5 @@
 import io
-from datetime import time, timedelta
+from datetime import date, time, timedelta
 
 import numpy as np
 import openpyxl
@@ -52,6 +52,8 @@ def test_numbers_and_times(cells, expected):
         ["NA", "None", "GBR"],
         ["2005/06", "2006/07"],
         ["2010-11", "2011-12"],
+        ["2004", "2005", "2006", "2007", "2008", "2009/10"],
+        ["2:1", "0:0", "1:10"],
         ["12345678901234567", "1"],
     ],
 )
@@ -172,3 +174,18 @@ def test_any_text_gives_times_or_a_message(cells):
         assert "not a race time" in str(error)
     else:
         assert len(seconds) == len(cells) and not np.isinf(seconds).any()
+
+
+@pytest.mark.parametrize("first", [2002, 2011])
+def test_seasons_that_excel_turned_into_dates_are_seasons_again(first):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["season", "goals"])
+    for year in range(first, 2014):
+        book.active.append([date(year, year - 1999, 1) if year < 2012 else f"{year}-{year - 1999}", 1])
+    book.save(file)
+    assert read_table(file).season.tolist() == [f"{year}/{year - 1999:02}" for year in range(first, 2014)]
+
+
+def test_a_code_with_and_without_its_zeros_is_named():
+    assert "both '007' and '7'" in column(["007", "012", "7"]).warnings[0]
+    assert not column(["007", "12"]).warnings

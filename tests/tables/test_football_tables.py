@@ -90,3 +90,9 @@ def test_any_table_of_teams_and_scores_has_a_row_for_each_team():
 def test_other_tables_are_not_football(per):
     with pytest.raises(InputError, match=r"(?i)home_?team"):
         read_football(io.StringIO("crew,time\nGBR,1.5\n"), per=per)
+
+
+def test_a_summer_league_goes_by_the_calendar_year():
+    days = pd.date_range("2018-04-01", periods=30, freq="7D").union(pd.date_range("2019-04-01", periods=30, freq="7D"))
+    text = "Date,HomeTeam,AwayTeam,FTHG,FTAG\n" + "".join(f"{day:%d/%m/%Y},A,B,1,0\n" for day in days)
+    assert read_football(io.StringIO(text)).season.tolist() == ["2018"] * 30 + ["2019"] * 30

@@ -151,3 +151,17 @@ def test_any_rows_give_a_table_or_a_message(rows, separator, header):
 def test_any_damage_gives_a_table_or_a_message(content, where, patch, dropped):
     at = int(where * len(content))
     table_or_message(content[:at] + patch + content[at + dropped :])
+
+
+def test_a_file_opened_as_the_wrong_text_and_a_list_of_files_get_a_cure(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_bytes("team,goals\nKöln,1\n".encode("cp1252"))
+    with path.open(encoding="utf-8") as file, pytest.raises(InputError, match="Give its path"):
+        read_table(file)
+    with pytest.raises(InputError, match="own argument"):
+        read_table([path])
+
+
+def test_a_text_file_passed_over_in_a_zip_is_named_unless_it_is_a_read_me():
+    (warning,) = dataset(zipped(**{"2023.csv": CSV, "2024.txt": CSV + b"A,1,1\n", "README.txt": "Hi"})).receipt.warnings
+    assert warning.startswith("'2024.txt' in")
