@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from modelling.errors import InputError
+from modelling.errors import InputError, require_columns
 from modelling.labels import quoted
 from modelling.numerics import Z95, Floats, Progress, fitting, silent
 from modelling.sequential.design import INTERCEPT, Training, contested, factors, race_codes, term_values
@@ -55,14 +55,14 @@ class SequentialModel:
     @fitting()
     def forecast(self, rows: pd.DataFrame, band: bool = False) -> Forecast:
         """Run races through the stages, as far as each is known. `band` adds a 95% interval."""
+        reached = self._stages_reached(rows)
         result = Forecast(*np.full((4, len(rows), len(self.stages)), np.nan))
         codes, alive, score = race_codes(rows, self.race), np.ones(len(rows), dtype=bool), np.zeros(len(rows))
         last_needed = max((i for i, stage in enumerate(self.stages.values()) if stage.error_model), default=0)
         count = len(next(iter(self.replicates.values())))
         replicated = np.zeros((count if band or last_needed else 0, len(rows)))
         for i, (name, stage) in enumerate(self.stages.items()):
-            revealed = {part for term in self.covariates[name] for part in factors(term, self.training.table.columns)}
-            if i and revealed and revealed.isdisjoint(rows.columns):
+            if i == reached:
                 break
             values = term_values(rows, stage.terms)
             alive = contested(alive & ~np.isnan(values).any(axis=0), codes)
@@ -84,6 +84,19 @@ class SequentialModel:
                 spread = Z95 * logit(layout.chances(replicated[:, at])).std(axis=0, ddof=1)
                 result.lower[at, i], result.upper[at, i] = expit(logit(chance) + np.outer([-1, 1], spread))
         return result
+
+    def _stages_reached(self, rows: pd.DataFrame) -> int:
+        """An unfinished race may lack the columns of the last stages. Lacking earlier ones is a mistake."""
+        if not isinstance(rows, pd.DataFrame):
+            raise InputError("The races must be a DataFrame. For one row of a table, use table.iloc[[i]].")
+        columns = self.training.table.columns
+        revealed = [{part for term in terms for part in factors(term, columns)} for terms in self.covariates.values()]
+        absent = [i for i, parts in enumerate(revealed) if i and parts and parts.isdisjoint(rows.columns)]
+        reached = min(absent, default=len(revealed))
+        later = set().union(*revealed[reached:]).difference(*revealed[:reached])
+        if not later.isdisjoint(rows.columns):
+            require_columns(rows, sorted(revealed[reached]))
+        return reached
 
     def resampled(self, weights: Floats) -> Iterator[Floats]:
         """Stage by stage, the training rows' scores (replicates, rows) after refitting with whole-number `weights`."""

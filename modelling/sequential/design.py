@@ -73,6 +73,16 @@ def contested(known: Mask, race: Ints | None) -> Mask:
     return known & (np.bincount(race[known], minlength=len(race))[race] > 1)
 
 
+def _check_races_differ(race: str | None, winners: Ints) -> None:
+    """Dead heats are rare. Many races with several `winners` are different races under one name."""
+    shared = int(np.count_nonzero(winners > 1))
+    if shared > max(np.count_nonzero(winners) / 3, 5):
+        raise InputError(
+            f"{counted(shared, 'race')} in '{race}' have several winners, too many for dead heats. "
+            "Give each race a name of its own, for example with its year."
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Training:
     """The complete races of a table, which all stages are fitted to."""
@@ -88,6 +98,7 @@ class Training:
         usable = contested(~np.isnan(result) & ~np.isnan(values).any(axis=0), codes)
         won = result == 1
         if codes is not None:
+            _check_races_differ(race, np.bincount(codes[won & (codes >= 0)]))
             for winners in (won & (codes >= 0), won & usable):
                 usable &= np.bincount(codes[winners], minlength=len(codes))[codes] == 1
         layout = Layout(np.flatnonzero(usable), codes, won)
@@ -100,7 +111,7 @@ class Training:
             )
         if layout.head_to_head and len(set(layout.won)) == 1:
             raise InputError(f"'{outcome}' is the same in every race. A fit needs both wins and losses.")
-        return cls(table, layout)
+        return cls(table.copy(deep=False), layout)  # later edits to the caller's table must not reach the fit
 
     def values(self, terms: Sequence[str]) -> Floats:
         """(terms, rows), in the layout's order."""

@@ -150,3 +150,26 @@ def test_a_score_that_is_all_error_is_used_as_it_stands(duels):
     plain, asked = (fit_sequential(table, "won", stages, method=m, replicates=50) for m in list(METHODS)[1:])
     assert asked.stages["2"].uncorrected
     assert asked.win_probability(table).equals(plain.win_probability(table))
+
+
+def test_a_misnamed_column_is_not_taken_for_an_unfinished_race(fields):
+    table = fields([3] * 40)
+    model = fit_sequential(table, "won", STAGES, "race", replicates=20)
+    assert model.win_probability(table.drop(columns=["b", "c"])).notna().sum().tolist() == [120, 0, 0]
+    with pytest.raises(InputError, match=r"no column 'b'\. Did you mean 'B'"):
+        model.win_probability(table.rename(columns={"b": "B"}))
+    with pytest.raises(InputError, match="DataFrame"):
+        model.win_probability(table.iloc[0])
+
+
+def test_races_that_share_a_name_are_not_dropped_as_dead_heats(fields):
+    table = fields([4] * 60)
+    with pytest.raises(InputError, match="20 races in 'race' have several winners"):
+        fit_sequential(table.assign(race=table.race % 40), "won", STAGES, "race", replicates=20)
+
+
+def test_editing_the_table_afterwards_leaves_the_fit_alone(fields):
+    table = fields([3] * 40)
+    model = fit_sequential(table, "won", STAGES, "race", replicates=20)
+    table["a"] = 0.0
+    assert next(model.resampled(np.ones((1, 40))))[0] == pytest.approx(model.fitted["1"], abs=0.05)
