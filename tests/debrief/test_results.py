@@ -1,6 +1,8 @@
 import ast
+import json
+import re
 import runpy
-from dataclasses import replace
+from dataclasses import asdict, replace
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
@@ -9,11 +11,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from modelling import fit_multilevel, open_analysis
+from modelling import analyse_races, fit_multilevel, open_analysis
 from modelling.debrief.analysis import Analysis
 from modelling.debrief.results import saved_file, script_bundle, workbook
 from modelling.multilevel.formula import parse_formula
 from modelling.multilevel.specification import RandomTerm, Specification, Terms, Variable
+from modelling.races.story import draft
 from modelling.samples import load_sample
 from modelling.tables.dataset import Dataset, SourceFile
 from pages.shared import cache
@@ -43,6 +46,17 @@ def test_the_version_1_example_opens_and_gives_the_numbers_on_its_card():
     assert (fit.n_obs, sorted(fit.covariances)) == (7280, ["league", "league:season"])
     rise = np.expm1(0.1 * fit.coefficients.loc["sa", "estimate"])
     assert f"Ten points more shooting accuracy goes with {rise:.0%} more goals" in analysis.cards[1].headline
+
+
+def test_the_version_1_race_model_opens_and_gives_the_numbers_on_its_card():
+    analysis = open_analysis(EXAMPLE.with_name("v1-races.formline"))
+    stored = json.loads(ZipFile(EXAMPLE.with_name("v1-races.formline")).read("analysis.json"))["race"]
+    assert json.loads(json.dumps(asdict(analysis.race))) == stored  # no field has been renamed, and so ignored
+    assert [mark.distance for mark in analysis.race.sheet.marks] == [500, 1000, 1500, 2000]
+    races = analyse_races(analysis.data.table, analysis.race)
+    crew = races.curves(races.featured).competitors[0]
+    again, saved = draft(races, races.featured, crew)[0], analysis.cards[0]
+    assert re.findall(r"\d+%", again.headline + again.detail) == re.findall(r"\d+%", saved.headline + saved.detail)
 
 
 def test_the_script_gives_the_season_pages_estimates(open_page, tmp_path):

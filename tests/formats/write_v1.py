@@ -1,6 +1,6 @@
-"""Wrote v1.formline from the simulated samples: python -m tests.formats.write_v1
+"""Wrote v1.formline and v1-races.formline from the simulated samples: python -m tests.formats.write_v1
 
-The example stands for files in users' hands, so it is never written again once version 1 is released.
+The examples stand for files in users' hands, so they are never written again once version 1 is released.
 """
 
 from dataclasses import replace
@@ -22,3 +22,6 @@ if __name__ == "__main__":
     football = football.with_findings([trajectories(modelling.fit_multilevel(football.data.table, football.season))])
     cards = tuple(replace(card, id=name) for card, name in zip(football.cards, ("race", "seasons"), strict=True))
     Path(__file__).with_name("v1.formline").write_bytes(saved_file(replace(football, cards=cards)))
+
+    lanes = replace(lanes, cards=cards[:1])
+    Path(__file__).with_name("v1-races.formline").write_bytes(saved_file(lanes))
