@@ -46,6 +46,17 @@ def in_order(values: Iterable[object]) -> list[str]:
     return sorted({label_text(value) for value in values}, key=lambda text: (natural_key(text), text))
 
 
+def calendar(values: Iterable[object]) -> list[str]:
+    """`in_order`, with the seasons or years that are missing between them put in."""
+    labels = in_order(values)
+    if all(re.fullmatch(r"[12][0-9]{3}", label) for label in labels):
+        return [str(year) for year in range(int(labels[0]), int(labels[-1]) + 1)]
+    known = {start: label for label in labels if (start := season_start(label))}
+    if len(known) < len(labels):
+        return labels
+    return [known.get(start, season_label(start)) for start in range(min(known), max(known) + 1)]
+
+
 def labels_of(column: pd.Series) -> pd.Series:
     """A column as text labels. Missing values stay missing."""
     if column.dtype == "str":

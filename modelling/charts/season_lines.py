@@ -16,6 +16,7 @@ REFERENCE = "League average"
 
 _RAMP = np.array([(232, 178, 26), (96, 178, 92), (24, 150, 160), (40, 106, 200), (118, 62, 178)])
 _MOST_IN_LEGEND = 12
+_ERAS = 4
 
 
 @dataclass(frozen=True)
@@ -37,17 +38,20 @@ def _ramp(share: float) -> str:
     return "#" + "".join(f"{round(np.interp(share, stops, channel)):02X}" for channel in _RAMP.T)
 
 
-def _shades(labels: list[str], highlight: str | None, timed: bool) -> tuple[dict[str, str], set[str]]:
-    """Each unit's colour, and the units that the legend lists."""
+def _keys(labels: list[str], highlight: str | None, timed: bool) -> dict[str, tuple[str, str]]:
+    """Each unit's entry in the legend, if it has one, and its colour. Many seasons share entries by era."""
     if highlight:
-        return dict.fromkeys(labels, FAINT) | {highlight: VERMILION}, {highlight}
+        return dict.fromkeys(labels, ("", FAINT)) | {highlight: (highlight, VERMILION)}
     if timed:
-        count = 5 if len(labels) > _MOST_IN_LEGEND else len(labels)
-        listed = {labels[i] for i in np.linspace(0, len(labels) - 1, count, dtype=int)}
-        return {label: _ramp(i / max(len(labels) - 1, 1)) for i, label in enumerate(labels)}, listed
+        eras = np.array_split(np.array(labels), _ERAS if labels[_MOST_IN_LEGEND:] else len(labels))
+        return {
+            str(label): (" to ".join(dict.fromkeys(era[[0, -1]])), _ramp(i / max(len(eras) - 1, 1)))
+            for i, era in enumerate(eras)
+            for label in era
+        }
     if len(labels) <= len(PALETTE):
-        return {label: colour(i) for i, label in enumerate(labels)}, set(labels)
-    return dict.fromkeys(labels, SKY), set()
+        return {label: (label, colour(i)) for i, label in enumerate(labels)}
+    return dict.fromkeys(labels, ("", SKY))
 
 
 def _on(panel: int) -> dict[str, str]:
@@ -88,44 +92,52 @@ def unit_lines(
     """A line for each unit and a dashed one for all, in a panel for each league. `timed` units are seasons."""
     labels, panels = in_order(units["label"].unique()), list(overall["panel"].unique())
     highlight = highlight if highlight in labels else None
-    shades, listed = _shades(labels, highlight, timed)
-    hover = f"%{{fullData.name}}<br>%{{x:{x.format}}}: %{{y:{y.format}}}<extra></extra>"
-    values = units[["x", "expected", "lower", "upper"]].to_numpy().reshape(units["unit"].nunique(), -1, 4)
+    keys, many = _keys(labels, highlight, timed), len(labels) > _MOST_IN_LEGEND
+    value = f"<br>%{{x:{x.format}}}: %{{y:{y.format}}}<extra></extra>"
+    curves = units[["x", "expected", "lower", "upper"]].to_numpy().reshape(units["unit"].nunique(), -1, 4)
     named = units.drop_duplicates("unit")
     behind: list[Trace] = []
-    traces: list[Trace] = []
-    for panel, label, line in zip(named["panel"], named["label"], values, strict=True):
-        on, chosen = _on(panels.index(panel)), label == highlight
-        if bands and (chosen or (not highlight and len(labels) <= _MOST_IN_LEGEND)):
-            behind.append(band(line[:, 0], line[:, 2], line[:, 3], shades[label], legendgroup=escaped(label), **on))
-        traces.append({
-            "x": line[:, 0].tolist(), "y": line[:, 1].tolist(), "mode": "lines", "meta": "unit", **on,
-            "line": {"color": shades[label], "width": 4 if chosen else 1.4 if labels[_MOST_IN_LEGEND:] else 2.2},
-            "name": escaped(label), "legendgroup": escaped(label), "legendrank": labels.index(label),
-            "showlegend": label in listed, "hovertemplate": hover,
-        })  # fmt: skip
-        listed.discard(label)
+    traces: dict[tuple[str, str], Trace] = {}
+    # Lines of one colour in one panel are one trace with gaps, which a browser draws several times faster.
+    for panel, label, curve in zip(named["panel"], named["label"], curves, strict=True):
+        (name, shade), on, chosen = keys[label], _on(panels.index(panel)), label == highlight
+        if bands and (chosen or not (highlight or many)):
+            behind.append(band(curve[:, 0], curve[:, 2], curve[:, 3], shade, legendgroup=escaped(name), **on))
+        if (panel, name) not in traces:
+            traces[panel, name] = {
+                "x": [], "y": [], "text": [], "mode": "lines", "meta": "unit", "hovertemplate": f"%{{text}}{value}",
+                "line": {"color": shade, "width": 4 if chosen else 1.4 if many else 2.2}, **on,
+                "name": escaped(name), "legendgroup": escaped(name), "legendrank": labels.index(label),
+                "showlegend": bool(name) and all(name != other for _, other in traces),
+            }  # fmt: skip
+        trace = traces[panel, name]
+        for part, points in (
+            ("x", curve[:, 0].tolist()),
+            ("y", curve[:, 1].tolist()),
+            ("text", [escaped(label)] * len(curve)),
+        ):
+            trace[part] += [None] * bool(trace[part]) + points
+    drawn = sorted(traces.values(), key=lambda trace: bool(trace["name"]))
     for i, panel in enumerate(panels):
         own = overall[overall["panel"] == panel]
-        if bands and not highlight and labels[_MOST_IN_LEGEND:]:
+        if bands and not highlight and many:
             behind.append(band(own["x"], own["lower"], own["upper"], GREY, **_on(i)))
-        traces.append({
+        drawn.append({
             "x": own["x"].tolist(), "y": own["expected"].tolist(), "mode": "lines", "name": "Overall", **_on(i),
             "line": {"color": GREY, "width": 3, "dash": "dash"}, "legendgroup": " overall", "showlegend": not i,
-            "legendrank": len(labels), "hovertemplate": hover,
+            "legendrank": len(labels), "hovertemplate": f"Overall{value}",
         })  # fmt: skip
         if observed is not None:
             dots = observed[(observed["panel"] == panel) & np.isfinite(observed["y"])]
-            traces.append({
+            drawn.append({
                 "x": dots["x"].tolist(), "y": dots["y"].tolist(), "mode": "markers", "showlegend": False, **_on(i),
-                "marker": {"color": [shades[label] for label in dots["label"]], "size": 9},
+                "marker": {"color": [keys[label][1] for label in dots["label"]], "size": 9},
                 "text": [escaped(label) for label in dots["label"]],
                 "hovertemplate": f"%{{text}}, raw: %{{y:{y.format}}}<extra></extra>",
             })  # fmt: skip
-    traces.sort(key=lambda trace: trace.get("line", {}).get("color") == VERMILION)
     legend = {"orientation": "v", "x": 1.01, "y": 0.5, "yanchor": "middle", "tracegroupgap": 0}
     layout = _panels(panels, x.layout() | {"nticks": 5, "tickangle": 0}, y.layout())
-    return figure(behind + traces, legend=legend, margin={"t": 8}, **layout)
+    return figure(behind + drawn, legend=legend, margin={"t": 8}, **layout)
 
 
 def series_through_time(

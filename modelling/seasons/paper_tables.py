@@ -18,7 +18,7 @@ def parameter_table(fit: MultilevelFit) -> pd.DataFrame:
     if fit.model.offsets:
         rest["offset (mean)"] = {"estimate": float(pd.Series(design.offset(design.source)).mean())}
     if fit.model.family != "gaussian":
-        rest["Level-1 variance (the paper's convention)"] = {"estimate": 1.0}
+        rest["Level-1 variance (set to 1)"] = {"estimate": 1.0}
     for (level, effect, other), row in zip(fit.variances.index, fit.variances.to_dict("records"), strict=True):
         kind = f"covariance: {effect}, {other}" if other else f"variance: {effect}"
         rest[f"Level-1 {effect}" if level == RESIDUAL else f"{level} {kind}"] = {str(k): v for k, v in row.items()}

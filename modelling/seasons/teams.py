@@ -7,7 +7,7 @@ import pandas as pd
 
 from modelling.charts import season_estimates, season_lines
 from modelling.findings import Finding
-from modelling.labels import counted, in_order
+from modelling.labels import calendar, counted
 from modelling.seasons.ratings import Ratings
 
 _VERBS = {"attack": "scored", "defence": "conceded"}
@@ -19,7 +19,7 @@ _TEAMS_SHOWN = 24
 
 def team_trajectory(ratings: Ratings, team: str, rivals: Sequence[str] = ()) -> Finding:
     names = list(dict.fromkeys([team, *rivals]))
-    seasons = in_order(ratings.averages["season"].unique())
+    seasons = calendar(ratings.averages["season"].unique())
     played = [seasons.index(season) for name in names for season in ratings.of("attack", name)["season"]]
     seasons = seasons[min(played) : max(played) + 1]
     # While the team is away, the benchmark stays with the league that it left.

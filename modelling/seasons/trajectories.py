@@ -8,7 +8,7 @@ import pandas as pd
 from modelling.charts import season_lines as charts
 from modelling.errors import InputError
 from modelling.findings import Finding
-from modelling.labels import counted, in_order, joined, listed, plural
+from modelling.labels import calendar, counted, in_order, joined, listed, plural
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.levels import Level
 from modelling.seasons import typical, words
@@ -196,7 +196,7 @@ def through_time(fit: MultilevelFit, like_for_like: bool = False, highlight: str
     headline = f"{last['series']}: {headline}" if last["series"] else words.opening(headline)
     axis = charts.Axis(words.axis_title(fit), fit.model.family == "binomial")
     chosen = last["series"] if highlight == last["series"] or rates["series"].nunique() > 3 else None
-    chart = charts.series_through_time([(rates, axis)], in_order(rates["time"]), chosen, dim=chosen == highlight)
+    chart = charts.series_through_time([(rates, axis)], calendar(rates["time"]), chosen, dim=chosen == highlight)
     return Finding(headline, chart, detail=detail, method=words.method_note(fit))
 
 

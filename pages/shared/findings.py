@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 import streamlit as st
+from pandas.api.types import is_numeric_dtype
 
 from modelling.charts.theme import PLOT_CONFIG
 from modelling.findings import Finding
@@ -12,6 +13,7 @@ from pages.shared import state
 from pages.shared.widgets import plain
 
 _ROWS_SHOWN = 2_000
+_ROW_HEIGHT = 35
 
 
 def show(finding: Finding, key: str) -> None:
@@ -42,13 +44,15 @@ def draft_button(label: str, draft: Callable[[], Sequence[Finding]]) -> None:
 
 
 def _table(table: pd.DataFrame) -> None:
-    shown = table.head(_ROWS_SHOWN)
-    shown = shown.reset_index(drop=isinstance(table.index, pd.RangeIndex), allow_duplicates=True)
-    formats = {name: st.column_config.NumberColumn(format="%.4f") for name in ("p",) if name in shown.columns}
-    height = 35 * (min(len(table), 14) + 1) + 3
-    st.dataframe(
-        shown.rename(columns={"index": ""}), hide_index=True, column_config=formats, height=height, placeholder=""
-    )
+    shown = table.head(_ROWS_SHOWN).reset_index(drop=isinstance(table.index, pd.RangeIndex), allow_duplicates=True)
+    shown = shown.rename(columns={"index": ""})
+    formats = {"p": st.column_config.NumberColumn(format="%.4f")} if is_numeric_dtype(shown.get("p")) else {}
+    # Streamlit sizes a column from its first rows, which would clip long names further down.
+    longest = max((len(str(name)) for name in shown.iloc[:, 0]), default=0)
+    if longest > 20:
+        formats[str(shown.columns[0])] = st.column_config.Column(width=min(8 * longest, 400))
+    height = _ROW_HEIGHT * (min(len(table), 14) + 1) + 8
+    st.dataframe(shown, hide_index=True, column_config=formats, height=height, row_height=_ROW_HEIGHT, placeholder="")
     if len(table) > _ROWS_SHOWN:
         st.caption(f"The first {_ROWS_SHOWN:,} rows. The downloads hold them all.")
 

@@ -123,7 +123,7 @@ class Visitor:
         chart.locator(".main-svg").first.wait_for()
         return chart.evaluate(
             """plot => plot._fullData.map(t => ({
-                name: t.name, meta: t.meta, mode: t.mode, x: Array.from(t.x ?? []), y: Array.from(t.y ?? [])}))"""
+                name: t.name, meta: t.meta, text: t.text, x: Array.from(t.x ?? []), y: Array.from(t.y ?? [])}))"""
         )
 
     def download(self, button):

@@ -80,5 +80,6 @@ def test_a_teams_thirty_seasons_are_two_choices_from_the_file(visitor, shared):
     visitor.open().upload(shared / "data/football/five_leagues.csv.gz").go("Teams").select("Team", "Arsenal")
     attack = next(trace for trace in visitor.traces("team") if trace["meta"] == "series")
     assert (attack["name"], len(attack["y"])) == ("Arsenal", 33)
-    assert len(unit_lines(visitor.go("Season trajectories"))) > 100
+    eras = unit_lines(visitor.go("Season trajectories"))
+    assert sum(len(set(era["text"]) - {None}) for era in eras) == 109
     assert visitor.page.locator(".st-key-finding_trajectories .legendtext").count() <= 6

@@ -55,6 +55,13 @@ def test_seasons_run_in_calendar_order(football):
     assert rates["expected"].mean() == pytest.approx(football["goals"].mean(), rel=1e-3)
 
 
+def test_a_missing_season_breaks_the_line(football):
+    table = football.query("league == 'Coast League' and season != '2017/18'")
+    chart = trajectories.through_time(modelling.fit_multilevel(table, propose(table))).figure
+    assert chart.layout.xaxis.ticktext[-3] == "2017/18"
+    assert list(np.flatnonzero(np.isnan(chart.data[-1].y))) == [2]
+
+
 @pytest.mark.parametrize("family", ["poisson", "negative_binomial"])
 def test_the_distribution_is_the_familys(family):
     case = nested(20_000, 10, family, "1")
