@@ -20,8 +20,8 @@ Timing = tuple[str, float, float | None]  # what was done, the seconds it took, 
 
 _WATCH = """
 for (const kind of ['pointerup', 'change'])
-    addEventListener(kind, e => { if (kind != 'change' || e.target.files) window.pressed = performance.now() }, true);
-new MutationObserver(() => { window.changed = performance.now() })
+    addEventListener(kind, e => { if (kind != 'change' || e.target.files) window.pressed = Date.now() }, true);
+new MutationObserver(() => { window.changed = Date.now() })
     .observe(document, {childList: true, characterData: true, subtree: true});
 """
 SWITCH, CLICK = 0.3, 0.5
@@ -39,7 +39,8 @@ def _seconds(visitor: Visitor, *actions: Callable[[], object]) -> float:
     times = []
     for action in actions:
         action()
-        times.append(visitor.page.evaluate("(window.changed - window.pressed) / 1000"))
+        changed = max(frame.evaluate("window.changed ?? 0") for frame in visitor.page.frames)
+        times.append((changed - visitor.page.evaluate("window.pressed")) / 1000)
     return float(median(times))
 
 
@@ -54,6 +55,10 @@ def _fitted(visitor: Visitor, action: Callable[[], object]) -> None:
     action()
     if "Fit the model" in visitor.text():
         visitor.click("Fit the model")
+
+
+def _present(visitor: Visitor) -> None:
+    visitor.go("Present").page.frame_locator("iframe").locator(".main-svg").first.wait_for()
 
 
 def _pages(visitor: Visitor, titles: list[str]) -> Iterator[Timing]:
@@ -86,6 +91,8 @@ def season_clicks(browser: Browser, server: Server, file: Path, slope_target: fl
     yield from _views(visitor, "Teams", ["In the league", "Fixture", "Through time"])
     yield "switch team", _seconds(visitor, *(partial(_pick, visitor, "Team", i) for i in (1, 2, 3))), SWITCH
     yield "draft a debrief", _seconds(visitor, partial(visitor.click, "Draft a debrief")), None
+    visitor.go("Compare models")
+    yield "compare the paper's models", _seconds(visitor, partial(visitor.click, "Keep the paper")), None
     visitor.context.close()
 
 
@@ -96,7 +103,8 @@ def race_clicks(browser: Browser, server: Server, file: Path) -> Iterator[Timing
     yield "switch race", _seconds(visitor, *(partial(_pick, visitor, "Race", i) for i in (1, 2, 3))), SWITCH
     yield from _views(visitor, "Win probability", ["Why it moved", "What if", "Curve"])
     yield "draft a debrief", _seconds(visitor, partial(visitor.click, "Draft a debrief")), None
-    yield "present", _seconds(visitor, partial(visitor.go, "Present")), CLICK
+    yield from _pages(visitor, ["Race models", "Debrief"])
+    yield "present", _seconds(visitor, partial(_present, visitor)), None
     visitor.context.close()
 
 
