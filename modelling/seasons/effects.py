@@ -98,9 +98,9 @@ def standings(fit: MultilevelFit, level_name: str) -> pd.DataFrame:
     effect = sums.mean(fit.estimate, fit.posterior)
     margin = Z95 * np.sqrt(sums.variance(fit.estimate, fit.posterior))
     totals = typical.observed(fit).groupby(level.grouping.codes).sum().loc[units.index]
-    with np.errstate(divide="ignore"):
+    with np.errstate(divide="ignore", invalid="ignore"):
         seen, modelled = (fit.family.link((totals[part] / totals["trials"]).to_numpy()) for part in ("y", "fitted"))
-    raw = np.where(np.isfinite(seen), effect + seen - modelled, np.nan)
+        raw = np.where(np.isfinite(seen), effect + seen - modelled, np.nan)
     values = words.as_change(fit, np.array([effect, effect - margin, effect + margin, raw]))
     names = list(joined(units[list(level.group)]))
     table = pd.DataFrame(values.T, index=names, columns=["change", "lower", "upper", "raw"])

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 import streamlit as st
-from pandas.api.types import is_numeric_dtype
 
 from modelling.charts.theme import PLOT_CONFIG
 from modelling.findings import Finding
@@ -46,7 +45,7 @@ def draft_button(label: str, draft: Callable[[], Sequence[Finding]]) -> None:
 def _table(table: pd.DataFrame) -> None:
     shown = table.head(_ROWS_SHOWN).reset_index(drop=isinstance(table.index, pd.RangeIndex), allow_duplicates=True)
     shown = shown.rename(columns={"index": ""})
-    formats = {"p": st.column_config.NumberColumn(format="%.4f")} if is_numeric_dtype(shown.get("p")) else {}
+    formats = {"p": st.column_config.NumberColumn(format="%.4f")} if "p" in shown.select_dtypes("number") else {}
     # Streamlit sizes a column from its first rows, which would clip long names further down.
     longest = max((len(str(name)) for name in shown.iloc[:, 0]), default=0)
     if longest > 20:
