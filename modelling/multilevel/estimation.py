@@ -13,6 +13,7 @@ from modelling.multilevel.engine import refine
 from modelling.multilevel.engine.laplace import Mode
 from modelling.multilevel.engine.layout import parents_of
 from modelling.multilevel.engine.loadings import Loadings
+from modelling.multilevel.engine.problem import end_to_end
 from modelling.multilevel.engine.solve import Estimate, solve_discrete, solve_gaussian, solve_laplace
 from modelling.multilevel.specification import term_name
 from modelling.numerics import Floats, Mask, Progress
@@ -128,11 +129,11 @@ def _unsettled(design: Design, rule: refine.Rule) -> bool:
 def _separating(design: Design, mode: Mode) -> Mask:
     """The coefficients that are held only by rows fitted with certainty, and so can grow without end."""
     problem, x = design.problem, design.problem.x
-    if mode.w.min() > 1e-4:
+    if all(rows.w.min() > 1e-4 for rows in mode.rows):
         return np.zeros(len(x), dtype=bool)
     # The levels alone can make rows certain, so the question is put to the model without them.
     mode = solve_laplace(replace(problem, loadings=Loadings([], *problem.loadings.basis.shape)))[1].point.state.mode
-    informative = x[:, (mode.w > 1e-4) | (np.abs(mode.r) > 1e-4)]
+    informative = x[:, end_to_end([np.maximum(rows.w, np.abs(rows.r)) for rows in mode.rows]) > 1e-4]
     values, vectors = np.linalg.eigh(informative @ informative.T)
     free = design.to_coefficients @ vectors[:, values < 1e-11 * x.shape[1]] * _reach(design)[:, None]
     return (np.abs(free).max(axis=1, initial=0) > 1e-4) & [bool(column.parts) for column in design.columns]

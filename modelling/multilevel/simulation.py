@@ -6,6 +6,7 @@ import numpy as np
 
 from modelling.errors import InputError
 from modelling.multilevel.design import Design
+from modelling.multilevel.engine.problem import end_to_end
 from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.estimation import estimate_design
 from modelling.multilevel.variances import spread_values
@@ -17,7 +18,8 @@ MAX_REPLICATES = 10_000
 def linear_predictor(design: Design, estimate: Estimate, u: Floats) -> Floats:
     """η for the engine's rows, given each cell's effects."""
     problem = design.problem
-    effects = problem.linear(estimate.scale * problem.loadings.matrix(estimate.theta) @ u)
+    coefficients = estimate.scale * problem.loadings.matrix(estimate.theta) @ u
+    effects = end_to_end([piece.linear(coefficients) for piece in problem.pieces])
     return problem.offset + estimate.beta @ problem.x + effects
 
 

@@ -41,6 +41,13 @@ def test_laplace_gradient(squad, family, levels):
     assert_exact_gradient(Laplace(problem_of(squad(family), levels, family)))
 
 
+def test_gradients_with_one_row_in_every_cell(squad):
+    table = squad().drop_duplicates(["club", "athlete", "venue"])
+    assert_exact_gradient(Laplace(problem_of(table, CROSSED, "poisson")))
+    table = table.drop_duplicates(["club", "athlete"])
+    assert_exact_gradient(Quadrature(problem_of(table, NESTED, "poisson"), [3, 3, 3]))
+
+
 @pytest.mark.parametrize("reml", [False, True])
 @pytest.mark.parametrize("levels", [NESTED, CROSSED])
 def test_gaussian_gradient(squad, reml, levels):
@@ -61,6 +68,17 @@ def test_quadrature_is_the_same_in_small_pieces(squad, monkeypatch):
     one, other = (objective.at(whole.start(0.5), None) for objective in (whole, Quadrature(problem, [3, 3, 3])))
     assert other.value == pytest.approx(one.value, abs=1e-9)
     assert other.gradient == pytest.approx(one.gradient, abs=1e-8)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("levels", [NESTED, CROSSED])
+def test_a_fit_is_the_same_with_its_rows_in_many_pieces(squad, family, levels, monkeypatch):
+    whole = modelling.fit_multilevel(squad(family), f"y ~ x + offset(w) + {levels}", family)
+    monkeypatch.setattr("modelling.multilevel.engine.problem._PIECE", 100)
+    pieces = modelling.fit_multilevel(squad(family), whole.model)
+    assert len(pieces.design.problem.pieces) == 4
+    assert pieces.loglik == pytest.approx(whole.loglik, abs=1e-7)
+    pd.testing.assert_series_equal(pieces.fitted, whole.fitted)
 
 
 def test_quadrature_memory_does_not_follow_rows_times_points():

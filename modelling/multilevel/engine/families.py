@@ -229,10 +229,14 @@ class NegativeBinomial(Poisson):
         excess = shape * mean
         return (np.log1p(excess) / shape - mean * (1 + shape * r)) / shape
 
-    def shape_slopes(self, r: Floats, w: Floats, mean: Floats, shape: float) -> tuple[Floats, Floats]:
-        """∂r/∂α and ∂w/∂α."""
+    def score_slope(self, r: Floats, mean: Floats, shape: float) -> Floats:
+        """∂r/∂α."""
+        return -r * mean / (1 + shape * mean)
+
+    def weight_slope(self, r: Floats, w: Floats, mean: Floats, shape: float) -> Floats:
+        """∂w/∂α."""
         damped = mean / (1 + shape * mean)
-        return -r * damped, damped * (r + damped - 2 * w)
+        return damped * (r + damped - 2 * w)
 
     def rising(self, counts: Floats, repeats: Floats, shape: float) -> tuple[float, float]:
         """Σ_{j<y} log(1 + αj) summed over rows, and its slope in α, from the distinct counts.

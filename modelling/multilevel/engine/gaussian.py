@@ -12,7 +12,7 @@ import numpy as np
 
 from modelling.multilevel.engine.layout import Factor
 from modelling.multilevel.engine.optimise import EXACT, Point, positive
-from modelling.multilevel.engine.problem import Problem, apply, flat, times
+from modelling.multilevel.engine.problem import Problem, apply, end_to_end, flat, times
 from modelling.numerics import Floats
 
 
@@ -44,8 +44,8 @@ class Profiled:
         y -= self.least_squares @ x
         crossed = x @ y
         self.gram = np.block([[gram, crossed[:, None]], [crossed, y @ y]])
-        self.totals = np.array([problem.totals(column) for column in (*x, y)])
-        self.moments = problem.moments(np.ones(rows))
+        self.totals = end_to_end([np.array([p.totals(column) for column in (*p.x, y[p.rows])]) for p in problem.pieces])
+        self.moments = end_to_end([piece.moments(np.ones(piece.x.shape[1])) for piece in problem.pieces])
         self.noise = 1e-13 * rows
 
     def start(self, spread: float) -> Floats:

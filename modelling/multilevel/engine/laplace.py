@@ -13,10 +13,20 @@ import numpy as np
 from modelling.multilevel.engine.families import Discrete, NegativeBinomial, tallied
 from modelling.multilevel.engine.layout import Factor
 from modelling.multilevel.engine.optimise import EXACT, Point, positive
-from modelling.multilevel.engine.problem import Problem, apply, flat, times
+from modelling.multilevel.engine.problem import Problem, apply, end_to_end, flat, times
 from modelling.numerics import Floats
 
 LEAST_SHAPE = 1e-10
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One piece's rows at the mode."""
+
+    eta: Floats
+    mean: Floats
+    r: Floats
+    w: Floats
 
 
 @dataclass(frozen=True)
@@ -26,10 +36,7 @@ class Mode:
     a: Floats
     shape: float
     u: Floats  # (axis, cell)
-    eta: Floats
-    mean: Floats
-    r: Floats
-    w: Floats
+    rows: list[Rows]
     scores: Floats  # Σ zr in each cell
     moments: Floats  # G
     factor: Factor
@@ -38,13 +45,17 @@ class Mode:
     step: Floats  # H⁻¹ times that
     slack: float
 
+    @cached_property
+    def eta(self) -> Floats:
+        return end_to_end([rows.eta for rows in self.rows])
+
 
 @dataclass(frozen=True)
 class Integral:
     """The log of the integral, and its derivatives with the mode and H taken as free inputs."""
 
     value: float
-    by_eta: Floats  # (row)
+    by_eta: list[Floats]  # for each piece
     by_matrix: Floats  # ∂/∂A
     by_shape: float
     by_mode: Floats  # (axis, cell), as contributions
@@ -83,15 +94,23 @@ class Laplace:
 
         # The mode and H move with the parameters too. v carries the first back to them, h the second.
         spread = (mode.a @ integral.inverse.reshape(len(mode.u), -1)).reshape(*mode.a.shape, -1)
-        h = problem.quadratic(-0.5 * mode.a @ spread)
-        pull = self.family.skew(mode.mean, mode.w, mode.shape) * h
-        pulls = problem.totals(pull)
+        forms, pieces = -0.5 * mode.a @ spread, list(zip(problem.pieces, mode.rows, strict=True))
+        by_beta, by_shape, parts = np.zeros(len(problem.x)), integral.by_shape, []
+        for (piece, rows), by_eta in zip(pieces, integral.by_eta, strict=True):
+            h = piece.quadratic(forms)
+            pull = self.family.skew(rows.mean, rows.w, mode.shape) * h
+            parts.append(piece.totals(pull))
+            by_beta += piece.x @ (pull + by_eta)
+            if isinstance(self.family, NegativeBinomial):
+                by_shape += float(h @ self.family.weight_slope(rows.r, rows.w, rows.mean, mode.shape))
+        pulls = end_to_end(parts)
         v = mode.factor.solve(times(mode.a.T, pulls) + integral.by_mode)
         shift = mode.a @ v
-        drift = problem.linear(shift)
-        pull += integral.by_eta
-        pull -= mode.w * drift
-        by_beta = problem.x @ pull
+        for piece, rows in pieces:
+            drift = piece.linear(shift)
+            by_beta -= piece.x @ (rows.w * drift)
+            if isinstance(self.family, NegativeBinomial):
+                by_shape += float(drift @ self.family.score_slope(rows.r, rows.mean, mode.shape))
         by_matrix = integral.by_matrix + (pulls - apply(mode.moments, shift)) @ mode.u.T + mode.scores @ v.T
         by_matrix -= (mode.moments @ spread.transpose(0, 2, 1)).sum(0)
 
@@ -100,9 +119,8 @@ class Laplace:
         gradient = [by_beta, problem.loadings.gradient(by_matrix)]
         if isinstance(self.family, NegativeBinomial):
             rising, slope = self.family.rising(*self._counts, mode.shape)
-            r_slope, w_slope = self.family.shape_slopes(mode.r, mode.w, mode.mean, mode.shape)
             value += rising
-            gradient.append(2 * parameters[-1:] * (slope + integral.by_shape + h @ w_slope + drift @ r_slope))
+            gradient.append(2 * parameters[-1:] * (slope + by_shape))
         if problem.ridge is not None:
             by_beta -= problem.ridge @ parameters[self.betas]
             value -= self.penalty(parameters)
@@ -112,8 +130,9 @@ class Laplace:
     def integral(self, mode: Mode) -> Integral:
         by_shape = 0.0
         if isinstance(self.family, NegativeBinomial):
-            by_shape = float(self.family.shape_score(mode.r, mode.mean, mode.shape).sum())
-        return Integral(self.value(mode), mode.r, mode.scores @ mode.u.T, by_shape, mode.ascent, mode.factor.inverse())
+            by_shape = sum(float(self.family.shape_score(rows.r, rows.mean, mode.shape).sum()) for rows in mode.rows)
+        by_eta = [rows.r for rows in mode.rows]
+        return Integral(self.value(mode), by_eta, mode.scores @ mode.u.T, by_shape, mode.ascent, mode.factor.inverse())
 
     def value(self, mode: Mode) -> float:
         """The log of the integral alone, without the family's constants."""
@@ -135,31 +154,25 @@ class Laplace:
         problem, share = self.problem, self.problem.layout.share
         a = problem.loadings.matrix(parameters[self.thetas])
         shape = LEAST_SHAPE + parameters[-1] ** 2 if self.family.has_shape else 0.0
-        fixed = parameters[self.betas] @ problem.x
-        fixed += problem.offset
         u = np.zeros(share.shape) if near is None else self._predicted(parameters, a, near)
         mode, length = None, 1.0
         for _ in range(100):
-            eta = problem.linear(a @ u)
-            eta += fixed
-            loglik, r, mean = self.family.density(problem.outcome, eta, shape)
+            loglik, rows, scores, moments = self._pass(parameters[self.betas], a @ u, shape)
             prior = u * share
-            value = float(loglik.sum()) - 0.5 * float(np.vdot(prior, u))
+            value = loglik - 0.5 * float(np.vdot(prior, u))
             if mode is not None and not value >= mode.value - self.noise - 1e-13 * abs(value):
                 length /= 3
                 if length < 1e-9:
                     break
                 u = mode.u + length * mode.step
                 continue
-            w = self.family.weight(problem.outcome, mean, shape)
-            scores, moments = problem.totals(r), problem.moments(w)
             factor = problem.factor(a, moments)
             ascent = times(a.T, scores) - prior
             step = factor.solve(ascent)
             remaining = float(np.vdot(ascent, step))
             first = mode is None
-            mode = Mode(a, shape, u, eta, mean, r, w, scores, moments, factor, value, ascent, step, abs(remaining))
-            if first and near is not None and not 0 <= remaining < 1e3 * len(eta):
+            mode = Mode(a, shape, u, rows, scores, moments, factor, value, ascent, step, abs(remaining))
+            if first and near is not None and not 0 <= remaining < 1e3 * len(problem.outcome.y):
                 return self._mode(parameters, None, slack)  # the prediction overshot wildly
             if not remaining > slack:
                 break
@@ -167,6 +180,20 @@ class Laplace:
             u = u + step
         assert mode is not None
         return mode
+
+    def _pass(self, beta: Floats, coefficients: Floats, shape: float) -> tuple[float, list[Rows], Floats, Floats]:
+        """Once over the rows: Σℓ, their state, and each cell's Σ zr and G."""
+        total, rows, scores, moments = 0.0, [], [], []
+        for piece in self.problem.pieces:
+            eta = beta @ piece.x
+            eta += piece.offset
+            eta += piece.linear(coefficients)
+            loglik, r, mean = self.family.density(piece.outcome, eta, shape)
+            rows.append(Rows(eta, mean, r, self.family.weight(piece.outcome, mean, shape)))
+            total += float(loglik.sum())
+            scores.append(piece.totals(r))
+            moments.append(piece.moments(rows[-1].w))
+        return total, rows, end_to_end(scores), end_to_end(moments)
 
     def _predicted(self, parameters: Floats, a: Floats, near: Point[State]) -> Floats:
         """The new mode if ℓ were quadratic about the old one. It costs no pass over the rows."""
@@ -181,11 +208,15 @@ class Laplace:
     def fixed_information(self, mode: Mode) -> tuple[Floats, Floats]:
         """The information in β once the effects have adjusted, and how they adjust: −∂û/∂β."""
         problem = self.problem
-        weighted = problem.x * mode.w
-        self._coupling = np.ascontiguousarray(problem.totals(weighted).transpose(1, 0, 2))
+        information, parts = np.zeros((len(problem.x),) * 2), []
+        for piece, rows in zip(problem.pieces, mode.rows, strict=True):
+            weighted = piece.x * rows.w
+            information += weighted @ piece.x.T
+            parts.append(piece.totals(weighted))
+        self._coupling = np.ascontiguousarray(end_to_end(parts).transpose(1, 0, 2))
         pushes = times(mode.a.T, self._coupling)
         adjustment = mode.factor.solve(pushes)
-        information = weighted @ problem.x.T - flat(pushes) @ flat(adjustment).T
+        information -= flat(pushes) @ flat(adjustment).T
         return information + (0 if problem.ridge is None else problem.ridge), adjustment
 
     def information(self, point: Point[State]) -> Floats:
@@ -213,8 +244,8 @@ class Laplace:
 
     def _shape_information(self, mode: Mode) -> float:
         """Roughly the expected information in α."""
-        damped = mode.mean / (1 + mode.shape * mode.mean)
-        return 0.5 * float(damped @ damped) / (1 + mode.shape) + 1e-8
+        damped = (rows.mean / (1 + mode.shape * rows.mean) for rows in mode.rows)
+        return 0.5 * sum(float(part @ part) for part in damped) / (1 + mode.shape) + 1e-8
 
     def watched(self, point: Point[State]) -> Floats:
         return np.empty(0)

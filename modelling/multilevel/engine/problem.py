@@ -4,15 +4,73 @@ z holds the distinct random-effect columns, a constant first. u holds a cell's e
 level. A, the loadings, is Λ written for those two, and is linear in θ.
 """
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from modelling.multilevel.engine.families import Family, Outcome
 from modelling.multilevel.engine.layout import Factor, Layout
 from modelling.multilevel.engine.loadings import Loadings
-from modelling.numerics import Floats, Ints
+from modelling.numerics import Floats, Ints, Segments
+
+_PIECE = 1 << 15  # rows worked on at once, so that their arrays stay in the processor's cache
+
+
+class Piece:
+    """The rows of a run of whole cells, and the ways between rows and cells."""
+
+    def __init__(self, problem: "Problem", cells: slice) -> None:
+        whole = problem.layout.cells
+        self.cells, self.rows = cells, slice(whole.bounds[cells.start], whole.bounds[cells.stop])
+        self.outcome, self.x = problem.outcome[self.rows], problem.x[:, self.rows]
+        self.offset = problem.offset[self.rows] if isinstance(problem.offset, np.ndarray) else problem.offset
+        self._runs = Segments(whole.starts[cells] - self.rows.start, self.x.shape[1])
+        self._slopes = list(problem.slopes[:, self.rows])
+        # zᵢzⱼ for i ≤ j, after the constant's own square
+        self._products = [*self._slopes, *(a * b for i, a in enumerate(self._slopes) for b in self._slopes[i:])]
+        self._upper, self._index, self._repeats = _triangle(len(self._slopes) + 1)
+
+    def totals(self, values: Floats) -> Floats:
+        """Σ z·value over each cell's rows, as (column, …, cell)."""
+        return self._summed(values, self._slopes)
+
+    def moments(self, weights: Floats) -> Floats:
+        """Σ w zzᵀ over each cell's rows, as (column, column, cell)."""
+        return self._summed(weights, self._products)[self._index]
+
+    def linear(self, coefficients: Floats) -> Floats:
+        """zᵀc for each row, from the c of every cell of the problem."""
+        return self._combined(coefficients[:, self.cells], self._slopes)
+
+    def quadratic(self, matrices: Floats) -> Floats:
+        """zᵀMz for each row, from the symmetric M of every cell of the problem."""
+        return self._combined(matrices[:, :, self.cells][self._upper] * self._repeats, self._products)
+
+    def _summed(self, values: Floats, columns: list[Floats]) -> Floats:
+        return np.array([self._runs.sum(values), *[self._runs.sum(values * column) for column in columns]])
+
+    def _combined(self, coefficients: Floats, columns: list[Floats]) -> Floats:
+        total = self._runs.spread(coefficients[0])
+        for coefficient, column in zip(coefficients[1:], columns, strict=True):
+            total = total + self._runs.spread(coefficient) * column  # not in place: `spread` may return its input
+        return total
+
+
+@cache
+def _triangle(size: int) -> tuple[tuple[Ints, ...], Ints, Floats]:
+    """A symmetric matrix's upper entries, each entry's position among them, and how often each occurs."""
+    upper = np.triu_indices(size)
+    index = np.zeros((size, size), dtype=np.intp)
+    index[upper] = index.T[upper] = np.arange(len(upper[0]))
+    return upper, index, np.where(upper[0] == upper[1], 1.0, 2.0)[:, None]
+
+
+def end_to_end(parts: Sequence[Floats]) -> Floats:
+    """The pieces' rows, or their cells, as one array."""
+    return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
 
 
 @dataclass(frozen=True)
@@ -24,43 +82,13 @@ class Problem:
     slopes: Floats  # (column, row): z without its constant
     layout: Layout
     loadings: Loadings
-    ridge: Floats | None = field(default=None)  # the precision of a penalty on β
+    ridge: Floats | None = None  # the precision of a penalty on β
 
     @cached_property
-    def _pairs(self) -> tuple[list[Floats], Ints, tuple[Ints, ...], Floats]:
-        """The products zᵢzⱼ for i ≤ j after the constant, and how they fill a symmetric matrix."""
-        size = len(self.slopes) + 1
-        upper = np.triu_indices(size)
-        index = np.zeros((size, size), dtype=np.intp)
-        index[upper] = index.T[upper] = np.arange(len(upper[0]))
-        products = [a * b for i, a in enumerate(self.slopes) for b in self.slopes[i:]]
-        return [*self.slopes, *products], index, upper, np.where(upper[0] == upper[1], 1.0, 2.0)[:, None]
-
-    def totals(self, values: Floats) -> Floats:
-        """Σ z·value over each cell's rows, as (column, …, cell)."""
+    def pieces(self) -> list[Piece]:
         cells = self.layout.cells
-        return np.array([cells.sum(values), *[cells.sum(values * z) for z in self.slopes]])
-
-    def moments(self, weights: Floats) -> Floats:
-        """Σ w zzᵀ over each cell's rows, as (column, column, cell)."""
-        cells, (products, index, _, _) = self.layout.cells, self._pairs
-        return np.array([cells.sum(weights), *[cells.sum(weights * z) for z in products]])[index]
-
-    def linear(self, coefficients: Floats) -> Floats:
-        """zᵀc for each row, from each cell's c."""
-        return self._combined(coefficients, list(self.slopes))
-
-    def quadratic(self, matrices: Floats) -> Floats:
-        """zᵀMz for each row, from each cell's symmetric M."""
-        products, _, upper, repeats = self._pairs
-        return self._combined(matrices[upper] * repeats, products)
-
-    def _combined(self, coefficients: Floats, columns: list[Floats]) -> Floats:
-        cells = self.layout.cells
-        total = cells.spread(coefficients[0])
-        for coefficient, column in zip(coefficients[1:], columns, strict=True):
-            total += cells.spread(coefficient) * column
-        return total
+        cuts = Segments.of(cells.starts // _PIECE).bounds.tolist()
+        return [Piece(self, slice(first, last)) for first, last in pairwise(cuts)]
 
     def factor(self, a: Floats, moments: Floats) -> Factor:
         """H = I + Σ AᵀGA, factored, for each cell's moments G."""

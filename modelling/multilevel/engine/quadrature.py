@@ -85,7 +85,7 @@ class Quadrature(Laplace):
         factor = mode.factor
         assert isinstance(factor, NestedFactor)
         value, by_shape = -0.5 * factor.logdet, 0.0
-        by_eta, by_matrix, by_mode = np.empty_like(mode.r), np.zeros_like(mode.a), np.empty_like(mode.u)
+        by_eta, by_matrix, by_mode = np.empty_like(mode.eta), np.zeros_like(mode.a), np.empty_like(mode.u)
         seeds = [
             np.empty((len(lower) + 1, len(pivot))) for lower, pivot in zip(factor.lowers, factor.pivots, strict=True)
         ]
@@ -104,7 +104,8 @@ class Quadrature(Laplace):
             mean_u = u + np.einsum("inl,nl->il", grid.paths[0], grid.weights[0])
             by_mode[:, leaves] = mode.a.T @ totals - mean_u * self.problem.layout.share[:, leaves]
             self._seed(mode, factor, batch, grid, _mixed(mode.a.T, scores), seeds)
-        return Integral(value, by_eta, by_matrix, by_shape, by_mode, factor.inverse(seeds))
+        pieces = [by_eta[piece.rows] for piece in self.problem.pieces]
+        return Integral(value, pieces, by_matrix, by_shape, by_mode, factor.inverse(seeds))
 
     def _seed(
         self, mode: Mode, factor: NestedFactor, batch: _Batch, grid: _Grid, pulls: Floats, seeds: list[Floats]
