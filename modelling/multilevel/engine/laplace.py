@@ -96,19 +96,20 @@ class Laplace:
         spread = (mode.a @ integral.inverse.reshape(len(mode.u), -1)).reshape(*mode.a.shape, -1)
         forms, pieces = -0.5 * mode.a @ spread, list(zip(problem.pieces, mode.rows, strict=True))
         by_beta, by_shape, parts = np.zeros(len(problem.x)), integral.by_shape, []
+        scores = []
         for (piece, rows), by_eta in zip(pieces, integral.by_eta, strict=True):
             h = piece.quadratic(forms)
             pull = self.family.skew(rows.mean, rows.w, mode.shape) * h
             parts.append(piece.totals(pull))
-            by_beta += piece.x @ (pull + by_eta)
+            scores.append(np.add(pull, by_eta, out=pull))
             if isinstance(self.family, NegativeBinomial):
                 by_shape += float(h @ self.family.weight_slope(rows.r, rows.w, rows.mean, mode.shape))
         pulls = end_to_end(parts)
         v = mode.factor.solve(times(mode.a.T, pulls) + integral.by_mode)
         shift = mode.a @ v
-        for piece, rows in pieces:
+        for (piece, rows), score in zip(pieces, scores, strict=True):
             drift = piece.linear(shift)
-            by_beta -= piece.x @ (rows.w * drift)
+            by_beta += piece.x @ (score - rows.w * drift)
             if isinstance(self.family, NegativeBinomial):
                 by_shape += float(drift @ self.family.score_slope(rows.r, rows.mean, mode.shape))
         by_matrix = integral.by_matrix + (pulls - apply(mode.moments, shift)) @ mode.u.T + mode.scores @ v.T
