@@ -22,6 +22,7 @@ from modelling.tables.times import CLOCK, read_times
 
 _SAMPLE = 1_000
 _SCORE = r"\d+:\d"  # 2:1, which no clock shows
+_ID_NAME = re.compile(r"(?i)^(race|heat|event|match|bib)$|(^|[^a-z])(id|no|nr|code)\.?$")
 _DATE_NAME = re.compile(r"(?i)(^|[^a-z])(date|datum|fecha)([^a-z]|$)")
 
 
@@ -108,6 +109,8 @@ def _guess(name: str, pieces: list[Cells], log: Log) -> str:
     values = sample.filter(~matching(sample, NO_VALUE))
     if not len(values):
         return "label" if matching(sample, "NA|None|Nan").any() and not matching(sample, NO_RESULT).any() else "number"
+    if _ID_NAME.search(name) and matching(values, r"\d+\.\d*[1-9]\d*").any():
+        return "label"  # heat 1.10 is not heat 1.1
     if matching(values, r"-?\d+(\.\d+)?").all() and not _DATE_NAME.search(name):
         return "number"
     if matching(values, r".*[0-9０-９].*|(?i:true|false|wahr|falsch|vrai|faux|verdadero|vero|falso)").mean() < 0.5:

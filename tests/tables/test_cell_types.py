@@ -189,3 +189,10 @@ def test_seasons_that_excel_turned_into_dates_are_seasons_again(first):
 def test_a_code_with_and_without_its_zeros_is_named():
     assert "both '007' and '7'" in column(["007", "012", "7"]).warnings[0]
     assert not column(["007", "12"]).warnings
+
+
+@pytest.mark.parametrize("name", ["heat", "Race", "race_id", "Event no."])
+def test_dotted_ids_stay_apart_while_measurements_stay_numbers(name):
+    table = read_table(io.BytesIO(f"{name},gap\n1.1,1.1\n1.10,1.10\n2.1,2.1\n".encode()))
+    assert table[name].tolist() == ["1.1", "1.10", "2.1"]
+    assert table["gap"].tolist() == [1.1, 1.1, 2.1]
