@@ -7,6 +7,8 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
+INTERCEPT = "(Intercept)"
+
 _SEASON = re.compile(r"(\d{2}|\d{4})\s*[/\-–]\s*(\d{2}|\d{4})")
 _NUMBER = re.compile(r"((?:^-)?[0-9]{1,30}(?:\.[0-9]{1,30})?)")
 
@@ -80,6 +82,11 @@ def listed(names: Sequence[str], most: int = 4) -> str:
 def quoted(names: Iterable[str], most: int = 4) -> str:
     """ "'a', 'b' and 'c'"."""
     return listed([f"'{name}'" for name in names], most)
+
+
+def opening(text: str) -> str:
+    """With a capital first letter, and the rest as it was."""
+    return text[:1].upper() + text[1:]
 
 
 def counted(number: int, one: str, many: str | None = None) -> str:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from modelling.seasons.checks import checks
-from pages.shared import navigation, season, state
+from pages.shared import cache, navigation, season, state
 from pages.shared.findings import show
 from pages.shared.widgets import plain
 
@@ -13,7 +13,7 @@ state.require_data()
 fit = season.fit()
 season.show_cautions(fit)
 with st.spinner("Simulating from the model"):
-    results = season.of_data(("checks", fit.model), lambda: checks(fit))
+    results = cache.remember(("checks", fit.model), lambda: checks(fit))
 
 for i, check in enumerate(results):
     icon = ":material/check_circle:" if check.passed else ":material/error:"

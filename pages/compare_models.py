@@ -4,7 +4,7 @@ import streamlit as st
 
 from modelling.multilevel.comparison import drop_stepwise
 from modelling.seasons import proposal, side_by_side
-from pages.shared import navigation, season, state
+from pages.shared import cache, navigation, season, state
 from pages.shared.findings import show
 from pages.shared.widgets import plain, progress
 
@@ -47,6 +47,6 @@ if len(rivals) < 2:
     st.stop()
 with st.spinner("Fitting the models to their common rows"):
     fits = {name: season.fit_of(other) for name, other in rivals.items()}
-    findings = season.of_data(tuple(rivals.items()), lambda: side_by_side.side_by_side(fits))
+    findings = cache.remember(tuple(rivals.items()), lambda: side_by_side.side_by_side(fits))
 for key, finding in findings.items():
     show(finding, key)

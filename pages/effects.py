@@ -3,7 +3,7 @@
 from modelling.seasons import effects
 from modelling.seasons.paper_tables import paper_tables, variance_intervals
 from modelling.seasons.words import level_words
-from pages.shared import navigation, season, state
+from pages.shared import cache, navigation, season, state
 from pages.shared.findings import show
 from pages.shared.heading import Heading
 from pages.shared.widgets import choose, progress, switch
@@ -26,7 +26,7 @@ elif view == "Variance shares":
     show(effects.shares(fit, "paper" if paper else "average"), "shares")
     if switch("Add bootstrap intervals for the variances", "variance_intervals"):
         with progress() as report:
-            found = season.of_data(("variance intervals", fit.model), lambda: variance_intervals(fit, report))
+            found = cache.remember(("variance intervals", fit.model), lambda: variance_intervals(fit, report))
         show(found, "variance_intervals")
 else:
     for name, finding in paper_tables(fit).items():

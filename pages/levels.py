@@ -5,7 +5,7 @@ import streamlit as st
 from modelling.errors import InputError
 from modelling.seasons import anatomy, choices, proposal
 from modelling.seasons.words import row_noun, unit_counts
-from pages.shared import model_form, navigation, season, state
+from pages.shared import cache, model_form, navigation, season, state
 from pages.shared.findings import show
 from pages.shared.widgets import bound, plain
 
@@ -13,7 +13,7 @@ navigation.page()
 st.title("Levels", anchor=False)
 table = state.require_data().table
 model = season.model()
-roles = season.of_data("roles", lambda: proposal.roles(table))
+roles = cache.remember("roles", lambda: proposal.roles(table))
 
 
 def type_formula(text: str) -> None:
@@ -25,7 +25,7 @@ def type_formula(text: str) -> None:
 
 choose, read = st.columns(2, gap="large")
 with choose:
-    if names := season.of_data("paper models", lambda: proposal.paper_models(table)):
+    if names := cache.remember("paper models", lambda: proposal.paper_models(table)):
         st.caption("Start from one of the football paper's models, or change anything below.")
         with st.container(horizontal=True, gap="xsmall"):
             for name in names:

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from modelling.labels import opening
 from modelling.multilevel.specification import Variable
 from modelling.seasons import choices, story, trajectories, typical, what_if
-from modelling.seasons.words import level_words, opening, words
-from pages.shared import model_form, navigation, season, state
+from modelling.seasons.words import level_words, words
+from pages.shared import cache, model_form, navigation, season, state
 from pages.shared.findings import draft_button, show
 from pages.shared.heading import Heading
 from pages.shared.widgets import choose, number, plain, switch
@@ -17,7 +18,7 @@ navigation.page()
 heading = Heading("Season trajectories")
 state.require_data()
 fit = season.fit()
-predictors = season.of_data(("axes", fit.model), lambda: typical.numeric_predictors(fit))
+predictors = cache.remember(("axes", fit.model), lambda: typical.numeric_predictors(fit))
 views = ["Against a predictor"] * bool(predictors) + ["Through time"] * bool(typical.timeline(fit)) + ["What if"]
 view = heading.views(views, "trajectory_view")
 season.show_cautions(fit, grave=True)
@@ -42,7 +43,7 @@ if view == "Against a predictor":
             link = fit.model.family != "gaussian" and switch("Log scale", "log_scale")
             bands, means = switch("95% bands", "bands"), switch("Observed means", "observed_means")
     drawn = predictor, level.name, link, bands, means, highlight
-    show(season.of_data((fit.model, drawn), lambda: trajectories.trajectories(fit, *drawn)), "trajectories")
+    show(cache.remember((fit.model, drawn), lambda: trajectories.trajectories(fit, *drawn)), "trajectories")
 
 elif view == "Through time":
     with st.container(horizontal=True, vertical_alignment="bottom"):

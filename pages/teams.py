@@ -4,7 +4,7 @@ import streamlit as st
 
 from modelling.seasons import fixtures, story, teams
 from modelling.seasons.ratings import SIDES, Ratings, has_teams
-from pages.shared import navigation, season, state
+from pages.shared import cache, navigation, state
 from pages.shared.findings import draft_button, show
 from pages.shared.heading import Heading
 from pages.shared.widgets import choose, choose_many
@@ -18,7 +18,7 @@ if not has_teams(table):
     st.stop()
 
 with st.spinner("Reading the matches"):
-    ratings = season.of_data("team ratings", lambda: Ratings(table), large=True)
+    ratings = cache.remember("team ratings", lambda: Ratings(table), large=True)
 view = heading.views(["Through time", "In the league", "Fixture"], "team_view")
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
@@ -29,7 +29,7 @@ if view == "Through time":
     with controls:
         rivals = choose_many("Rivals", ratings.teams, "rivals", max_selections=4, placeholder="Compare with", width=440)
     with st.spinner("Rating the teams"):
-        trajectory = season.of_data(("team", team, *rivals), lambda: teams.team_trajectory(ratings, team, rivals))
+        trajectory = cache.remember(("team", team, *rivals), lambda: teams.team_trajectory(ratings, team, rivals))
     show(trajectory, "team")
 
 elif view == "In the league":
@@ -40,7 +40,7 @@ elif view == "In the league":
 
 else:
     league = ratings.league_of(team)
-    model = season.of_data(("forecaster", league), lambda: fixtures.forecaster(ratings.rows, league))
+    model = cache.remember(("forecaster", league), lambda: fixtures.forecaster(ratings.rows, league))
     with controls:
         opponent = choose("Opponent", [other for other in model.teams if other != team], "opponent", width=240)
         venue = choose("Venue", ["Home", "Away"], "venue", widget=st.segmented_control, required=True)

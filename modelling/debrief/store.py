@@ -48,10 +48,8 @@ def save(analysis: Analysis, last: Revision | None) -> Revision:
     index, parts = pack(analysis)
     if last:
         with _lock:
-            if last.index == index == _index_of(last.id):
-                return last
             if last.index == _index_of(last.id):
-                return _write(last.id, index, parts)
+                return last if index == last.index else _write(last.id, index, parts)
     fresh = token_hex(16)
     try:
         return _write(fresh, index, parts)

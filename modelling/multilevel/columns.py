@@ -10,8 +10,8 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
 from modelling.errors import InputError, require_columns
-from modelling.labels import label_text, quoted
-from modelling.multilevel.specification import INTERCEPT, Term, Terms, Variable
+from modelling.labels import INTERCEPT, label_text, quoted
+from modelling.multilevel.specification import Term, Terms, Variable
 from modelling.numerics import Floats, Ints, Mask
 
 MAX_COEFFICIENTS = 500

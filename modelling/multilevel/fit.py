@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, stdtr, stdtrit
 
-from modelling.labels import quoted
+from modelling.labels import opening, quoted
 from modelling.multilevel import simulation, variances
 from modelling.multilevel.design import Design, build_design
 from modelling.multilevel.engine.families import Family
@@ -116,17 +116,17 @@ class MultilevelFit:
     @property
     def method(self) -> str:
         """How the model was fitted, and how far a finer rule moved the answer."""
-        rule, opening = self.estimate.rule, f"{self.family.title[0].upper()}{self.family.title[1:]} model by"
+        rule, lead = self.estimate.rule, f"{opening(self.family.title)} model by"
         if self.model.family == "gaussian" and self.model.reml:
-            return f"{opening} REML."
+            return f"{lead} REML."
         if self.model.family == "gaussian" or not self.design.levels:
-            return f"{opening} maximum likelihood."
+            return f"{lead} maximum likelihood."
         used = f"adaptive quadrature with {rule.points} points" if rule.points > 1 else "the Laplace approximation"
         if rule.moved is not None:
-            return f"{opening} {used}; {rule.checked_with} points move the log-likelihood by {abs(rule.moved):.4f}."
+            return f"{lead} {used}; {rule.checked_with} points move the log-likelihood by {abs(rule.moved):.4f}."
         crossed = self.design.problem.layout.crossing is not None
         unchecked = ", unchecked as the model is very large" * (self.model.quadrature == "auto")
-        return f"{opening} {used}{', as the levels are crossed' if crossed else unchecked}."
+        return f"{lead} {used}{', as the levels are crossed' if crossed else unchecked}."
 
     @property
     def notes(self) -> list[str]:

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-INTERCEPT = "(Intercept)"
 FUNCTIONS = ("log", "sqrt", "scale", "factor")
 
 

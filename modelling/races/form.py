@@ -5,6 +5,7 @@ from bisect import bisect_right
 import numpy as np
 import pandas as pd
 
+from modelling.labels import INTERCEPT
 from modelling.multilevel.fit import fit_multilevel
 from modelling.numerics import Progress
 
@@ -63,4 +64,4 @@ def _speeds(races: pd.DataFrame, wanted: pd.Series, alike: list[str]) -> pd.Seri
         return pd.Series(dtype=float)
     table = races[["race", "competitor"]].assign(y=relative)
     fit = fit_multilevel(table, "y ~ 1 + (1 | race) + (1 | competitor)", family="gaussian")
-    return -fit.group_effects("competitor")["(Intercept)"]
+    return -fit.group_effects("competitor")[INTERCEPT]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from modelling.labels import listed
+from modelling.labels import listed, opening
 from modelling.races.covariates import PACE
 from modelling.races.curves import NOT_ACTIONS, STOPPED, Curves
 from modelling.races.wording import against_usual, percent, place, points, stretch, swing
@@ -58,7 +58,7 @@ def account(curves: Curves, row: int, point: int) -> str:
     """One swing, and the actions behind it."""
     actions, after = curves.actions(row, point), curves.chance[row, point]
     before, where = after - sum(actions.values()), stretch(curves.points, point)
-    where, change = where[0].upper() + where[1:], swing(before, after)
+    where, change = opening(where), swing(before, after)
     if STOPPED in actions:
         return f"{where} the times stop, and with them a chance of {percent(before)}."
     if point == len(curves.points) - 1:
@@ -90,7 +90,7 @@ def action_label(curves: Curves, row: int, point: int, action: str) -> str:
     if (curves.points[point], action) not in curves.measured:
         return f"{whose} {what}" if whose else action
     values, usual = curves.measured[curves.points[point], action]
-    subject = f"{what[0].upper()}{what[1:]} for {whose}" if whose else action
+    subject = f"{opening(what)} for {whose}" if whose else action
     return f"{subject} ({against_usual(values[row % len(values)], usual)})"
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from modelling.labels import counted, listed, natural_key, plural
+from modelling.labels import counted, listed, natural_key, opening, plural
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.specification import Specification
 from modelling.seasons import typical
 from modelling.seasons.choices import with_fixed_level
-from modelling.seasons.words import PERCENTAGES, figure_text, level_words, opening, row_noun, words
+from modelling.seasons.words import PERCENTAGES, figure_text, level_words, row_noun, words
 
 FEWEST_UNITS = 4
 _JUMP = 0.9  # in standard deviations within a season

@@ -7,7 +7,7 @@ import pandas as pd
 
 from modelling.charts import season_estimates as charts
 from modelling.findings import Finding
-from modelling.labels import joined, plural
+from modelling.labels import joined, opening, plural
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.prediction import combination
 from modelling.multilevel.variances import RESIDUAL
@@ -45,9 +45,9 @@ def contrasts(fit: MultilevelFit) -> pd.DataFrame:
     table["change"], table["lower"], table["upper"] = words.as_change(fit, effect + [[0], [-1], [1]] * margin)
     table["clear"] = np.abs(effect) > margin
     table["sentence"] = [
-        words.opening(f"{step} goes with {words.change_words(fit, change)}")
+        opening(f"{step} goes with {words.change_words(fit, change)}")
         if clear
-        else words.opening(f"{step} shows no clear link with {words.response_words(fit)}")
+        else opening(f"{step} shows no clear link with {words.response_words(fit)}")
         for step, change, clear in zip(table["step"], table["change"], table["clear"], strict=True)
     ]
     return table[se > 0]
@@ -59,7 +59,7 @@ def effects(fit: MultilevelFit) -> Finding:
     if table.empty:
         return Finding("The model has no predictors", detail="Add some on the Levels page to see what goes with what.")
     table = table.loc[table["change"].abs().mul(table["clear"]).sort_values(ascending=False).index].head(_UNITS_SHOWN)
-    labels = [words.opening(step.rstrip(",")) for step in table["step"]]
+    labels = [opening(step.rstrip(",")) for step in table["step"]]
     chart = charts.intervals(labels, table, words.change_title(fit), percent=fit.model.family != "gaussian")
     detail = " ".join(f"{sentence}." for sentence in table["sentence"].iloc[1:8])
     alone = len(fit.model.predictors) == 1
@@ -84,9 +84,7 @@ def shares(fit: MultilevelFit, kind: str = "average") -> Finding:
     if kind == "paper":
         detail += " The paper's shares add slope variances as they stand, so they change with a predictor's units."
     headline = f"{parts.max():.0%} of the unexplained variation in {words.response_words(fit)} lies {parts.idxmax()}"
-    return Finding(
-        headline, charts.share_bars(parts.rename(words.opening)), detail=detail, method=words.method_note(fit)
-    )
+    return Finding(headline, charts.share_bars(parts.rename(opening)), detail=detail, method=words.method_note(fit))
 
 
 def standings(fit: MultilevelFit, level_name: str) -> pd.DataFrame:
@@ -116,7 +114,7 @@ def ranking(fit: MultilevelFit, level_name: str) -> Finding:
     headline = f"No {noun} stands clearly apart from the rest"
     if table["clear"].any():
         top = int(table["change"].abs().mul(table["clear"]).argmax())
-        name = f"{words.opening(noun)} {table.index[top]}" if table.index[top].isdigit() else table.index[top]
+        name = f"{opening(noun)} {table.index[top]}" if table.index[top].isdigit() else table.index[top]
         headline = f"{name} stands out most, with {words.change_words(fit, table['change'].iloc[top])}"
         headline += " after allowing for the predictors" * bool(fit.model.predictors)
     if len(table) > _UNITS_SHOWN:

@@ -8,7 +8,7 @@ import pandas as pd
 from modelling.charts import season_lines as charts
 from modelling.errors import InputError
 from modelling.findings import Finding
-from modelling.labels import calendar, counted, in_order, joined, listed, plural
+from modelling.labels import calendar, counted, in_order, joined, listed, opening, plural
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.levels import Level
 from modelling.seasons import typical, words
@@ -112,7 +112,7 @@ def trajectories(
         drawn.units,
         drawn.overall,
         drawn.observed if means else None,
-        charts.Axis(words.opening(words.words(predictor)), predictor in words.PERCENTAGES),
+        charts.Axis(opening(words.words(predictor)), predictor in words.PERCENTAGES),
         charts.Axis(words.axis_title(fit, link), fit.model.family == "binomial" and not link),
         bands,
         highlight,
@@ -134,15 +134,15 @@ def _spread_sentence(fit: MultilevelFit, level: Level, predictor: str, highlight
     expected = fit.predict(typical.completed(fit, units), levels)["expected"]
     numbered = label.str.fullmatch(r"\d+").all() and not is_time(label)
     names = (panel + f" {words.words(level.group[-1])} " + label if numbered else panel + " " + label).str.strip()
-    opening = f"At average {words.words(predictor)}"
+    lead = f"At average {words.words(predictor)}"
     if highlight in set(label):
         own = [f"{words.amount(fit, expected[i])} in {names[i]}" for i in label.index[label == highlight]]
-        return f"{opening}, expect {listed(own, 5)}, against {words.amount(fit, expected.mean())} overall."
+        return f"{lead}, expect {listed(own, 5)}, against {words.amount(fit, expected.mean())} overall."
     if np.ptp(expected) <= 1e-9 * abs(expected.mean()):
         return f"The {plural(words.words(level.group[-1]))} cannot be told apart, so their lines coincide."
     low, high = expected.argmin(), expected.argmax()
     return (
-        f"{opening}, they run from {words.amount(fit, expected.iloc[low])} in {names.iloc[low]} "
+        f"{lead}, they run from {words.amount(fit, expected.iloc[low])} in {names.iloc[low]} "
         f"to {words.amount(fit, expected.iloc[high])} in {names.iloc[high]}."
     )
 
@@ -193,7 +193,7 @@ def through_time(fit: MultilevelFit, like_for_like: bool = False, highlight: str
         way = "much as the" if not clear else "up from" if last["expected"] > first["expected"] else "down from"
         earlier = f"{first['expected']:.0%}" if fit.model.family == "binomial" else words.figure_text(first["expected"])
         headline += f", {way} {earlier} in {first['time']}"
-    headline = f"{last['series']}: {headline}" if last["series"] else words.opening(headline)
+    headline = f"{last['series']}: {headline}" if last["series"] else opening(headline)
     axis = charts.Axis(words.axis_title(fit), fit.model.family == "binomial")
     chosen = last["series"] if highlight == last["series"] or rates["series"].nunique() > 3 else None
     chart = charts.series_through_time([(rates, axis)], calendar(rates["time"]), chosen, dim=chosen == highlight)

@@ -32,7 +32,7 @@ def numeric_predictors(fit: MultilevelFit) -> list[str]:
 def typical_row(fit: MultilevelFit) -> dict[str, object]:
     """Each number at its mean, and each category at its commonest label."""
     row: dict[str, object] = {column: fit.design.source.numbers(column).mean() for column in numeric_inputs(fit)}
-    return row | {column: labels_of(fit.rows[column]).mode().iloc[0] for column in categories(fit)}
+    return row | {str(column): labels.mode().iloc[0] for column, labels in labelled(fit, list(categories(fit))).items()}
 
 
 def completed(fit: MultilevelFit, rows: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from modelling.charts import season_estimates as charts
 from modelling.findings import Finding
-from modelling.labels import in_order
+from modelling.labels import in_order, opening
 from modelling.multilevel.fit import MultilevelFit
 from modelling.numerics import Z95, Floats, normal_rule
 from modelling.seasons import typical, words
@@ -78,6 +78,6 @@ def what_if(fit: MultilevelFit, situation: Mapping[str, object]) -> Finding:
     )
     detail += words.half_time_note(fit)
     chances = distribution(fit, situation)
-    chart = charts.chance_bars(list(chances["label"]), chances["chance"], words.opening(words.response_words(fit)))
+    chart = charts.chance_bars(list(chances["label"]), chances["chance"], opening(words.response_words(fit)))
     expected = chances["chance"].iloc[-1] if fit.model.family == "binomial" else rate["expected"]  # as its bar shows
     return Finding(f"Expect {words.amount(fit, expected)}", chart, detail=detail, method=words.method_note(fit))

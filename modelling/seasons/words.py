@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from modelling.labels import counted, listed
+from modelling.labels import counted, listed, opening
 from modelling.multilevel.fit import MultilevelFit
 from modelling.numerics import Floats
 
@@ -30,10 +30,6 @@ def words(column: str) -> str:
 def option(column: str) -> str:
     """A column in a list of choices: its name, and its meaning where that is not plain."""
     return f"{column} ({_NAMES[column]})" if column in _NAMES else column
-
-
-def opening(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def row_noun(table: pd.DataFrame) -> str:

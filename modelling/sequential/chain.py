@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from modelling.errors import InputError, require_columns
-from modelling.labels import quoted
+from modelling.labels import INTERCEPT, quoted
 from modelling.numerics import Z95, Floats, Progress, fitting, silent
-from modelling.sequential.design import INTERCEPT, Training, contested, factors, race_codes, term_values
+from modelling.sequential.design import Training, contested, factors, race_codes, term_values
 from modelling.sequential.layout import Layout
 from modelling.sequential.score_error import ScoreError
 from modelling.sequential.selection import select_forward

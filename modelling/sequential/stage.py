@@ -8,8 +8,9 @@ import pandas as pd
 from scipy.special import ndtr
 
 from modelling.errors import InputError
+from modelling.labels import INTERCEPT
 from modelling.numerics import Z95, Floats, fitting, independent_columns
-from modelling.sequential.design import INTERCEPT, SCORE, Training, numbers
+from modelling.sequential.design import SCORE, Training, numbers
 from modelling.sequential.error_model import ErrorModel, true_score
 from modelling.sequential.layout import Layout
 from modelling.sequential.logit import PRIOR_SD, Logit, fit_with_penalty, penalty, typical_change

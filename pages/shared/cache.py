@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from cachetools import LRUCache
 
+from pages.shared import state
+
 Result = TypeVar("Result")
 
 _BUDGET = 600
@@ -16,8 +18,9 @@ _results: LRUCache[Hashable, tuple[Any, int]] = LRUCache(_BUDGET, getsizeof=lamb
 _lock = Lock()
 
 
-def remember(key: Hashable, compute: Callable[[], Result], rows: int = 0) -> Result:
-    """The result stored under `key`, computed if need be. `rows` is the size of any table it holds."""
+def remember(name: Hashable, compute: Callable[[], Result], large: bool = False) -> Result:
+    """A result that depends only on the loaded data and on `name`. A `large` one holds arrays as long as the table."""
+    key, rows = _key(name), len(state.require_data().table) * large
     with _lock:
         entry = _results.get(key)
     if entry is None:
@@ -27,6 +30,11 @@ def remember(key: Hashable, compute: Callable[[], Result], rows: int = 0) -> Res
     return entry[0]
 
 
-def known(key: Hashable) -> bool:
+def known(name: Hashable) -> bool:
+    key = _key(name)
     with _lock:
         return key in _results
+
+
+def _key(name: Hashable) -> Hashable:
+    return state.require_data().digest, name

@@ -11,7 +11,7 @@ from modelling.multilevel.specification import Specification, Variable, term_nam
 from modelling.seasons import choices, proposal
 from modelling.seasons.words import level_words, option
 from pages.shared import season, state
-from pages.shared.widgets import bound, plain
+from pages.shared.widgets import bound, plain, with_held
 
 _FAMILIES = {
     "poisson": "Counts (Poisson)",
@@ -27,28 +27,24 @@ def edit(widget: Callable[..., Any], label: str, value: Any, change: Callable[..
     bound(widget, label, key, value, lambda new: season.use(change(season.model(), new)), **more)
 
 
-def _offered(columns: list[str], *chosen: str | None) -> list[str]:
-    return list(dict.fromkeys([*columns, *filter(None, chosen)]))
-
-
 def response(model: Specification, roles: proposal.Roles) -> None:
     table, column = state.require_data().table, model.response.column
     left, right = st.columns(2)
     with left:
         edit(
             st.selectbox, "Response", column, lambda m, new: proposal.with_response(m, table, new),
-            options=_offered(roles.responses, column), format_func=option, help="What the model explains.",
+            options=with_held(roles.responses, column), format_func=option, help="What the model explains.",
         )  # fmt: skip
     with right:
         if model.family == "binomial":
             edit(
                 st.selectbox, "Out of", model.trials, choices.with_trials, index=None,
-                options=_offered(roles.numbers, model.trials), placeholder="One try a row",
+                options=with_held(roles.numbers, model.trials), placeholder="One try a row",
             )  # fmt: skip
         else:
             exposure = choices.exposure_of(model)
             edit(
-                st.selectbox, "Exposure", exposure, choices.with_exposure, options=_offered(roles.numbers, exposure),
+                st.selectbox, "Exposure", exposure, choices.with_exposure, options=with_held(roles.numbers, exposure),
                 index=None, placeholder="None", disabled=model.family == "gaussian",
                 help="What the count grows in step with, such as minutes played.",
             )  # fmt: skip
@@ -72,7 +68,7 @@ def levels(model: Specification, roles: proposal.Roles) -> None:
     nested, crossed = choices.nested_columns(model), choices.crossed_groups(model)
     edit(
         st.multiselect, "Levels, outermost first", list(nested), lambda m, new: choices.with_levels(m, new, crossed),
-        options=_offered(roles.levels, *nested), placeholder="None",
+        options=with_held(roles.levels, *nested), placeholder="None",
         help="Each lies inside the one before: league, then season, puts matches in seasons in leagues.",
     )  # fmt: skip
     groups = {":".join(group): group for group in [*((c,) for c in roles.levels if c not in nested), *crossed]}

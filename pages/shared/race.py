@@ -24,14 +24,13 @@ Result = TypeVar("Result")
 
 def specification() -> RaceSpecification:
     data = state.require_data()
-    return state.current().race or remember(("race proposal", data.digest), lambda: propose(data.table))
+    return state.current().race or remember("race proposal", lambda: propose(data.table))
 
 
 def kept(key: Hashable, compute: Callable[[Progress], Result]) -> Result:
     """The result for this data and `key`, with a progress bar if it has to be computed and proves slow."""
-    data = state.require_data()
     with progress() as report:
-        return remember(("races", data.digest, key), lambda: compute(report), rows=len(data.table))
+        return remember(("races", key), lambda: compute(report), large=True)
 
 
 def entries() -> Entries:

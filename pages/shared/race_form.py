@@ -1,6 +1,6 @@
 """The widgets that edit a race specification."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,7 +17,7 @@ from modelling.races.specification import RaceSpecification, Velodrome
 from modelling.races.wording import place
 from modelling.sequential.chain import FEWEST_REPLICATES, METHODS, MOST_REPLICATES
 from pages.shared import state
-from pages.shared.widgets import bound, plain
+from pages.shared.widgets import bound, plain, with_held
 
 _GEOMETRY = {
     "lap": "Lap (m)",
@@ -166,7 +166,7 @@ def stages(table: pd.DataFrame, chosen: RaceSpecification, entries: Entries) -> 
         "Stages end at" if timed else "Stages, in the order raced",
         names,
         partial(editing.with_stage_names, table, chosen),
-        options=_merged(stage_ends(chosen.sheet), names),
+        options=with_held(stage_ends(chosen.sheet), *names),
         accept_new_options=not timed,
         help="Leave a mark out to join two stretches into one stage." if timed else "Type a name to add a stage.",
     )
@@ -177,7 +177,7 @@ def stages(table: pd.DataFrame, chosen: RaceSpecification, entries: Entries) -> 
             plain(f"Known at {place(stage.name)}"),
             list(stage.covariates),
             partial(editing.with_covariates, chosen, stage.name),
-            options=_merged([*offered[stage.name], *own], stage.covariates),
+            options=with_held([*offered[stage.name], *own], *stage.covariates),
             accept_new_options=True,
             help="For an interaction, type two names with a colon between them.",
         )
@@ -214,7 +214,3 @@ def model(chosen: RaceSpecification) -> None:
     with select:
         tip = "Forward selection within each stage, at 5%. All three methods then use the same covariates."
         _edit(st.toggle, "Keep only what matters", chosen.select, lambda on: replace(chosen, select=on), help=tip)
-
-
-def _merged(offered: Sequence[str], held: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys([*offered, *held]))

@@ -1,8 +1,5 @@
 """The season model that several pages share: its specification, its fit and its cautions."""
 
-from collections.abc import Callable, Hashable
-from typing import TypeVar
-
 import streamlit as st
 
 from modelling.multilevel.fit import MultilevelFit, fit_multilevel
@@ -13,18 +10,10 @@ from modelling.seasons.proposal import propose
 from pages.shared import cache, state
 from pages.shared.widgets import plain, progress
 
-Result = TypeVar("Result")
-
-
-def of_data(name: Hashable, compute: Callable[[], Result], large: bool = False) -> Result:
-    """A result that depends only on the data and on `name`. A `large` one holds arrays as long as the table."""
-    data = state.require_data()
-    return cache.remember((name, data.digest), compute, len(data.table) * large)
-
 
 def model() -> Specification:
     table = state.require_data().table
-    return state.current().season or of_data("season proposal", lambda: propose(table))
+    return state.current().season or cache.remember("season proposal", lambda: propose(table))
 
 
 def use(chosen: Specification) -> None:
@@ -34,13 +23,15 @@ def use(chosen: Specification) -> None:
 def fit_of(chosen: Specification) -> MultilevelFit:
     table = state.require_data().table
     with progress() as report:
-        return of_data(("season fit", chosen), lambda: fit_multilevel(table, chosen, progress=report), large=True)
+        return cache.remember(
+            ("season fit", chosen), lambda: fit_multilevel(table, chosen, progress=report), large=True
+        )
 
 
 def fit() -> MultilevelFit:
     """The current model's fit. A slow one waits for a button, and the page stops until then."""
     data, chosen = state.require_data(), model()
-    if cache.known((("season fit", chosen), data.digest)) or not is_slow(data.table, chosen):
+    if cache.known(("season fit", chosen)) or not is_slow(data.table, chosen):
         return fit_of(chosen)
     slot = st.empty()
     with slot.container():
@@ -58,7 +49,9 @@ def cure_button(label: str, cured: Specification | None, key: str) -> None:
 
 def show_cautions(fitted: MultilevelFit, grave: bool | None = None) -> None:
     """All the cautions, or only those that are `grave`, or only those that are not."""
-    found = [c for c in of_data(("cautions", fitted.model), lambda: cautions(fitted)) if grave in (None, c.grave)]
+    found = [
+        c for c in cache.remember(("cautions", fitted.model), lambda: cautions(fitted)) if grave in (None, c.grave)
+    ]
     if found:
         st.warning("  \n".join(plain(caution.text) for caution in found), icon=":material/warning:")
     for caution in found:

@@ -43,6 +43,11 @@ def _kept(widget: Callable[..., Any], label: str, name: str, value: Any, **more:
     return bound(widget, label, f"view_{name}", value, save, **more)
 
 
+def with_held(options: Sequence[str], *held: str | None) -> list[str]:
+    """The options, and after them any value that the widget already holds."""
+    return list(dict.fromkeys([*options, *(value for value in held if value is not None)]))
+
+
 def choose(
     label: str,
     options: Sequence[str],

@@ -25,6 +25,11 @@ EXAMPLE = Path(__file__).parents[1] / "formats" / "v1.formline"
 CODE = '"""\'); raise SystemExit # {0} `\\'
 
 
+def fit_behind_page(analysis, *name):
+    """What the page computed and kept. It fails if the page kept nothing under that name."""
+    return cache._results[analysis.data.digest, name][0]
+
+
 def run_script(analysis, folder):
     ZipFile(BytesIO(script_bundle(analysis))).extractall(folder)
     return runpy.run_path(str(folder / "analysis.py"))
@@ -62,9 +67,7 @@ def test_the_version_1_race_model_opens_and_gives_the_numbers_on_its_card():
 def test_the_script_gives_the_season_pages_estimates(open_page, tmp_path):
     analysis = open_page("season_trajectories", sample="football").session_state["formline_tab"].analysis
     fit = run_script(analysis, tmp_path)["fit"]
-    shown = cache.remember(
-        (("season fit", open_analysis(tmp_path / "analysis.formline").season), analysis.data.digest), None
-    )
+    shown = fit_behind_page(analysis, "season fit", open_analysis(tmp_path / "analysis.formline").season)
     pd.testing.assert_frame_equal(fit.coefficients, shown.coefficients, check_exact=True)
 
 
@@ -72,7 +75,7 @@ def test_the_script_gives_the_season_pages_estimates(open_page, tmp_path):
 def test_the_script_gives_the_race_pages_estimates(open_page, tmp_path, sample):
     analysis = open_page("win_probability", sample=sample).session_state["formline_tab"].analysis
     found = run_script(analysis, tmp_path)
-    shown = cache.remember(("races", analysis.data.digest, found["analysis"].race), None)
+    shown = fit_behind_page(analysis, "races", found["analysis"].race)
     assert "fit" not in found
     for name, stage in shown.model.stages.items():
         pd.testing.assert_frame_equal(
