@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchmarks.measure import outside, verdict
 from benchmarks.race_designs import complete_rowing
-from modelling.races.analysis import analyse_entries
+from modelling.races.analysed_races import analyse_entries
 from modelling.races.curves import trace
 from modelling.races.entries import read_entries
 from modelling.races.proposal import propose

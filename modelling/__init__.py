@@ -1,12 +1,35 @@
-"""Formline's public API. See docs/api.md."""
+"""Formline's public API. See docs/api.md.
 
-from modelling.debrief.archive import open_analysis as open_analysis
-from modelling.errors import InputError as InputError
-from modelling.multilevel.comparison import compare as compare
-from modelling.multilevel.fit import fit_multilevel as fit_multilevel
-from modelling.races.analysis import analyse_races as analyse_races
-from modelling.samples import read_sample as read_sample
-from modelling.sequential.chain import fit_sequential as fit_sequential
-from modelling.sequential.stage import fit_error_stage as fit_error_stage
-from modelling.tables.reading import read_football as read_football
-from modelling.tables.reading import read_table as read_table
+Each name is imported when it is first used, so that a page or script starts without the engines that it never calls.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "InputError": "errors",
+    "Roles": "roles.meaning",
+    "analyse_games": "games.scored_games",
+    "analyse_races": "races.analysed_races",
+    "compare": "multilevel.comparison",
+    "fit_error_stage": "sequential.stage",
+    "fit_multilevel": "multilevel.fit",
+    "fit_sequential": "sequential.chain",
+    "open_analysis": "saving.archive",
+    "propose_roles": "roles.proposal",
+    "rate_teams": "teams.ratings",
+    "read_football": "tables.reading",
+    "read_sample": "samples",
+    "read_table": "tables.reading",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'modelling' has no attribute '{name}'")
+    return getattr(import_module(f"modelling.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

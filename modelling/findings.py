@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from modelling.wording.claims import Claim
+
 
 @dataclass(frozen=True, eq=False)
 class Finding:
@@ -15,3 +17,4 @@ class Finding:
     table: pd.DataFrame | None = None
     detail: str = ""  # how to read it, or what else a coach should hear
     method: str = ""  # the data and the model behind it, for the end of a debrief
+    claim: Claim | None = None  # what the headline rests on, unless it is a plain fact

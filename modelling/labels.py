@@ -1,7 +1,7 @@
-"""How labels are spelt, ordered and listed in a sentence."""
+"""How labels are spelt and ordered."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import reduce
 
 import numpy as np
@@ -71,29 +71,3 @@ def labels_of(column: pd.Series) -> pd.Series:
 def joined(labels: pd.DataFrame, separator: str = " ") -> pd.Series:
     """Each row's labels as one."""
     return reduce(lambda left, right: left + separator + right, (column for _, column in labels.items()))
-
-
-def listed(names: Sequence[str], most: int = 4) -> str:
-    """ "a, b and c", cut short after `most` names."""
-    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else list(names)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
-def quoted(names: Iterable[str], most: int = 4) -> str:
-    """ "'a', 'b' and 'c'"."""
-    return listed([f"'{name}'" for name in names], most)
-
-
-def opening(text: str) -> str:
-    """With a capital first letter, and the rest as it was."""
-    return text[:1].upper() + text[1:]
-
-
-def counted(number: int, one: str, many: str | None = None) -> str:
-    """ "1 race", "1,736 races"."""
-    return f"{number:,} {one if number == 1 else many or plural(one)}"
-
-
-def plural(noun: str) -> str:
-    """The plural of a column's name."""
-    return noun + "es" if noun.endswith(("ch", "sh", "ss", "x")) else noun.removesuffix("s") + "s"

@@ -6,13 +6,15 @@ from pathlib import Path
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.labels import quoted
 from modelling.tables.dataset import Dataset, SourceFile
+from modelling.wording.phrases import quoted
 
 SAMPLES = {
     "football": "Simulated football leagues",
     "sprint": "Simulated match sprints",
     "lanes": "Simulated six-lane races",
+    "laps": "Simulated many-lap races",
+    "athletes": "Simulated 800 m runners",
 }
 
 

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from modelling.labels import opening
 from modelling.multilevel.specification import Variable
 from modelling.seasons import choices, story, trajectories, typical, what_if
 from modelling.seasons.words import level_words, words
+from modelling.wording.phrases import opening
 from pages.shared import cache, model_form, navigation, season, state
 from pages.shared.findings import draft_button, show
 from pages.shared.heading import Heading

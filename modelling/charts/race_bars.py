@@ -7,7 +7,7 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from modelling.charts import theme
-from modelling.races import wording
+from modelling.wording import figures
 
 Step = tuple[str, float, Sequence[tuple[str, float]]]
 """A point in the race, the chance there, and the named parts of the swing that led to it."""
@@ -25,11 +25,11 @@ def waterfall(steps: Sequence[Step]) -> Figure:
                 start, end = np.clip([at, at + part], 0, 1)
                 bars.append((len(labels), start, end - start))
                 shades.append(theme.BLUE if part > 0 else theme.VERMILION)
-                notes.append(_note(wording.signed(100 * part, 1), max(start, end), len(labels)))
+                notes.append(_note(figures.signed(100 * part, 1), max(start, end), len(labels)))
                 labels.append(theme.escaped(label))
             at += part
         stops.append((chance, len(labels)))
-        notes.append(_note(f" <b>{theme.escaped(wording.percent(chance))}</b>", chance, len(labels), font={"size": 19}))
+        notes.append(_note(f" <b>{theme.escaped(figures.percent(chance))}</b>", chance, len(labels), font={"size": 19}))
         labels.append(f"<b>{theme.escaped(point)}</b>")
     rows, bases, moves = np.reshape(bars, (-1, 3)).T.tolist()
     x, y = zip(*stops, strict=True)
@@ -61,7 +61,7 @@ def signed_bars(
     tips = points + np.where(points < 0, -margins, margins)
     notes = [
         _note(
-            f"<b>{wording.signed(value, 1).lstrip('+' * sizes)}</b>", tip, row, xanchor="right" if value < 0 else "left"
+            f"<b>{figures.signed(value, 1).lstrip('+' * sizes)}</b>", tip, row, xanchor="right" if value < 0 else "left"
         )
         for row, (value, tip) in enumerate(zip(points, tips, strict=True))
     ]

@@ -10,6 +10,7 @@ from modelling.charts import theme
 from modelling.numerics import Floats
 from modelling.races import wording
 from modelling.races.curves import Curves
+from modelling.wording import figures
 
 _HEIGHT = 490
 _LONGEST_NAME = 20
@@ -40,7 +41,7 @@ def curve(curves: Curves, row: int) -> Figure:
     starters = [other for other in shades if np.isfinite(curves.chance[other, 0])]
     heights = _spread(curves.chance[starters, 0], 0.092 if with_gaps else 0.06)
     notes = [
-        _name(f"{names[other]}  {wording.percent(curves.chance[other, 0])}", height, shades[other], other == row)
+        _name(f"{names[other]}  {figures.percent(curves.chance[other, 0])}", height, shades[other], other == row)
         for other, height in zip(starters, heights, strict=True)
     ]
     notes += _values(curves.places[1:-1], curves.chance[row, 1:-1])
@@ -154,7 +155,7 @@ def _values(places: Floats, chances: Floats) -> list[dict[str, Any]]:
     """On solid tags, so that they can be read over other lines."""
     tag = {"font": {"color": "white", "size": 20, "weight": 700}, "bgcolor": theme.BLUE, "borderpad": 2, "yshift": 27}
     return [
-        {"text": f" {theme.escaped(wording.percent(chance))} ", "x": float(place), "y": float(chance), **tag}
+        {"text": f" {theme.escaped(figures.percent(chance))} ", "x": float(place), "y": float(chance), **tag}
         for place, chance in zip(places, chances, strict=True)
         if chance > 0
     ]

@@ -10,14 +10,14 @@ from zipfile import ZipFile
 import pandas as pd
 
 from modelling.debrief.analysis import Analysis
-from modelling.debrief.archive import analysis_bytes
 from modelling.errors import InputError
 from modelling.multilevel.fit import fit_multilevel
 from modelling.multilevel.specification import Specification
 from modelling.races import proposal as race_proposal
 from modelling.races import story as race_story
-from modelling.races.analysis import analyse_races
+from modelling.races.analysed_races import analyse_races
 from modelling.races.specification import RaceSpecification
+from modelling.saving.archive import analysis_bytes
 from modelling.seasons import proposal as season_proposal
 from modelling.seasons import story as season_story
 from modelling.tables.export import excel_bytes

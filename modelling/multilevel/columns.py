@@ -10,9 +10,10 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
 from modelling.errors import InputError, require_columns
-from modelling.labels import INTERCEPT, label_text, quoted
+from modelling.labels import INTERCEPT, label_text
 from modelling.multilevel.specification import Term, Terms, Variable
 from modelling.numerics import Floats, Ints, Mask
+from modelling.wording.phrases import quoted
 
 MAX_COEFFICIENTS = 500
 

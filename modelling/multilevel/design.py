@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.labels import quoted
 from modelling.multilevel.columns import Coding, Column, Source, expand, matrix
 from modelling.multilevel.engine.families import FAMILIES, Outcome
 from modelling.multilevel.engine.layout import Grouping, Layout, arrange
@@ -20,6 +19,7 @@ from modelling.multilevel.levels import Level, read_levels
 from modelling.multilevel.response import read_response
 from modelling.multilevel.specification import Specification, Variable
 from modelling.numerics import Floats, Mask, independent_columns
+from modelling.wording.phrases import quoted
 
 MAX_CELLS = 150_000_000  # numbers in any one array
 MAX_CROSSED = 4_000  # connected effects outside the largest chain of nested levels

@@ -7,7 +7,6 @@ from itertools import combinations
 import numpy as np
 
 from modelling.errors import InputError
-from modelling.labels import quoted
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine import refine
 from modelling.multilevel.engine.laplace import Mode
@@ -17,6 +16,7 @@ from modelling.multilevel.engine.problem import end_to_end
 from modelling.multilevel.engine.solve import Estimate, solve_discrete, solve_gaussian, solve_laplace
 from modelling.multilevel.specification import term_name
 from modelling.numerics import Floats, Mask, Progress
+from modelling.wording.phrases import quoted
 
 MAX_POINTS = 199
 _PRIOR_SD = 2.5  # on the link scale, over a separating predictor's whole range or two standard deviations

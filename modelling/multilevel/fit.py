@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, stdtr, stdtrit
 
-from modelling.labels import opening, quoted
 from modelling.multilevel import simulation, variances
 from modelling.multilevel.design import Design, build_design
 from modelling.multilevel.engine.families import Family
@@ -21,6 +20,7 @@ from modelling.multilevel.levels import Level
 from modelling.multilevel.prediction import combination, effect_factor, no_level
 from modelling.multilevel.specification import Specification
 from modelling.numerics import Z95, Floats, Progress, fitting, silent
+from modelling.wording.phrases import opening, quoted
 
 
 def fit_multilevel(

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.labels import quoted
 from modelling.multilevel.columns import Source, matrix
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.solve import Estimate
 from modelling.numerics import Floats, Ints
+from modelling.wording.phrases import quoted
 
 
 @dataclass(frozen=True)

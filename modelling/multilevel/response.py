@@ -5,11 +5,11 @@ from typing import NoReturn
 import numpy as np
 
 from modelling.errors import InputError
-from modelling.labels import quoted
 from modelling.multilevel.columns import Coding, Source
 from modelling.multilevel.engine.families import FAMILIES, Outcome
 from modelling.multilevel.specification import Specification
 from modelling.numerics import Floats
+from modelling.wording.phrases import quoted
 
 _SUCCESS = {"w", "win", "won", "winner", "yes", "y", "true", "success", "hit", "made", "goal", "scored"}
 

@@ -4,13 +4,14 @@ import pandas as pd
 
 from modelling.charts import race_models
 from modelling.findings import Finding
-from modelling.labels import counted, listed
 from modelling.numerics import Z95
-from modelling.races.wording import percent, place, points
+from modelling.races.wording import place, points
 from modelling.sequential import comparison, validation
 from modelling.sequential.chain import METHODS
 from modelling.sequential.comparison import Models
 from modelling.sequential.validation import FOLDS, HeldOut
+from modelling.wording.figures import percent
+from modelling.wording.phrases import counted, listed
 
 _PAIR = ("sequential", "measurement_error")
 _SHORT = {"naive": "naive", "sequential": "sequential", "measurement_error": "with error"}

@@ -8,13 +8,14 @@ import pandas as pd
 from modelling.charts import race_bars, race_curve
 from modelling.findings import Finding
 from modelling.races import sentences
-from modelling.races.analysis import AnalysedRaces
+from modelling.races.analysed_races import AnalysedRaces
 from modelling.races.curves import REST, Curves, action_name, trace
 from modelling.races.specification import START
-from modelling.races.wording import percent, place, points, stretch
+from modelling.races.wording import place, points, stretch
 from modelling.sequential.chain import METHODS
 from modelling.sequential.design import numbers
 from modelling.sequential.explanation import neutral_values
+from modelling.wording.figures import percent
 
 _MOST_LISTED = 50
 

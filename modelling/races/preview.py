@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from modelling.labels import counted
-from modelling.races.analysis import AnalysedRaces
+from modelling.races.analysed_races import AnalysedRaces
 from modelling.races.covariates import derive
 from modelling.races.entries import Entries
 from modelling.races.specification import START
-from modelling.races.wording import clock
+from modelling.wording.figures import clock
+from modelling.wording.phrases import counted
 
 
 def unusual(entries: Entries) -> pd.DataFrame:

@@ -6,12 +6,14 @@ from scipy.special import stdtrit
 
 from modelling.charts import race_bars
 from modelling.findings import Finding
-from modelling.labels import counted, in_order
+from modelling.labels import in_order
 from modelling.numerics import Mask
-from modelling.races.analysis import AnalysedRaces
+from modelling.races.analysed_races import AnalysedRaces
 from modelling.races.curves import NOT_ACTIONS, Curves
 from modelling.races.one_race import chance_table
-from modelling.races.wording import percent, place, stretch, stretch_label
+from modelling.races.wording import place, stretch, stretch_label
+from modelling.wording.figures import percent
+from modelling.wording.phrases import counted
 
 FEWEST_RACES = 5
 _ROWS = 15

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from modelling.labels import listed, opening
 from modelling.races.covariates import PACE
 from modelling.races.curves import NOT_ACTIONS, STOPPED, Curves
-from modelling.races.wording import against_usual, percent, place, points, stretch, swing
+from modelling.races.wording import against_usual, place, points, stretch, swing
+from modelling.wording.figures import percent
+from modelling.wording.phrases import listed, opening
 
 _WORTH_SAYING = 0.01
 

@@ -5,11 +5,11 @@ import pandas as pd
 
 from modelling.charts import race_bars
 from modelling.findings import Finding
-from modelling.labels import counted
 from modelling.races import one_race, preview, profiles, sentences
-from modelling.races.analysis import AnalysedRaces
+from modelling.races.analysed_races import AnalysedRaces
 from modelling.races.curves import Curves
 from modelling.races.wording import points, stretch, stretch_label, swing
+from modelling.wording.phrases import counted
 
 
 def draft(analysed: AnalysedRaces, race: str, competitor: str) -> list[Finding]:

@@ -2,19 +2,8 @@
 
 from collections.abc import Sequence
 
-from modelling.labels import counted
 from modelling.races.specification import FINISH, HALF_TIME, START
-
-
-def percent(chance: float) -> str:
-    """Never 0% or 100% for what is still open."""
-    if 0 < chance <= 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
-
-
-def signed(value: float, decimals: int = 0) -> str:
-    return f"{value:+z.{decimals}f}".replace("-", "−")
+from modelling.wording.phrases import counted
 
 
 def points(swing: float, signed: bool = False) -> str:
@@ -51,9 +40,3 @@ def stretch(names: Sequence[str], point: int) -> str:
 def stretch_label(names: Sequence[str], point: int) -> str:
     """ "500 m – 1000 m", for an axis or a table."""
     return f"{names[point - 1].removesuffix(' to go')} – {names[point]}" if point else "Before the start"
-
-
-def clock(seconds: float) -> str:
-    """101.23 as "1:41.23"."""
-    minutes, rest = divmod(round(seconds, 2), 60)
-    return f"{minutes:.0f}:{rest:05.2f}" if minutes else f"{rest:.2f}"

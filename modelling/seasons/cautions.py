@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from modelling.labels import counted, listed, natural_key, opening, plural
+from modelling.labels import natural_key
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.specification import Specification
 from modelling.seasons import typical
 from modelling.seasons.choices import with_fixed_level
-from modelling.seasons.words import PERCENTAGES, figure_text, level_words, row_noun, words
+from modelling.seasons.words import PERCENTAGES, level_words, row_noun, words
+from modelling.wording.figures import figure_text
+from modelling.wording.phrases import counted, listed, opening, plural
 
 FEWEST_UNITS = 4
 _JUMP = 0.9  # in standard deviations within a season

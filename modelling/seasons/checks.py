@@ -8,11 +8,11 @@ from scipy.special import ndtri
 
 from modelling.charts import season_checks as charts
 from modelling.findings import Finding
-from modelling.labels import listed, plural
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.specification import Specification
 from modelling.numerics import Floats
 from modelling.seasons import typical, words
+from modelling.wording.phrases import listed, plural
 
 _DRAWS = 1_500_000
 _POINTS = 120

@@ -7,12 +7,13 @@ import pandas as pd
 
 from modelling.charts import season_estimates as charts
 from modelling.findings import Finding
-from modelling.labels import joined, opening, plural
+from modelling.labels import joined
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.prediction import combination
 from modelling.multilevel.variances import RESIDUAL
 from modelling.numerics import Z95
 from modelling.seasons import typical, words
+from modelling.wording.phrases import opening, plural
 
 _UNITS_SHOWN = 30
 

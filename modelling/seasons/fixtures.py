@@ -9,9 +9,10 @@ from scipy.special import gammaln
 
 from modelling.charts import season_estimates as charts
 from modelling.findings import Finding
-from modelling.labels import counted, in_order
+from modelling.labels import in_order
 from modelling.multilevel.fit import MultilevelFit, fit_multilevel
 from modelling.numerics import Floats
+from modelling.wording.phrases import counted
 
 SEASONS_USED = 4
 _MOST_GOALS = 400

@@ -3,9 +3,10 @@
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.labels import counted, in_order, labels_of
+from modelling.labels import in_order, labels_of
 from modelling.multilevel.fit import fit_multilevel
 from modelling.tables.football import by_team, is_matches
+from modelling.wording.phrases import counted
 
 SIDES = {"attack": ("team", "opponent"), "defence": ("opponent", "team")}
 """For each side, the column that names the rated team in a row of goals, and the column of those it met."""

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import pandas as pd
 
 from modelling.findings import Finding
-from modelling.labels import listed
 from modelling.multilevel.comparison import Simplification, comparable, compare
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.specification import Specification
+from modelling.wording.phrases import listed
 
 Kept = tuple[tuple[str, Specification], ...]
 

@@ -7,8 +7,9 @@ import pandas as pd
 
 from modelling.charts import season_estimates, season_lines
 from modelling.findings import Finding
-from modelling.labels import calendar, counted
+from modelling.labels import calendar
 from modelling.seasons.ratings import Ratings
+from modelling.wording.phrases import counted
 
 _VERBS = {"attack": "scored", "defence": "conceded"}
 _RATES = {"attack": "scoring rate", "defence": "conceding rate"}

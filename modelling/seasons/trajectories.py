@@ -8,12 +8,13 @@ import pandas as pd
 from modelling.charts import season_lines as charts
 from modelling.errors import InputError
 from modelling.findings import Finding
-from modelling.labels import calendar, counted, in_order, joined, listed, opening, plural
+from modelling.labels import calendar, in_order, joined
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.levels import Level
 from modelling.seasons import typical, words
 from modelling.seasons.effects import contrasts
 from modelling.seasons.proposal import is_time
+from modelling.wording.phrases import counted, listed, opening, plural
 
 MAX_LINES = 400
 MAX_PANELS = 9

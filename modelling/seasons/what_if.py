@@ -7,10 +7,11 @@ import pandas as pd
 
 from modelling.charts import season_estimates as charts
 from modelling.findings import Finding
-from modelling.labels import in_order, opening
+from modelling.labels import in_order
 from modelling.multilevel.fit import MultilevelFit
 from modelling.numerics import Z95, Floats, normal_rule
 from modelling.seasons import typical, words
+from modelling.wording.phrases import opening
 
 _BARS = 40
 

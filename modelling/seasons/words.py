@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from modelling.labels import counted, listed, opening
 from modelling.multilevel.fit import MultilevelFit
 from modelling.numerics import Floats
+from modelling.wording.figures import figure_text
+from modelling.wording.phrases import counted, listed, opening
 
 _NAMES = {
     "sa": "shooting accuracy",
@@ -55,12 +56,6 @@ def axis_title(fit: MultilevelFit, link: bool = False) -> str:
     if link and fit.model.family != "gaussian":
         return f"Log of expected {name}"
     return opening(name) + " a match" * (row_noun(fit.design.table) == "match")
-
-
-def figure_text(value: float) -> str:
-    """Three figures or so, without an exponent."""
-    places = 0 if abs(value) >= 100 or value == 0 else 2 - int(np.floor(np.log10(abs(value))))
-    return f"{value:,.{min(places, 8)}f}"
 
 
 def amount(fit: MultilevelFit, value: float) -> str:

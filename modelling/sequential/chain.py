@@ -8,13 +8,14 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from modelling.errors import InputError, require_columns
-from modelling.labels import INTERCEPT, quoted
+from modelling.labels import INTERCEPT
 from modelling.numerics import Z95, Floats, Progress, fitting, silent
 from modelling.sequential.design import Training, contested, factors, race_codes, term_values
 from modelling.sequential.layout import Layout
 from modelling.sequential.score_error import ScoreError
 from modelling.sequential.selection import select_forward
 from modelling.sequential.stage import StageFit, allow_for_error, check_names, dependable, fit_logit_stage
+from modelling.wording.phrases import quoted
 
 METHODS = {"naive": "Naive", "sequential": "Sequential", "measurement_error": "Measurement error"}
 FEWEST_REPLICATES, MOST_REPLICATES = 20, 10_000

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError, require_columns
-from modelling.labels import INTERCEPT, counted
+from modelling.labels import INTERCEPT
 from modelling.numerics import Floats, Ints, Mask
 from modelling.sequential.layout import Layout
+from modelling.wording.phrases import counted
 
 SCORE = "score"
 FEWEST_RACES = 10

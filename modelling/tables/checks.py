@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import pandas as pd
 
-from modelling.labels import counted, label_text
+from modelling.labels import label_text
+from modelling.wording.phrases import counted
 
 _COUNTS = re.compile(r"(home_|away_)?(goals|shots|fouls|cards|corners)|hthg|htag|players")
 _SPLIT = re.compile(r"(?i)(time|split)\D{0,3}(\d+) ?m")

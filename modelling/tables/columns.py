@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from modelling.errors import InputError
-from modelling.labels import counted, quoted, season_start
+from modelling.labels import season_start
 from modelling.tables import limits
 from modelling.tables.cells import NO_RESULT, NO_VALUE, Cells, Grid, cells_of, each, matching, spread
 from modelling.tables.dates import read_dates
@@ -19,6 +19,7 @@ from modelling.tables.numbers import are_codes, decimal_marks, read_numbers
 from modelling.tables.preparation import KINDS, Preparation
 from modelling.tables.receipt import Log
 from modelling.tables.times import CLOCK, read_times
+from modelling.wording.phrases import counted, quoted
 
 _SAMPLE = 1_000
 _SCORE = r"\d+:\d"  # 2:1, which no clock shows

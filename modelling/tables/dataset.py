@@ -10,6 +10,8 @@ import msgspec
 import pandas as pd
 
 from modelling.errors import InputError, require_columns
+from modelling.roles.meaning import Roles
+from modelling.roles.proposal import propose_roles
 from modelling.tables.cells import Grid
 from modelling.tables.columns import stacked
 from modelling.tables.edits import filtered, with_column
@@ -31,16 +33,27 @@ class Dataset:
     files: tuple[SourceFile, ...]
     preparation: Preparation = field(default_factory=Preparation)
     simulated: bool = False
+    told: Roles | None = None  # the roles as the user last corrected them
 
     @cached_property
     def digest(self) -> str:
         """Differs whenever the table could."""
-        parts = [[(file.name, file.digest) for file in self.files], self.preparation]
+        parts = [[(file.name, file.digest) for file in self.files], self.preparation, self.told]
         return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
 
     @cached_property
     def table(self) -> pd.DataFrame:
         return self.receipt.table
+
+    @cached_property
+    def roles(self) -> Roles:
+        """What the columns of `table` mean."""
+        return propose_roles(self.table, self.told)
+
+    def with_roles(self, roles: Roles) -> "Dataset":
+        other = replace(self, told=roles)
+        vars(other)["receipt"] = self.receipt
+        return other
 
     @cached_property
     def receipt(self) -> Receipt:

@@ -14,12 +14,13 @@ from urllib.error import HTTPError
 from platformdirs import user_cache_path
 
 from modelling.errors import InputError
-from modelling.labels import listed, quoted, season_label, season_start
+from modelling.labels import season_label, season_start
 from modelling.numerics import Progress
 from modelling.tables import limits
 from modelling.tables.dataset import Dataset, SourceFile
 from modelling.tables.football import is_matches
 from modelling.tables.football_files import LEAGUES
+from modelling.wording.phrases import listed, quoted
 
 PAPER_LEAGUES = ("Bundesliga", "Serie A")
 PAPER_SEASONS = tuple(season_label(year) for year in range(2005, 2015))

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError, require_columns
-from modelling.labels import counted, label_text, labels_of, listed, quoted
+from modelling.labels import label_text, labels_of
 from modelling.tables.preparation import AddedColumn, Filter
 from modelling.tables.receipt import Log
+from modelling.wording.phrases import counted, listed, quoted
 
 
 class Operation(NamedTuple):

@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from modelling.errors import InputError
-from modelling.labels import quoted
 from modelling.tables import limits
 from modelling.tables.cells import Cells, Grid, cells_of
 from modelling.tables.delimited import read_delimited
 from modelling.tables.preparation import Preparation, SourceFile
 from modelling.tables.receipt import Log
 from modelling.tables.workbooks import read_workbook
+from modelling.wording.phrases import quoted
 
 SUFFIXES = ("csv", "tsv", "txt", "tab", "xlsx", "xlsm", "xls", "ods", "parquet", "gz", "zip")
 

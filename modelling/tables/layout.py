@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from modelling.errors import InputError
-from modelling.labels import counted, quoted
 from modelling.tables.cells import FIGURE, NO_VALUE, Cells, Grid, Mask, cells_of, filled, matching, spread
 from modelling.tables.names import tidied
 from modelling.tables.receipt import Log
 from modelling.tables.totals import totals_rows
+from modelling.wording.phrases import counted, quoted
 
 _TOP = 200
 _REMARK = r"\*.*|[\pL ]+: .*"

@@ -9,11 +9,11 @@ from typing import IO, Any
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.labels import counted
 from modelling.tables import limits
 from modelling.tables.dataset import Dataset
 from modelling.tables.football import is_matches
 from modelling.tables.preparation import Preparation, SourceFile
+from modelling.wording.phrases import counted
 
 File = str | os.PathLike[str] | IO[Any] | SourceFile
 

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from modelling.labels import counted, in_order, labels_of, listed
+from modelling.labels import in_order, labels_of
 from modelling.tables.checks import impossible_values
 from modelling.tables.preparation import KINDS
+from modelling.wording.phrases import counted, listed
 
 
 @dataclass

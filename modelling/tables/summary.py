@@ -7,9 +7,10 @@ import pandas as pd
 
 from modelling.charts.theme import BLUE, GRID, escaped, figure
 from modelling.findings import Finding
-from modelling.labels import counted, in_order, labels_of, season_start
+from modelling.labels import in_order, labels_of, season_start
 from modelling.tables.dates import spelt_out
 from modelling.tables.football import is_matches
+from modelling.wording.phrases import counted
 
 _BARS = 12
 _CHOICES = 2_000

@@ -10,11 +10,11 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from modelling.errors import InputError
-from modelling.labels import quoted
 from modelling.tables import limits
 from modelling.tables.cells import Grid, cells_of
 from modelling.tables.preparation import Preparation
 from modelling.tables.receipt import Log
+from modelling.wording.phrases import quoted
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)["'][^>]*(?<!/)>""")
 

@@ -12,11 +12,13 @@ _PAGES = {
     "Start": [
         ("data", "Data", "upload_file"),
         ("prepare", "Prepare", "tune"),
+        ("explore", "Explore", "scatter_plot"),
     ],
     "Seasons": [
         ("levels", "Levels", "account_tree"),
         ("season_trajectories", "Season trajectories", "show_chart"),
         ("teams", "Teams", "groups"),
+        ("athletes", "Athletes", "directions_run"),
         ("effects", "Effects", "straighten"),
         ("checks", "Checks", "fact_check"),
         ("compare_models", "Compare models", "compare_arrows"),
@@ -40,6 +42,7 @@ def menu() -> st.Page:
         section: [
             st.Page(_ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
             for name, title, icon in pages
+            if (_ROOT / "pages" / f"{name}.py").exists()
         ]
         for section, pages in _PAGES.items()
     }

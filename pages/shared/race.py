@@ -10,7 +10,7 @@ import streamlit as st
 from modelling.errors import InputError
 from modelling.numerics import Progress
 from modelling.races import editing
-from modelling.races.analysis import AnalysedRaces, analyse_entries
+from modelling.races.analysed_races import AnalysedRaces, analyse_entries
 from modelling.races.entries import Entries, read_entries
 from modelling.races.proposal import propose, propose_matches
 from modelling.races.specification import RaceSpecification

@@ -4,9 +4,9 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from modelling.debrief import store
-from modelling.debrief.archive import open_analysis
 from modelling.errors import InputError
+from modelling.saving import store
+from modelling.saving.archive import open_analysis
 from pages.shared import state
 from pages.shared.widgets import plain
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import streamlit as st
 
-from modelling.debrief import store
 from modelling.debrief.analysis import Analysis
 from modelling.findings import Finding
 from modelling.samples import SAMPLES, load_sample
+from modelling.saving import store
 from modelling.tables.dataset import Dataset
 
 

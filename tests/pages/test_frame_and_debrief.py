@@ -7,7 +7,7 @@ from streamlit.runtime.context import ContextProxy
 from streamlit.testing.v1 import AppTest
 
 from modelling import InputError, open_analysis
-from modelling.debrief import store
+from modelling.saving import store
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "tests" / "formats" / "v1.formline"

@@ -11,10 +11,11 @@ import modelling
 from modelling import InputError
 from modelling.charts import race_bars
 from modelling.races import model_findings, one_race, profiles, sentences, story, wording
-from modelling.races.analysis import analyse_entries
+from modelling.races.analysed_races import analyse_entries
 from modelling.races.proposal import propose_matches
 from modelling.races.specification import Stage
 from modelling.sequential.chain import METHODS
+from modelling.wording import figures
 
 both = pytest.mark.parametrize("kind", ["regatta", "sprint"])
 
@@ -194,5 +195,5 @@ def test_a_match_is_not_told_its_own_future(start, half, reason):
 
 
 def test_an_open_race_is_never_called_certain():
-    assert [wording.percent(p) for p in (0, 1e-9, 0.006, 0.5, 0.995, 1)] == ["0%", "<1%", "1%", "50%", ">99%", "100%"]
-    assert [wording.clock(s) for s in (9.5, 101.23, 119.999)] == ["9.50", "1:41.23", "2:00.00"]
+    assert [figures.percent(p) for p in (0, 1e-9, 0.006, 0.5, 0.995, 1)] == ["0%", "<1%", "1%", "50%", ">99%", "100%"]
+    assert [figures.clock(s) for s in (9.5, 101.23, 119.999)] == ["9.50", "1:41.23", "2:00.00"]

@@ -11,10 +11,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as some
 
 from modelling import InputError, open_analysis
-from modelling.debrief import archive
 from modelling.debrief.analysis import Analysis
-from modelling.debrief.archive import analysis_bytes
 from modelling.debrief.cards import Card
+from modelling.saving import archive
+from modelling.saving.archive import analysis_bytes
 
 
 def zipped(entries, method=ZIP_DEFLATED):

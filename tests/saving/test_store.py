@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from modelling import InputError
-from modelling.debrief import store
 from modelling.samples import load_sample
+from modelling.saving import store
 
 
 def test_a_click_rewrites_only_the_index(analysis, data_folder):

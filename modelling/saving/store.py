@@ -17,9 +17,9 @@ from threading import Lock
 from platformdirs import user_data_path
 
 from modelling.debrief.analysis import Analysis
-from modelling.debrief.archive import INDEX, pack, read_index, unpack
 from modelling.errors import InputError
-from modelling.labels import counted
+from modelling.saving.archive import INDEX, pack, read_index, unpack
+from modelling.wording.phrases import counted
 
 _ID = re.compile(r"[0-9a-f]{32}")
 _MISSING = (

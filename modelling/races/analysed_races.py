@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.labels import counted, listed, quoted
 from modelling.numerics import Progress, silent
 from modelling.races.covariates import derive
 from modelling.races.curves import Curves, model_rows, trace
@@ -17,6 +16,7 @@ from modelling.races.proposal import propose
 from modelling.races.specification import FINISH, RaceSpecification
 from modelling.sequential.chain import METHODS, SequentialModel, fit_sequential
 from modelling.sequential.validation import HeldOut, held_out
+from modelling.wording.phrases import counted, listed, quoted
 
 MOST_STAGES = 30
 _LATEST = 20

@@ -1,0 +1,1 @@
+"""What a table's columns mean. Nothing outside this package reads meaning from a column's name."""

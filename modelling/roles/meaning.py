@@ -1,0 +1,158 @@
+"""What a table's columns mean, apart from its rows. It is stored with the table."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelling.wording.measures import Measure
+
+ROWS = {
+    "match": "a match between two sides",
+    "side": "a match, seen from one side",
+    "result": "a result by an athlete",
+    "race": "a competitor in a race",
+    "mark": "a competitor at one mark of a race",
+    "head_to_head": "a race between two",
+    "event": "an event in a match",
+    "other": "something else",
+}
+SIGNALS = {"shots": "shots", "shots_on_target": "shots on target", "expected_goals": "expected goals"}
+
+_BOTH_SCORES = r"(\d+)\s*[-–—:]\s*(\d+)"
+
+
+@dataclass(frozen=True)
+class Score:
+    """One side's score: the sum of `columns`, each times its `worth`, such as 6 for a goal and 1 for a behind."""
+
+    columns: tuple[str, ...]
+    worth: tuple[float, ...] = (1.0,)
+    piece: int | None = None  # where one column holds both scores, as "2–1": 0 for the first and 1 for the second
+
+    def of(self, table: pd.DataFrame) -> pd.Series:
+        """The score in each row, or NaN."""
+        if self.piece is not None:
+            return table[self.columns[0]].astype("str").str.extract(_BOTH_SCORES)[self.piece].astype(float)
+        parts = table[list(self.columns)].apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
+        return pd.Series(parts @ np.array(self.worth), index=table.index)
+
+
+@dataclass(frozen=True)
+class Period:
+    """Both sides' scores at, or in, one period of a match."""
+
+    name: str  # when it ends, such as "Half time"
+    own: Score
+    against: Score
+
+
+@dataclass(frozen=True)
+class Signal:
+    """A pair of columns that says more about strength than the score does."""
+
+    kind: str  # a key of SIGNALS
+    own: str
+    against: str
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A role that the values and names do not settle. `options` are its likely values, the likeliest first."""
+
+    role: str
+    question: str
+    options: tuple[str | bool | None, ...]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """A field of type `str | None` names a column. In a match, `who` is the home or first-named side."""
+
+    row: str = "other"  # a key of ROWS
+    who: str | None = None
+    against: str | None = None
+    when: str | None = None  # dates, or numbers such as a day or a round
+    season: str | None = None
+    competition: str | None = None  # a league or division; for athletes and races, an event such as a boat class
+    contest: str | None = None  # what names one match, race or meeting
+    stage: str | None = None  # a round, such as a heat, a final or a play-off
+
+    # Results and races. In a table of matches `outcome` is what a multilevel model would describe, if anything.
+    outcome: str | None = None
+    tries: str | None = None  # `outcome` counts hits out of these
+    exposure: str | None = None  # `outcome` is a count over this much opportunity, such as minutes
+    age: str | None = None
+    born: str | None = None
+    place: str | None = None
+    status: str | None = None  # such as DNF or DSQ
+    mark: str | None = None  # which lap or timing point a row is
+
+    # Matches
+    score: Score | None = None
+    score_against: Score | None = None
+    score_unit: str = "goals"  # or "points"
+    venue: str | None = None  # see `home_side`
+    signals: tuple[Signal, ...] = ()
+    periods: tuple[Period, ...] = ()  # in order, without the last, which `score` closes
+    running: bool = True  # whether a period's scores include the earlier periods'
+
+    # Events, whose `contest` is the match and whose `who` is the side
+    minute: str | None = None
+    event: str | None = None
+
+    explains: tuple[str, ...] = ()  # the likeliest predictors of `outcome`
+    parts_of_outcome: tuple[str, ...] = ()  # columns that are part of it or follow from it, so cannot forecast it
+    adapter: str = ""  # the known layout that the table has, such as "football"
+    measures: dict[str, Measure] = field(default_factory=dict, hash=False)  # by column
+    told: tuple[str, ...] = ()  # the fields, and "measure:<column>" entries, that the user set
+    doubts: tuple[Doubt, ...] = ()
+
+    def measure(self, column: str) -> Measure:
+        """The column's display name, unit and better direction."""
+        return self.measures.get(column) or Measure(name=str(column).replace("_", " "))
+
+    def name(self, column: str) -> str:
+        return self.measure(column).name
+
+    @property
+    def lower_is_better(self) -> bool:
+        return self.outcome is not None and bool(self.measure(self.outcome).lower_is_better)
+
+    @property
+    def row_noun(self) -> str:
+        """What to call one row in a sentence."""
+        nouns = {"match": "match", "side": "match", "result": "result", "head_to_head": "race", "event": "event"}
+        return nouns.get(self.row, "row")
+
+    @property
+    def has_matches(self) -> bool:
+        """Whether teams can be rated. A single club's own fixtures need no `who`."""
+        named = self.against is not None and (self.who is not None or self.row == "side")
+        return self.row in ("match", "side") and named and None not in (self.score, self.score_against)
+
+    @property
+    def has_races(self) -> bool:
+        return self.row in ("race", "mark", "head_to_head")
+
+    @property
+    def has_athletes(self) -> bool:
+        """Whether there is a who, a when and a result."""
+        timed = self.when is not None or self.season is not None
+        return self.row in ("result", "race") and timed and None not in (self.who, self.outcome)
+
+    def corrected(self, **changes: Any) -> "Roles":
+        """With fields that the user has set, which no later proposal changes."""
+        doubts = tuple(doubt for doubt in self.doubts if doubt.role not in changes)
+        return replace(self, **changes, told=tuple(dict.fromkeys([*self.told, *changes])), doubts=doubts)
+
+    def with_measure(self, column: str, measure: Measure) -> "Roles":
+        """With a name, unit and direction that the user has set."""
+        entry = f"measure:{column}"
+        return replace(
+            self,
+            measures={**self.measures, column: measure},
+            told=tuple(dict.fromkeys([*self.told, entry])),
+            doubts=tuple(doubt for doubt in self.doubts if doubt.role != entry),
+        )

@@ -1,0 +1,1 @@
+"""The .formline file and automatic saves."""

@@ -1,0 +1,1 @@
+"""The one home of wording: phrases, figures in their units, and claims."""
