@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from modelling.multilevel.fit import MultilevelFit, fit_multilevel
+from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.specification import Specification
+from modelling.reports import season_report
 from modelling.seasons.cautions import cautions
 from modelling.seasons.choices import is_slow
-from modelling.seasons.proposal import propose
 from pages.shared import cache, state
 from pages.shared.widgets import plain, progress
 
 
 def model() -> Specification:
-    table = state.require_data().table
-    return state.current().season or cache.remember("season proposal", lambda: propose(table))
+    state.require_data()
+    return season_report.model_of(state.current())
 
 
 def use(chosen: Specification) -> None:
@@ -21,17 +21,14 @@ def use(chosen: Specification) -> None:
 
 
 def fit_of(chosen: Specification) -> MultilevelFit:
-    table = state.require_data().table
     with progress() as report:
-        return cache.remember(
-            ("season fit", chosen), lambda: fit_multilevel(table, chosen, progress=report), large=True
-        )
+        return season_report.fit_of(state.require_data(), chosen, progress=report)
 
 
 def fit() -> MultilevelFit:
     """The current model's fit. A slow one waits for a button, and the page stops until then."""
     data, chosen = state.require_data(), model()
-    if cache.known(("season fit", chosen)) or not is_slow(data.table, chosen):
+    if season_report.is_fitted(data, chosen) or not is_slow(data.table, chosen):
         return fit_of(chosen)
     slot = st.empty()
     with slot.container():
