@@ -27,6 +27,7 @@ class Analysis:
     view: View = field(default_factory=dict)  # what the pages show, such as the chosen team
     title: str = ""
     cards: tuple[Card, ...] = ()
+    proposed: tuple[str, ...] = ()  # which of "season" and "race" hold a suggestion that was written in on saving
 
     @property
     def name(self) -> str:

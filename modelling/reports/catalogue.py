@@ -23,6 +23,12 @@ class Report(Protocol):
     def result_tables(self, analysis: Analysis) -> dict[str, pd.DataFrame]:
         """Every result table, by the name of its sheet."""
 
+    def script(self, analysis: Analysis) -> str:
+        """Lines of Python that make the same fits through the public API, and print their main figures.
+
+        They may use `modelling`, `analysis`, `table` and `roles`. Users' text enters only as a literal, through !r.
+        """
+
 
 def report(name: str) -> Report:
     return import_module(f"modelling.reports.{name}_report")

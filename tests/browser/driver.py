@@ -7,13 +7,41 @@ import subprocess
 import sys
 import time
 import urllib.request
+from copy import copy
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 
-_IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
-    && document.querySelector('[data-testid=stMain] h1, [data-testid=stMain] iframe, [data-testid=stAlert]')
-    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
+# Notes when the user last acted, when the page last asked for a run, and when the server or the page last stirred.
+_WATCH = """{
+    const seen = (window.lastSeen = {acted: 0, asked: 0, answered: 0, stirred: 0});
+    const note = (what) => () => { seen[what] = performance.now() };
+    for (const kind of ['pointerup', 'keydown', 'input', 'focusout']) addEventListener(kind, note('acted'), true);
+    new MutationObserver(note('stirred')).observe(document, {childList: true, subtree: true});
+    const send = WebSocket.prototype.send, answered = note('answered'), RERUN = 0x5a;  // BackMsg's field 11
+    WebSocket.prototype.send = function (bytes) {
+        this.addEventListener('message', answered);
+        if (bytes[0] === RERUN) seen.asked = performance.now();
+        send.call(this, bytes);
+    };
+}"""
+# Some widgets wait 200 ms before they ask for a run, so an act that has asked for none is given that long.
+_SETTLED = """() => {
+    const {acted, asked, answered, stirred} = window.lastSeen, now = performance.now();
+    const idle = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+        && document.querySelector('[data-testid=stMain] h1, [data-testid=stMain] iframe, [data-testid=stAlert]')
+        && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
+        && answered > asked && (asked > acted || now - acted > 250) && now - Math.max(answered, stirred) > 80;
+    window.idleChecks = idle ? (window.idleChecks ?? 0) + 1 : 0;
+    if (window.idleChecks < 3) return false;
+    window.idleChecks = 0;
+    return true;
+}"""
+# What the browser's Forward button does, which Streamlit follows without starting a new session.
+_TURN_TO = """name => {
+    history.pushState({}, '', `/${name}${location.search}`);
+    dispatchEvent(new PopStateEvent('popstate'));
+}"""
 
 
 def launch_chromium(playwright):
@@ -66,18 +94,16 @@ class Visitor:
     """One person's browser tab."""
 
     def __init__(self, browser, url, size=(1366, 768), **options):
-        self.context = browser.new_context(viewport={"width": size[0], "height": size[1]}, **options)
+        viewport = {"width": size[0], "height": size[1]}
+        self.context = browser.new_context(viewport=viewport, **{"reduced_motion": "reduce", **options})
         self.context.set_default_timeout(60_000)
+        self.context.add_init_script(_WATCH)
         self.page, self.url, self.requests = self.context.new_page(), url, []
         self.context.on("request", lambda request: self.requests.append(request.url))
 
     def settle(self):
         """Wait until the script has run and stayed finished."""
-        while True:
-            self.page.wait_for_function(_IDLE)
-            self.page.wait_for_timeout(250)
-            if self.page.evaluate(_IDLE):
-                break
+        self.page.wait_for_function(_SETTLED, polling=20)
         faults = self.page.get_by_test_id("stException")
         assert not faults.count(), faults.first.inner_text()
         return self
@@ -87,8 +113,14 @@ class Visitor:
         return self.settle()
 
     def go(self, title):
-        """Follow the navigation to a page."""
-        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+        """Follow the menu to a page. One that the menu hides is reached by its address, in the same session."""
+        link = self.page.get_by_test_id("stSidebarNavLink").filter(has=self.page.get_by_text(title, exact=True))
+        if link.count() and link.first.is_visible():
+            link.first.click()
+        else:
+            name = title.lower().replace(" ", "_")
+            assert (ROOT / "pages" / f"{name}.py").exists(), f"The menu has no '{title}'. Give the page's file name."
+            self.page.evaluate(_TURN_TO, name)
         return self.settle()
 
     def click(self, name):
@@ -106,16 +138,24 @@ class Visitor:
 
     def upload(self, *files):
         """Give files to the page's first uploader, and wait for the run that reads them."""
-        before = self.text()
+        before = self.page.evaluate("lastSeen.asked")
         self.page.locator("input[type=file]").first.set_input_files([str(file) for file in files])
-        self.page.wait_for_function(
-            "old => document.querySelector('[data-testid=stMain]').innerText != old", arg=before
-        )
-        self.page.wait_for_timeout(600)
+        self.page.wait_for_function("before => lastSeen.asked > before", arg=before, polling=20)
         return self.settle()
+
+    def new_tab(self, address):
+        """Another tab of the same browser."""
+        other = copy(self)
+        other.page = self.context.new_page()
+        other.page.goto(address)
+        return other.settle()
 
     def text(self):
         return self.page.get_by_test_id("stMain").inner_text()
+
+    def headlines(self):
+        """The cards' headlines, on the Debrief page."""
+        return [box.input_value() for box in self.page.get_by_label("Headline of card").all()]
 
     def traces(self, key):
         """The traces that the chart of the finding `key` has drawn."""
