@@ -19,6 +19,16 @@ ROWS = {
     "other": "something else",
 }
 SIGNALS = {"shots": "shots", "shots_on_target": "shots on target", "expected_goals": "expected goals"}
+DIRECTIONS = {
+    "higher": "Higher is better",
+    "lower": "Lower is better",
+    "time": "It is a time in seconds",
+    "neither": "Neither",
+}
+COLUMN_ROLES = (
+    *("who", "against", "when", "season", "competition", "contest", "stage", "outcome", "tries", "exposure"),
+    *("age", "born", "place", "status", "mark", "venue", "minute", "event"),
+)
 
 _BOTH_SCORES = r"(\d+)\s*[-–—:]\s*(\d+)"
 
@@ -30,6 +40,12 @@ class Score:
     columns: tuple[str, ...]
     worth: tuple[float, ...] = (1.0,)
     piece: int | None = None  # where one column holds both scores, as "2–1": 0 for the first and 1 for the second
+
+    def __str__(self) -> str:
+        if self.piece is not None:
+            return f"the {('first', 'second')[self.piece]} number of {self.columns[0]}"
+        parts = zip(self.columns, self.worth, strict=True)
+        return " + ".join(column if worth == 1 else f"{worth:g} × {column}" for column, worth in parts)
 
     def of(self, table: pd.DataFrame) -> pd.Series:
         """The score in each row, or NaN."""
@@ -63,7 +79,7 @@ class Doubt:
 
     role: str
     question: str
-    options: tuple[str | bool | None, ...]
+    options: tuple[str, ...]  # columns, keys of ROWS or, for the role "measure:<column>", keys of DIRECTIONS
 
 
 @dataclass(frozen=True)
@@ -92,8 +108,9 @@ class Roles:
     # Matches
     score: Score | None = None
     score_against: Score | None = None
-    score_unit: str = "goals"  # or "points"
+    score_unit: str = "goals"  # or "points" or "runs"
     venue: str | None = None  # see `home_side`
+    home_first: bool = True  # whether `who` is at home in a match, where no `venue` says otherwise
     signals: tuple[Signal, ...] = ()
     periods: tuple[Period, ...] = ()  # in order, without the last, which `score` closes
     running: bool = True  # whether a period's scores include the earlier periods'
@@ -156,3 +173,23 @@ class Roles:
             told=tuple(dict.fromkeys([*self.told, entry])),
             doubts=tuple(doubt for doubt in self.doubts if doubt.role != entry),
         )
+
+    def answered(self, doubt: Doubt, option: str) -> "Roles":
+        if not doubt.role.startswith("measure:"):
+            return self.corrected(**{doubt.role: option})
+        column = doubt.role.removeprefix("measure:")
+        measure = replace(self.measure(column), lower_is_better=None if option == "neither" else option != "higher")
+        return self.with_measure(column, replace(measure, unit="time") if option == "time" else measure)
+
+
+def columns_in(role: object) -> tuple[str, ...]:
+    """The columns that the value of a role names."""
+    if isinstance(role, str):
+        return (role,)
+    if isinstance(role, Score):
+        return role.columns
+    if isinstance(role, Period | Signal):
+        return (*columns_in(role.own), *columns_in(role.against))
+    if isinstance(role, tuple):
+        return tuple(column for part in role for column in columns_in(part))
+    return ()

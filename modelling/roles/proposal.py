@@ -1,20 +1,62 @@
-"""Proposes what a table's columns mean."""
+"""Proposes what a table's columns mean, from their values as well as their names."""
+
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
-from modelling.roles.meaning import Roles, Score
+from modelling.roles.columns import Columns
+from modelling.roles.football_data import as_football
+from modelling.roles.match_roles import event_roles, match_roles
+from modelling.roles.meaning import COLUMN_ROLES, Roles, columns_in
+from modelling.roles.results import result_roles
+from modelling.roles.units import with_measures
+
+_RACES = ("race", "mark", "head_to_head")
 
 
 def propose_roles(table: pd.DataFrame, earlier: Roles | None = None) -> Roles:
     """The likeliest roles. Whatever the user set in `earlier` is kept, if the table still has its columns."""
-    if earlier:
-        return earlier
-    if {"home_team", "away_team", "home_goals", "away_goals"} <= set(table.columns):
-        return Roles(
-            row="match",
-            who="home_team",
-            against="away_team",
-            score=Score(("home_goals",)),
-            score_against=Score(("away_goals",)),
-        )
-    return Roles()
+    told, measures = _still_told(table, earlier)
+    columns = Columns(table, told)
+    roles = _by_kind(table, columns)
+    roles = replace(
+        roles,
+        **told,
+        measures=roles.measures | measures,
+        told=(*told, *(f"measure:{column}" for column in measures)),
+    )
+    return with_measures(roles, table, columns)
+
+
+def _by_kind(table: pd.DataFrame, columns: Columns) -> Roles:
+    """Tries each kind of table in turn, from the one whose signs are hardest to mistake."""
+    row = columns.told.get("row")
+    if row in (None, "event") and (events := event_roles(columns)):
+        return events
+    columns.release()
+    if row in (None, "match", "side") and (matches := match_roles(columns)):
+        return as_football(matches, columns)
+    columns.release()
+    if row is None and (matches := match_roles(columns, by_position=True)):
+        return matches
+    columns.release()
+    return result_roles(columns)
+
+
+def _still_told(table: pd.DataFrame, earlier: Roles | None) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The user's roles by field, and their measures by column."""
+    if earlier is None:
+        return {}, {}
+    told, measures = {}, {}
+    for entry in earlier.told:
+        if entry.startswith("measure:"):
+            column = entry.removeprefix("measure:")
+            if column in table.columns:
+                measures[column] = earlier.measure(column)
+            continue
+        value = getattr(earlier, entry)
+        named = columns_in(value) if entry in COLUMN_ROLES or not isinstance(value, str) else ()
+        if set(named) <= set(table.columns):
+            told[entry] = value
+    return told, measures

@@ -25,9 +25,9 @@ def home_side(table: pd.DataFrame, roles: Roles) -> pd.Series:
     """1 where `who` was at home, -1 where `against` was, and 0 on neutral ground.
 
     A `venue` column holds home, away and neutral, or else yes and no. Yes means neutral ground where a row is a whole
-    match, and at home where it is one side's. Without one, the first-named side of a match is at home.
+    match, and at home where it is one side's. Without one, `home_first` decides.
     """
-    usual = 1.0 if roles.row == "match" else 0.0
+    usual = 1.0 if roles.row == "match" and roles.home_first else 0.0
     if roles.venue is None:
         return pd.Series(usual, index=table.index)
     said = labels_of(table[roles.venue]).str.casefold()

@@ -19,11 +19,12 @@ UNITS = {
     "kilograms": "Kilograms",
     "goals": "Goals",
     "points": "Points",
+    "runs": "Runs",
     "years": "Years",
     "place": "A placing",
 }
 _SYMBOLS = {"metres": "m", "centimetres": "cm", "kilometres": "km", "kilograms": "kg"}
-_SPOKEN = ("goals", "points", "years")
+_SPOKEN = ("goals", "points", "runs", "years")
 _TYPED_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?)")
 
 
@@ -87,7 +88,7 @@ class Measure:
             return f"{self.gap(difference)} {'longer' if up else 'shorter'}"
         if self.unit == "place":
             return f"{self.gap(difference)} {'further back' if up else 'further up'}"
-        if self.unit in ("count", "goals", "points"):
+        if self.unit in ("count", "goals", "points", "runs"):
             return f"{self.figure(abs(difference))} {'more' if up else 'fewer'} {self.name}"
         return f"{self.gap(difference)} {'higher' if up else 'lower'}"
 

@@ -1,0 +1,105 @@
+"""Roles for a table of matches, and for a table of the events in them."""
+
+import re
+
+from modelling.roles import scoring, setting, sides
+from modelling.roles.columns import Column, Columns
+from modelling.roles.meaning import Doubt, Roles
+from modelling.roles.results import PEOPLE
+from modelling.roles.venues import says_sides, says_yes_or_no
+
+_MINUTE = re.compile(r"\d{1,3}( ?\+ ?\d{1,2})? ?['′]?")
+_EVENTS = ("event", "type", "kind", "action", "incident", "play")
+
+
+def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
+    """Roles if two sides and their scores can be found. `by_position` accepts scores whose names say nothing."""
+    told_row = columns.told.get("row")
+    who, against = sides.propose_sides(columns)
+    if against is None:
+        return Roles(row=told_row) if told_row else None
+    from_one_side = who is None or columns[against].says(sides.OPPONENTS)
+    if from_one_side and not told_row and _are_players_rows(columns):
+        return None
+
+    pairs = sides.propose_pairs(columns, who, against, from_one_side=from_one_side)
+    final, periods, running = scoring.propose_scoring(columns.sample, pairs)
+    doubts: tuple[Doubt, ...] = ()
+    if final is None and who and (by_position or told_row):
+        final = sides.neighbouring_pair(columns, who, against)
+        if final and not told_row:
+            question = f"Is each row a match, with the scores in '{final.own}' and '{final.against}'?"
+            doubts = (Doubt(role="row", question=question, options=("match", "other")),)
+    if final is None and not told_row:
+        return None
+
+    row = told_row or ("side" if from_one_side else "match")
+    score = columns.told.get("score", final.own if final else None)
+    if final:
+        columns.taken |= {*final.own.columns, *final.against.columns}
+    own_column = score.columns[0] if score and len(score.columns) == 1 and score.piece is None else None
+    return Roles(
+        row=row,
+        who=who,
+        against=against,
+        score=score,
+        score_against=final.against if final else None,
+        score_unit=scoring.unit_of(columns.sample, score) if score else "goals",
+        periods=periods,
+        running=running,
+        signals=scoring.propose_signals(pairs),
+        venue=_propose_venue(columns, row),
+        home_first=who is None or not sides.are_winner_and_loser(columns[who]),
+        when=setting.propose_when(columns, also=("round",)),
+        season=setting.propose_season(columns),
+        competition=setting.propose_competition(columns),
+        stage=setting.propose_stage(columns),
+        contest=columns.give("contest", columns.free(setting.names_a_match), columns.free(_is_called_id)),
+        outcome=own_column,
+        doubts=doubts,
+    )
+
+
+def event_roles(columns: Columns) -> Roles | None:
+    """Roles if each row is something that one side did at some minute of a match."""
+    minute = columns.give("minute", columns.named(("minute", "min", "clock", "minutes", "time"), _holds_minutes))
+    who = columns.give("who", sorted(columns.named((*setting.TEAMS, "for"), lambda c: c.is_label), key=_is_sided))
+    event = columns.give("event", columns.named(_EVENTS, lambda column: column.is_label and column.distinct <= 60))
+    contest = columns.give("contest", columns.free(setting.names_a_match))
+    when = setting.propose_when(columns)
+    if columns.told.get("row") != "event":
+        if minute is None or who is None or (contest is None and when is None):
+            return None
+        # Minutes played stand among many other figures. The minute of an event stands nearly alone.
+        figures = columns.free(lambda c: c.is_number and c.distinct > 2 and not c.says(setting.IDENTIFIERS))
+        plainly = columns[minute].says(("minute", "clock")) or not columns[minute].is_number
+        if not plainly and (event is None or any(not column.is_season for column in figures)):
+            return None
+    return Roles(row="event", who=who, when=when, contest=contest, minute=minute, event=event)
+
+
+def _propose_venue(columns: Columns, row: str) -> str | None:
+    spelt_out = columns.free(lambda column: column.is_label and column.distinct <= 6 and says_sides(column.values))
+    # H, D and A are results, and so are H and A in a sport without draws.
+    spelt_out = [column for column in spelt_out if not column.says(("result", "ftr", "htr", "res", "winner"))]
+    flags = columns.named(("neutral",) if row == "match" else ("home",), lambda column: says_yes_or_no(column.values))
+    return columns.give("venue", spelt_out, flags)
+
+
+def _are_players_rows(columns: Columns) -> bool:
+    """Whether a row is one player's match, which repeats the team's score."""
+    return bool(columns.named(set(PEOPLE) - {"name"}, lambda column: len(column.words) < 3 and column.distinct > 1))
+
+
+def _holds_minutes(column: Column) -> bool:
+    if column.says(("time",)):
+        return column.share_like(_MINUTE) > 0.9
+    return column.within(0, 200) or column.share_like(_MINUTE) > 0.9
+
+
+def _is_sided(column: Column) -> bool:
+    return column.says(("home", "away"))
+
+
+def _is_called_id(column: Column) -> bool:
+    return column.words == ("id",)

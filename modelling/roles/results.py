@@ -1,0 +1,154 @@
+"""Roles for a table of who, when and a result."""
+
+from modelling.roles import setting
+from modelling.roles.columns import Column, Columns
+from modelling.roles.meaning import Doubt, Roles
+
+PEOPLE = (
+    *("athlete", "player", "competitor", "runner", "swimmer", "rider", "skier", "skater", "rower", "driver", "golfer"),
+    *("batter", "batsman", "bowler", "pitcher", "lifter", "gymnast", "archer", "jumper", "thrower", "shooter", "crew"),
+    *("horse", "subject", "participant", "person", "name", "surname"),
+)
+PLACES = ("place", "placing", "position", "pos", "rank", "ranking", "rk")
+
+_RESULTS = ("result", "mark", "performance", "perf", "time", "total", "score", "distance", "best", "points", "rating")
+_CONDITIONS = ("wind", "sleep", "altitude", "temperature", "temp", "humidity", "lane", "bib", "heat", "draw", "round")
+_BODY = ("bodyweight", "bwt", "weight", "mass")
+_TRIES = (
+    "attempts",
+    "attempted",
+    "att",
+    "tries",
+    "trials",
+    "shots",
+    "appearances",
+    "bats",
+    "throws",
+    "kicks",
+    "serves",
+)
+_TRIES_IN_SHORT = ("pa", "ab", "fga", "fta", "n", "size")
+_HITS = ("made", "hits", "scored", "successes", "converted")
+_EXPOSURES = ("minutes", "mins", "min", "mp", "games", "matches", "hours", "innings")
+_MEETINGS = ("meeting", "meet", "race", "regatta", "tournament", "competition", "match", "game", "event", "venue")
+_NOT_PEOPLE = (*_MEETINGS, *setting.TEAMS, *PLACES, "nationality", "nat", "city", "location", "coach", "opponent")
+_MOST_OPTIONS = 8
+
+
+def result_roles(columns: Columns) -> Roles:
+    """The row is "result" if there is a who, a when and something measured, and otherwise "other"."""
+    born = columns.give("born", columns.named(setting.BIRTH, lambda column: column.is_date or column.is_season))
+    when = setting.propose_when(columns)
+    season = setting.propose_season(columns)
+    age = columns.give("age", columns.named(("age",), lambda column: column.within(4, 110)))
+    who, doubts = _propose_who(columns)
+    placed = columns.named(PLACES, lambda column: column.is_count and len(column.words) < 3)
+    place = columns.give("place", placed)
+    if who and born is None:
+        born = columns.give("born", columns.free(lambda column: column.is_date and _fixed_within(columns, column, who)))
+
+    ranked = _likely_outcomes(columns) or [(0, column) for column in placed]
+    outcome = columns.give("outcome", [column for _, column in ranked])
+    suits = who is not None and outcome is not None and (when is not None or season is not None)
+    row = columns.told.get("row", "result" if suits else "other")
+    if row == "other":
+        return Roles(row=row, when=when, season=season, outcome=columns.told.get("outcome"))
+    if outcome is None:
+        return Roles(row=row, who=who, when=when, season=season, age=age, born=born, doubts=doubts)
+
+    if "outcome" not in columns.told and len(ranked) > 1 and ranked[0][0] <= ranked[1][0]:
+        options = tuple(column.name for _, column in ranked[:_MOST_OPTIONS])
+        doubts += (Doubt(role="outcome", question="Which result do you want to follow?", options=options),)
+    measured = columns[outcome]
+    tries = columns.give("tries", _tries_of(columns, measured))
+    return Roles(
+        row=row,
+        who=who,
+        when=when,
+        season=season,
+        age=age,
+        born=born,
+        place=None if place == outcome else place,
+        outcome=outcome,
+        tries=tries,
+        exposure=columns.give("exposure", [] if tries else _exposures_of(columns, measured)),
+        competition=columns.give("competition", _disciplines(columns, measured)),
+        contest=columns.give("contest", columns.named(_MEETINGS, lambda c: c.is_label and c.distinct > 2)),
+        explains=tuple(c.name for c in columns.named(_CONDITIONS[:6], lambda c: c.is_number and c.distinct > 2)),
+        doubts=doubts,
+    )
+
+
+def _propose_who(columns: Columns) -> tuple[str | None, tuple[Doubt, ...]]:
+    def could_be(column: Column) -> bool:
+        numbered = column.is_count and (len(column.words) == 1 or column.says(setting.IDENTIFIERS))
+        return (column.is_label or numbered) and not column.says(_NOT_PEOPLE)
+
+    named = columns.named(PEOPLE, could_be)
+    if named or "who" in columns.told:
+        # A full name says more than an id, and tells more people apart than a first name does.
+        return columns.give("who", sorted(named, key=lambda column: (not column.is_label, -column.distinct))), ()
+    labels = columns.free(lambda column: column.is_label and 2 < column.distinct <= 0.8 * len(column.values))
+    labels.sort(key=lambda column: (column.says(_NOT_PEOPLE), -column.distinct))
+    if len(labels) < 2:
+        return columns.give("who", labels), ()
+    options = tuple(column.name for column in labels[:_MOST_OPTIONS])
+    doubt = Doubt(role="who", question="Which column says whose result it is?", options=options)
+    return columns.give("who", labels), (doubt,)
+
+
+def _likely_outcomes(columns: Columns) -> list[tuple[int, Column]]:
+    """The measured columns, each with how strongly it suggests itself, the strongest first."""
+
+    def strength(column: Column) -> int:
+        if column.says((*_CONDITIONS, *_BODY, *_TRIES, *_EXPOSURES, *_TRIES_IN_SHORT)):
+            return -1
+        called = [word for word in column.words if word in _RESULTS]
+        points = 3 if column.read_as_time else 0
+        if called:
+            points += 2 if len(column.words) == 1 else 1
+        if called and called[0] in _RESULTS[:5] and len(column.words) == 1:
+            points += 1
+        return points
+
+    def is_measured(column: Column) -> bool:
+        labelling = column.says((*setting.IDENTIFIERS, *PLACES, *PEOPLE)) and column.is_count
+        return column.is_number and column.distinct > 1 and not labelling and not column.is_season
+
+    return sorted(((strength(column), column) for column in columns.free(is_measured)), key=lambda item: -item[0])
+
+
+def _tries_of(columns: Columns, hits: Column) -> list[Column]:
+    """The counts that the hits never pass, and that they grow with."""
+
+    def bounds(tries: Column) -> bool:
+        possible = hits.is_count and tries.is_count and not (hits.numbers > tries.numbers).any()
+        return possible and (hits.says(_HITS) or hits.correlation(tries) > 0.25)
+
+    return sorted(columns.named((*_TRIES, *_TRIES_IN_SHORT), bounds), key=lambda tries: -hits.correlation(tries))
+
+
+def _exposures_of(columns: Columns, count: Column) -> list[Column]:
+    if not count.is_count:
+        return []
+    return columns.named(_EXPOSURES, lambda column: column.is_number and count.correlation(column) > 0.25)
+
+
+def _disciplines(columns: Columns, outcome: Column) -> list[Column]:
+    """Columns such as the event or the stroke, whose results cannot be set beside each other."""
+    if not outcome.is_number:
+        return []
+
+    def splits_results(column: Column) -> bool:
+        if not 1 < column.distinct <= len(column.values) / 5:
+            return False
+        typical = outcome.cells.astype(float).groupby(column.cells).transform("median")
+        return bool(
+            (outcome.cells - typical).abs().mean() < 0.5 * (outcome.cells - outcome.cells.median()).abs().mean()
+        )
+
+    return columns.named(("event", "discipline", "distance", "stroke", "apparatus", "test", "exercise"), splits_results)
+
+
+def _fixed_within(columns: Columns, column: Column, who: str) -> bool:
+    return column.distinct > 1 and bool(column.cells.groupby(columns[who].cells).nunique().max() == 1)

@@ -1,0 +1,109 @@
+"""Among the figures given for both sides: the score, the scores by period, and the signals of strength."""
+
+import numpy as np
+import pandas as pd
+
+from modelling.roles.meaning import Period, Score, Signal
+from modelling.roles.sides import PERIODS, Pair
+
+_SCORES = ("score", "scores", "points", "pts", "goals", "runs", "g", "result", "res")
+_FINAL = ("final", "ft", "full", "time", "fulltime", "total", "tot", "end")
+_HALF_TIME = ("ht", "half", "halftime")
+_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
+_PERIOD_WORDS = (*PERIODS, *_HALF_TIME, *_ORDINALS, "st", "nd", "rd", "th")
+# Sports that are published as their ways of scoring, with what each is worth: Australian, then Gaelic football.
+_WORTH = ({"goals": 6.0, "behinds": 1.0}, {"goals": 3.0, "points": 1.0})
+_MOST_TABLE_POINTS = 5  # a column of "points" that never passes this is for the league table
+_BREAKS = {2: ("Half time",), 4: ("Quarter time", "Half time", "Three-quarter time")}
+_AT_THE_END = 0
+
+
+def propose_scoring(rows: pd.DataFrame, pairs: list[Pair]) -> tuple[Pair | None, tuple[Period, ...], bool]:
+    """The final score, the periods before it, and whether their scores are running totals."""
+    by_period: dict[int, list[Pair]] = {}
+    for pair in pairs:
+        if pair.counts:
+            by_period.setdefault(_period_number(pair.stem), []).append(pair)
+    scores = {number: score for number, found in by_period.items() if (score := _score_among(rows, found))}
+    final = scores.pop(_AT_THE_END, None)
+    periods = [scores[number] for number in sorted(scores)]
+    if not periods:
+        return final, (), True
+
+    values = np.array([pd.concat([pair.own.of(rows), pair.against.of(rows)]) for pair in periods])
+    running = bool(np.mean((np.diff(values, axis=0) < 0).any(axis=0)) < 0.02)
+    if final is None:
+        if len(periods) == 1:
+            return None, (), True
+        final = periods[-1] if running else _added(periods)
+    totals = pd.concat([final.own.of(rows), final.against.of(rows)]).to_numpy()
+    reached = values[-1] if running else values.sum(axis=0)
+    known = ~np.isnan(reached + totals)
+    if not known.any():
+        return final, (), True
+    if len(periods) > 1 and np.mean(reached[known] == totals[known]) > 0.7:  # the rest went to extra time
+        periods = periods[:-1]
+    names = _BREAKS.get(len(periods) + 1) or [f"End of period {number + 1}" for number in range(len(periods))]
+    named = zip(names, periods, strict=True)
+    return final, tuple(Period(name=name, own=pair.own, against=pair.against) for name, pair in named), running
+
+
+def propose_signals(pairs: list[Pair]) -> tuple[Signal, ...]:
+    kinds = {
+        "expected_goals": ({"xg"}, {"expected", "goals"}),
+        "shots_on_target": ({"shots", "on", "target"}, {"shots", "target"}, {"shots", "on", "goal"}, {"sot"}, {"sog"}),
+        "shots": ({"shots"}, {"total", "shots"}, {"sh"}),
+    }
+    found = []
+    for kind, spellings in kinds.items():
+        pair = next((pair for pair in pairs if set(pair.stem) in spellings and pair.own.piece is None), None)
+        if pair:
+            found.append(Signal(kind=kind, own=pair.own.columns[0], against=pair.against.columns[0]))
+    return tuple(found)
+
+
+def unit_of(rows: pd.DataFrame, score: Score) -> str:
+    """What a score is counted in: by its name or, failing that, by its size."""
+    name = " ".join(score.columns).casefold()
+    if set(score.worth) != {1.0}:
+        return "points"
+    for unit, spelling in (("goals", "goal"), ("runs", "run"), ("points", "point"), ("points", "pts")):
+        if spelling in name:
+            return unit
+    return "points" if score.of(rows).mean() > 8 else "goals"
+
+
+def _period_number(stem: tuple[str, ...]) -> int:
+    for word in stem:
+        if word.isdigit():
+            return int(word)
+        if word in _ORDINALS:
+            return _ORDINALS[word]
+    return 1 if set(stem) & set(_HALF_TIME) else _AT_THE_END
+
+
+def _score_among(rows: pd.DataFrame, pairs: list[Pair]) -> Pair | None:
+    """The pair, or the weighted sum of pairs, that is the score at one time."""
+    by_word: dict[str, Pair] = {}
+    for pair in pairs:
+        rest = [word for word in pair.stem if word not in (*_FINAL, *_PERIOD_WORDS) and not word.isdigit()]
+        if len(rest) < 2:
+            by_word.setdefault("".join(rest), pair)
+    if "points" in by_word and "goals" in by_word and by_word["points"].own.of(rows).max() <= _MOST_TABLE_POINTS:
+        del by_word["points"]
+    has_total = bool({"score", ""} & set(by_word)) or {"points", "behinds"} <= set(by_word)
+    for worth in _WORTH:
+        if not has_total and set(worth) <= set(by_word):
+            return _added([by_word[word] for word in worth], tuple(worth.values()))
+    return next((by_word[word] for word in (*_SCORES[:2], "", *_SCORES[2:]) if word in by_word), None)
+
+
+def _added(pairs: list[Pair], worth: tuple[float, ...] | None = None) -> Pair:
+    def total(scores: list[Score]) -> Score:
+        weights = worth or (1.0,) * len(scores)
+        return Score(
+            columns=tuple(column for score in scores for column in score.columns),
+            worth=tuple(weight * each for weight, score in zip(weights, scores, strict=True) for each in score.worth),
+        )
+
+    return Pair(stem=(), own=total([p.own for p in pairs]), against=total([p.against for p in pairs]), counts=True)

@@ -1,0 +1,49 @@
+"""When and where a row happened: its date, season, competition and round."""
+
+from modelling.roles.columns import Column, Columns
+
+BIRTH = ("dob", "birth", "born", "birthdate", "birthday", "yob")
+TEAMS = ("team", "club", "side", "squad", "nation", "country", "tm")
+IDENTIFIERS = ("id", "no", "number", "num", "code", "key")
+
+_COUNTED_TIME = ("day", "days", "matchday", "week", "gameweek", "wk", "session", "period", "month", "visit")
+_COMPETITIONS = ("league", "division", "div", "competition", "comp", "tournament", "conference", "tier")
+_STAGES = ("stage", "phase", "round", "playoff", "playoffs", "matchday", "week", "wk")
+
+
+def propose_when(columns: Columns, also: tuple[str, ...] = ()) -> str | None:
+    """A date, or else a number that counts days, weeks, or any of `also`."""
+    dates = columns.free(lambda column: column.is_date and not column.says(BIRTH))
+    # Of several dates, one of birth is far earlier than the rest, and one of export never varies.
+    dates.sort(key=lambda column: (not column.says(("date",)), column.distinct < 2, -_latest_year(column)))
+    counted = columns.named((*_COUNTED_TIME, *also), lambda c: c.is_number and c.distinct > 1 and len(c.words) < 3)
+    return columns.give("when", dates, counted)
+
+
+def propose_season(columns: Columns) -> str | None:
+    named = columns.named(("season",), lambda column: len(column.words) < 3 and column.distinct > 0)
+    named.sort(key=lambda column: not column.is_season)
+    named = [column for column in named if column.is_season or len(column.words) == 1 or column.says(IDENTIFIERS)]
+    years = columns.named(("year", "yr"), lambda column: column.is_count and not column.says(BIRTH))
+    written = columns.free(lambda column: column.is_label and column.is_season and not column.says(BIRTH))
+    return columns.give("season", named, years, written)
+
+
+def propose_competition(columns: Columns) -> str | None:
+    found = columns.named(_COMPETITIONS, lambda c: c.distinct > 0 and (c.is_label or c.is_count) and len(c.words) < 3)
+    return columns.give("competition", sorted(found, key=lambda column: not column.is_label))
+
+
+def propose_stage(columns: Columns) -> str | None:
+    found = columns.named(_STAGES, lambda column: column.distinct > 1 and not column.is_date)
+    return columns.give("stage", found)
+
+
+def names_a_match(column: Column) -> bool:
+    """Whether the name is "match", "game_id" or the like."""
+    rest = [word for word in column.words if word not in IDENTIFIERS]
+    return len(rest) == 1 and rest[0] in ("match", "game", "fixture") and not column.is_date
+
+
+def _latest_year(column: Column) -> int:
+    return int(str(column.values.max())[:4])
