@@ -1,0 +1,1 @@
+"""One model of teams: ratings that move match by match, forecasts, tables and outlooks."""

@@ -1,0 +1,113 @@
+"""Leagues that share teams are rated together, as a pool. This lays a pool out as arrays, season by season."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from modelling.errors import InputError
+from modelling.numerics import Floats, Ints
+from modelling.teams.matches import Matches
+
+MOST_TEAMS = 600
+_MOST_LEVELS = 12  # competitions with a scoring rate of their own; the smaller ones share the last
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """One season of a pool. Arrays have a row for each match, in order of time, and the home side first."""
+
+    season: str
+    teams: pd.Index
+    divisions: np.ndarray  # (team) the league in which it has most matches
+    matches: Ints  # rows of `Matches.table`
+    days: Floats
+    sides: Ints  # (match, side) places in `teams`
+    at_home: Floats
+    level: Ints  # which of the pool's scoring rates applies
+    values: Floats  # (match, side, channel): the score, then each signal. NaN is not known.
+
+    @cached_property
+    def day_bounds(self) -> Ints:
+        """Where each day's matches begin, and then the number of matches."""
+        return np.append(np.unique(self.days, return_index=True)[1], len(self.days))
+
+    def before(self, day: float) -> "Term":
+        """The same teams, with only the matches before `day`."""
+        end = int(np.searchsorted(self.days, day))
+        by_match = {
+            name: getattr(self, name)[:end] for name in ("matches", "days", "sides", "at_home", "level", "values")
+        }
+        return Term(season=self.season, teams=self.teams, divisions=self.divisions, **by_match)
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    leagues: tuple[str, ...]  # the largest first
+    signals: tuple[str, ...]  # those that it has any values for
+    terms: tuple[Term, ...]
+
+    @property
+    def levels(self) -> int:
+        return min(len(self.leagues), _MOST_LEVELS)
+
+    def level_of(self, league: str) -> int:
+        return min(self.leagues.index(league), self.levels - 1)
+
+    def joined(self, name: str) -> np.ndarray:
+        """One of the terms' arrays, for all the matches."""
+        return np.concatenate([getattr(term, name) for term in self.terms])
+
+
+def connected_leagues(matches: Matches) -> dict[str, tuple[str, ...]]:
+    """For each league, all those that it is linked to by teams in common, the largest first."""
+    table = matches.table
+    sizes = table["league"].value_counts()
+    groups: list[tuple[set[str], set[str]]] = []
+    for league, rows in table.groupby("league"):
+        leagues, teams = {str(league)}, {*rows["home"].unique(), *rows["away"].unique()}
+        for group in [group for group in groups if not teams.isdisjoint(group[1])]:
+            groups.remove(group)
+            leagues, teams = leagues | group[0], teams | group[1]
+        groups.append((leagues, teams))
+    ordered = [tuple(sorted(leagues, key=lambda name: (-sizes[name], name))) for leagues, _ in groups]
+    return {league: leagues for leagues in ordered for league in leagues}
+
+
+def pool_of(matches: Matches, leagues: tuple[str, ...]) -> Pool:
+    table = matches.table[matches.table["league"].isin(leagues)]
+    signals = tuple(kind for kind in matches.signals if (table[f"home_{kind}"] > 0).any())
+    columns = [f"{side}_{channel}" for side in ("home", "away") for channel in ("score", *signals)]
+    values = table[columns].to_numpy(float).reshape(len(table), 2, -1)
+    league = pd.Index(leagues).get_indexer(pd.Index(table["league"]))
+    codes, names = pd.factorize(pd.concat([table["home"], table["away"]]), sort=True)
+    sides, days = codes.reshape(2, -1).T, table["day"].to_numpy()
+
+    # A term begins on the day of a new season's first match, and takes in what is left of the season before.
+    season, seasons = pd.factorize(table["season"])
+    latest = np.maximum.accumulate(season)[np.searchsorted(days, days, side="right") - 1]
+    terms = []
+    for number in np.unique(latest):
+        rows = np.flatnonzero(latest == number)
+        teams, places = np.unique(sides[rows], return_inverse=True)
+        if len(teams) > MOST_TEAMS:
+            raise InputError(
+                f"{len(teams):,} teams play in {seasons[number]}, and at most {MOST_TEAMS} can be rated together. "
+                "Filter to fewer competitions, or check that the two columns of sides hold teams' names."
+            )
+        played = np.zeros((len(teams), len(leagues)))
+        np.add.at(played, (places, league[rows, None]), 1)
+        term = Term(
+            season=str(seasons[number]),
+            teams=names[teams],
+            divisions=np.array(leagues)[played.argmax(axis=1)],
+            matches=table.index.to_numpy()[rows],
+            days=days[rows],
+            sides=places,
+            at_home=table["at_home"].to_numpy()[rows],
+            level=np.minimum(league[rows], _MOST_LEVELS - 1),
+            values=values[rows],
+        )
+        terms.append(term)
+    return Pool(leagues=leagues, signals=signals, terms=tuple(terms))

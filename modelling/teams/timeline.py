@@ -1,0 +1,129 @@
+"""When each match was played, and in which season, from dates, rounds or the order of the rows."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from modelling.labels import in_order, labels_of, season_label
+from modelling.numerics import Floats, Ints
+
+EPOCH = pd.Timestamp("1970-01-01")
+ONE_SEASON = "all matches"
+YEAR = 365
+
+_BREAK = 28  # days without a match that could be a close season
+_LONG_BREAK = 60
+_SHORTEST_YEAR = 270  # days from one season's start to the next
+_LONGEST_SEASON = 500
+_WEEK = 7.0
+
+
+def dates_in(column: pd.Series) -> pd.Series | None:
+    """A column as dates and times, or None if it holds something else, such as rounds."""
+    if column.dtype.kind == "M":
+        return column.dt.tz_localize(None)
+    if column.dtype.kind in "iufb":
+        return None
+    text = column.astype("str")
+    if not text.dropna().str.contains(r"\d+\W+\w+\W+\d+").any():
+        return None
+    # Text may put the day or the month first: take the reading that fits most rows, then keeps them most in order.
+    dated = text.str.replace(r"(?<=:\d\d)\s*(Z|[+-]\d\d:?\d\d)$", "", regex=True)
+    best = pd.to_datetime(dated, format="ISO8601", errors="coerce")
+    if best.count() < text.count() / 2:
+        readings = [pd.to_datetime(dated, format="mixed", dayfirst=first, errors="coerce") for first in (True, False)]
+        best = min(readings, key=lambda dates: (-dates.count(), dates.diff().dt.days.abs().sum()))
+    return best if best.count() >= text.count() / 2 else None
+
+
+def days_of(dates: pd.Series) -> Floats:
+    return (dates.dt.normalize() - EPOCH).dt.days.to_numpy(float)
+
+
+def date_of(day: float) -> pd.Timestamp:
+    return EPOCH + pd.Timedelta(days=day)
+
+
+def seasons_from_dates(matches: pd.DataFrame) -> pd.Series:
+    """Season labels for `matches` in order of `day`, from each league's breaks."""
+    spans = []
+    for _, league in matches.groupby("league"):
+        spans += [league["day"].iloc[start:end] for start, end in pairwise([*_season_starts(league), len(league)])]
+    ends = [(date_of(days.iloc[0]), date_of(days.iloc[-1])) for days in spans]
+    over_new_year = {
+        matches.at[days.index[0], "league"]
+        for days, (first, last) in zip(spans, ends, strict=True)
+        if first.year < last.year
+    }
+    labels = pd.Series("", index=matches.index, dtype="str")
+    for days, (first, last) in zip(spans, ends, strict=True):
+        if matches.at[days.index[0], "league"] not in over_new_year:
+            labels[days.index] = str(first.year)
+        elif first.year == last.year and first.month < 6:
+            labels[days.index] = season_label(first.year - 1)
+        else:
+            labels[days.index] = season_label(first.year)
+    return labels
+
+
+def _season_starts(league: pd.DataFrame) -> list[int]:
+    """A break ends a season if the fixtures after it repeat that season's, or bring in new teams."""
+    days = league["day"].to_numpy()
+    fixtures = list(zip(league["home"], league["away"], strict=True))
+    resumptions = np.flatnonzero(np.diff(days) >= _BREAK) + 1
+    starts = [0]
+    for start, end in pairwise([*resumptions, len(days)]):
+        played = set(fixtures[starts[-1] : start])
+        teams = {team for fixture in played for team in fixture}
+        afresh = np.mean([fixture in played or not teams.issuperset(fixture) for fixture in fixtures[start:end]])
+        long_enough = days[start] - days[starts[-1]] >= _SHORTEST_YEAR or days[start] - days[start - 1] >= _LONG_BREAK
+        if long_enough and (afresh > 0.3 or days[end - 1] - days[starts[-1]] > _LONGEST_SEASON):
+            starts.append(int(start))
+    if max(days[end - 1] - days[start] for start, end in pairwise([*starts, len(days)])) > _LONGEST_SEASON:
+        # Play that never stops is cut into calendar years.
+        years = days.astype("datetime64[D]").astype("datetime64[Y]")
+        return [int(start) for start in np.unique(years, return_index=True)[1]]
+    return starts
+
+
+def round_order(rounds: pd.Series) -> pd.Series:
+    """Numbered rounds in their natural order, then named ones, such as finals, as they first appear."""
+    labels = labels_of(rounds)
+    distinct = list(labels.dropna().unique())
+    numbered = in_order(label for label in distinct if any(letter.isdigit() for letter in label))
+    order = [*numbered, *(label for label in distinct if label not in numbered)]
+    return labels.map({label: float(place) for place, label in enumerate(order)}).astype(float).fillna(len(order))
+
+
+def seasons_from_rounds(matches: pd.DataFrame) -> pd.Series:
+    """One season, unless the rounds start again and teams play in them a second time."""
+    if not matches.duplicated(["league", "order", "home"]).mean() > 0.1:
+        return pd.Series(ONE_SEASON, index=matches.index, dtype="str")
+    by_league = matches.groupby("league")["order"]
+    restarts = (by_league.diff() < 0) & (matches["order"] == by_league.transform("min"))
+    return "season " + labels_of(restarts.groupby(matches["league"]).cumsum() + 1)
+
+
+def days_from_order(matches: pd.DataFrame) -> pd.Series:
+    """Stand-in days for undated matches: rounds a week apart, or closer if a year would not hold them."""
+    days = pd.Series(0.0, index=matches.index)
+    for year, season in enumerate(in_order(matches["season"].unique())):
+        for _, league in matches[matches["season"] == season].groupby("league"):
+            ordered = league.sort_values("order", kind="stable")
+            steps = _rounds(ordered)
+            days[ordered.index] = year * YEAR + steps * min(_WEEK, (YEAR - _BREAK) / (steps[-1] + 1))
+    return days
+
+
+def _rounds(matches: pd.DataFrame) -> Ints:
+    """A new round begins where `order` changes, or a team would play twice."""
+    steps = np.zeros(len(matches), dtype=np.intp)
+    step, current = -1, None
+    busy: set[str] = set()
+    for row, (order, home, away) in enumerate(zip(matches["order"], matches["home"], matches["away"], strict=True)):
+        if order != current or home in busy or away in busy:
+            step, current, busy = step + 1, order, set()
+        busy |= {home, away}
+        steps[row] = step
+    return steps
