@@ -111,8 +111,8 @@ class Coding:
                 )
         return result
 
-    def indicators(self, source: Source) -> Floats:
-        """(label, row): 1 where the row has that label, and NaN where it has none."""
+    def places(self, source: Source) -> Ints:
+        """Each row's position in `labels`, or −1 where it has no label."""
         assert self.labels is not None
         codes, values = source.labels(self.variable.column)
         texts = [label_text(value) for value in values]
@@ -122,8 +122,14 @@ class Coding:
                 f"'{self.variable.column}' holds '{texts[codes[unknown][0]]}', which the model has not seen. "
                 f"Use one of {quoted(self.labels)}."
             )
+        return places
+
+    def indicators(self, source: Source) -> Floats:
+        """(label, row): 1 where the row has that label, and NaN where it has none."""
+        assert self.labels is not None
+        places = self.places(source)
         indicators = (places == np.arange(len(self.labels))[:, None]).astype(float)
-        indicators[:, codes < 0] = np.nan
+        indicators[:, places < 0] = np.nan
         return indicators
 
 

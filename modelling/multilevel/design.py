@@ -4,17 +4,17 @@ Predictors are made orthonormal here and converted back afterwards, so no result
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
 from modelling.multilevel.columns import Coding, Column, Source, expand, matrix
-from modelling.multilevel.engine.families import FAMILIES, Outcome
 from modelling.multilevel.engine.layout import Grouping, Layout, arrange
 from modelling.multilevel.engine.loadings import Block, Loadings
 from modelling.multilevel.engine.problem import Problem
+from modelling.multilevel.families.base import Family, Outcome
 from modelling.multilevel.levels import Level, read_levels
 from modelling.multilevel.response import read_response
 from modelling.multilevel.specification import Specification, Variable
@@ -32,14 +32,23 @@ class Design:
     used: Mask
     source: Source
     codings: dict[Variable, Coding]
-    success: str | None
     columns: list[Column]  # the fixed effects that are estimated
     repeats: dict[str, list[str]]  # those that are not, with the ones that each repeats
     to_coefficients: Floats  # from the engine's β
+    origin: Floats  # what centring took off the engine's x, where no intercept makes up for it
     log_scale: float  # log det of that conversion, which the REML criterion depends on
     levels: list[Level]
     to_effects: Floats  # (axis, axis): from Λu to effects in the predictors' own units
     problem: Problem
+
+    @property
+    def success(self) -> str | None:
+        """For a response of two labels, the one whose chance is modelled."""
+        return self.problem.family.success
+
+    def fixed(self, source: Source) -> Floats:
+        """The engine's x for the source's rows, as (coefficient, row)."""
+        return self.to_coefficients.T @ matrix(self.columns, self.codings, source) - self.origin[:, None]
 
     def in_table_order(self, values: Floats) -> Floats:
         """Values for the engine's sorted rows, put back in the order of the used rows."""
@@ -60,6 +69,8 @@ def complete_rows(source: Source, columns: Sequence[str]) -> Mask:
 
 
 def build_design(table: pd.DataFrame, model: Specification) -> Design:
+    if model.smooths or model.drifts:
+        raise InputError("Curves and drift cannot be fitted yet. Leave them out.")
     source = Source(table, model.columns)
     used = complete_rows(source, model.columns)
     if used.sum() < 3:
@@ -69,46 +80,63 @@ def build_design(table: pd.DataFrame, model: Specification) -> Design:
     source.keep(used)
     if model.response in model.predictors:
         raise InputError(f"'{model.response.name}' is the response, so it cannot be a predictor too. Remove it.")
-    outcome, success = read_response(model, source)
+    family, outcome = read_response(model, source)
     codings = {variable: Coding(variable, source) for variable in (*model.predictors, *model.offsets)}
     for variable in model.predictors:
         if len(codings[variable].labels or "..") < 2:
             raise _constant(variable.name)
-    columns = expand(model.fixed, codings)
+    columns = expand(model.fixed if family.has_intercept else replace(model.fixed, intercept=True), codings)
     levels = read_levels(model.random, codings, source)
-    _check_size(model, outcome, columns, levels)
+    _check_size(model, family, outcome, columns, levels)
 
     # A model without levels runs through the same code as one unit whose effect has no loading.
     layout = arrange([level.grouping for level in levels] or [Grouping(np.zeros(source.size, dtype=np.intp), 1, 1)])
     _check_crossing(layout, levels)
     order = layout.order
     x, columns, repeats, to_coefficients = _fixed_part(columns, matrix(columns, codings, source, order))
+    origin = np.zeros(len(x))
+    if not family.has_intercept:
+        # The intercept has served to centre and code the other columns. Thresholds now take its place.
+        x, columns, origin, to_coefficients = x[1:], columns[1:], -to_coefficients[0, 1:], to_coefficients[1:, 1:]
     if source.size <= len(columns):
         raise InputError(f"{source.size} rows cannot support {len(columns)} coefficients. Use fewer predictors.")
     slopes = list(dict.fromkeys(column for level in levels for column in level.effects if column.parts))
     z, loadings, to_effects = _random_part(levels, layout, slopes, matrix(slopes, codings, source, order))
     offset = sum((codings[variable].numbers(source)[order] for variable in model.offsets), 0.0)
-    outcome = Outcome(outcome.y[order], None if outcome.trials is None else outcome.trials[order])
-    problem = Problem(FAMILIES[model.family], outcome, offset, x, z, layout, loadings)
-    log_scale = float(np.log(np.abs(to_coefficients.diagonal())).sum())
+    problem = Problem(
+        family=family, outcome=outcome[order], offset=offset, x=x, slopes=z, layout=layout, loadings=loadings
+    )
     return Design(
-        model, table.copy(deep=False), used, source, codings, success, columns, repeats,
-        to_coefficients, log_scale, levels, to_effects, problem,
-    )  # fmt: skip
+        model=model,
+        table=table.copy(deep=False),
+        used=used,
+        source=source,
+        codings=codings,
+        columns=columns,
+        repeats=repeats,
+        to_coefficients=to_coefficients,
+        origin=origin,
+        log_scale=float(np.log(np.abs(to_coefficients.diagonal())).sum()),
+        levels=levels,
+        to_effects=to_effects,
+        problem=problem,
+    )
 
 
 def _constant(name: str) -> InputError:
     return InputError(f"'{name}' is the same in every row used, so it cannot explain anything. Remove it.")
 
 
-def _check_size(model: Specification, outcome: Outcome, columns: list[Column], levels: list[Level]) -> None:
+def _check_size(
+    model: Specification, family: Family, outcome: Outcome, columns: list[Column], levels: list[Level]
+) -> None:
     rows = len(outcome.y)
     if rows * max(len(columns), len({c for level in levels for c in level.effects}) ** 2) > MAX_CELLS:
         raise InputError(
             f"{rows:,} rows by the {len(columns)} coefficients of {quoted(v.column for v in model.predictors)} "
             "is too large to fit. Filter the rows, or make a column with many labels a level."
         )
-    if model.family == "gaussian" or (model.family == "binomial" and np.max(outcome.size) == 1):
+    if family.explains_lone_rows(outcome):
         for level in levels:
             if level.grouping.units == rows:
                 raise InputError(

@@ -13,7 +13,8 @@ from modelling.multilevel.engine.laplace import Mode
 from modelling.multilevel.engine.layout import parents_of
 from modelling.multilevel.engine.loadings import Loadings
 from modelling.multilevel.engine.problem import end_to_end
-from modelling.multilevel.engine.solve import Estimate, solve_discrete, solve_gaussian, solve_laplace
+from modelling.multilevel.engine.solve import Estimate, solve_gaussian, solve_integrated, solve_laplace
+from modelling.multilevel.families.base import Integrated
 from modelling.multilevel.specification import term_name
 from modelling.numerics import Floats, Mask, Progress
 from modelling.wording.phrases import quoted
@@ -33,10 +34,10 @@ def estimate_design(design: Design, progress: Progress) -> Estimation:
     model, points = design.model, _points(design)
     progress(0.1, "Fitting the model")
     try:
-        if model.family == "gaussian":
-            estimate, faults = _gaussian(design)
+        if isinstance(design.problem.family, Integrated):
+            estimate, faults = _integrated(design, points, progress)
         else:
-            estimate, faults = _discrete(design, points, progress)
+            estimate, faults = _gaussian(design)
     except (FloatingPointError, np.linalg.LinAlgError) as error:
         raise InputError(
             f"No model of '{model.response.name}' can be computed from these values. Check whether the predictors "
@@ -68,7 +69,7 @@ def _points(design: Design) -> int | None:
         return None
     if not isinstance(points, int | np.integer) or not 1 <= points <= MAX_POINTS:
         raise InputError(f"The quadrature must be 'auto' or a whole number from 1 to {MAX_POINTS}, not '{points}'.")
-    if points == 1 or design.model.family == "gaussian" or not design.levels:
+    if points == 1 or not isinstance(problem.family, Integrated) or not design.levels:
         return 1
     names = quoted(level.name for level in design.levels)
     if problem.layout.crossing is not None:
@@ -88,7 +89,7 @@ def _gaussian(design: Design) -> tuple[Estimate, list[str]]:
     return estimate, []
 
 
-def _discrete(design: Design, points: int | None, progress: Progress) -> tuple[Estimate, list[str]]:
+def _integrated(design: Design, points: int | None, progress: Progress) -> tuple[Estimate, list[str]]:
     objective, best = solve_laplace(design.problem)
     faults = []
     involved = _separating(design, best.point.state.mode)
@@ -103,7 +104,7 @@ def _discrete(design: Design, points: int | None, progress: Progress) -> tuple[E
             f"Some values of {quoted(names)} give '{design.model.response.name}' with certainty (separation), so "
             "the effect has no best value. A mild penalty keeps it finite; trust its sign, not its size."
         )
-    estimate = solve_discrete(objective, best, points, progress)
+    estimate = solve_integrated(objective, best, points, progress)
     lower = design.problem.loadings.lower(estimate.theta)
     for level, axes in zip(design.levels, design.problem.layout.axes, strict=False):
         if np.linalg.norm(lower[axes]) > _RUNAWAY_SD:
@@ -129,11 +130,14 @@ def _unsettled(design: Design, rule: refine.Rule) -> bool:
 def _separating(design: Design, mode: Mode) -> Mask:
     """The coefficients that are held only by rows fitted with certainty, and so can grow without end."""
     problem, x = design.problem, design.problem.x
-    if all(rows.w.min() > 1e-4 for rows in mode.rows):
+    if not len(x) or all(
+        np.maximum(w, np.abs(rows.r)).min() > 1e-4 for rows, w in zip(mode.rows, mode.weights, strict=True)
+    ):
         return np.zeros(len(x), dtype=bool)
     # The levels alone can make rows certain, so the question is put to the model without them.
     mode = solve_laplace(replace(problem, loadings=Loadings([], *problem.loadings.basis.shape)))[1].point.state.mode
-    informative = x[:, end_to_end([np.maximum(rows.w, np.abs(rows.r)) for rows in mode.rows]) > 1e-4]
+    doubt = np.maximum(end_to_end(mode.weights), np.abs(end_to_end([rows.r for rows in mode.rows])))
+    informative = x[:, doubt > 1e-4]
     values, vectors = np.linalg.eigh(informative @ informative.T)
     free = design.to_coefficients @ vectors[:, values < 1e-11 * x.shape[1]] * _reach(design)[:, None]
     return (np.abs(free).max(axis=1, initial=0) > 1e-4) & [bool(column.parts) for column in design.columns]

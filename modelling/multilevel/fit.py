@@ -10,11 +10,11 @@ from scipy.special import ndtr, stdtr, stdtrit
 
 from modelling.multilevel import simulation, variances
 from modelling.multilevel.design import Design, build_design
-from modelling.multilevel.engine.families import Family
 from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.refine import SETTLED
 from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.estimation import estimate_design
+from modelling.multilevel.families.base import Family
 from modelling.multilevel.formula import parse_formula
 from modelling.multilevel.levels import Level
 from modelling.multilevel.prediction import combination, effect_factor, no_level
@@ -81,7 +81,7 @@ class MultilevelFit:
 
     @property
     def n_parameters(self) -> int:
-        return len(self.estimate.beta) + len(self.estimate.theta) + self.family.has_shape
+        return len(self.estimate.beta) + len(self.estimate.theta) + len(self.estimate.shape)
 
     @property
     def aic(self) -> float:
@@ -104,9 +104,7 @@ class MultilevelFit:
     @property
     def dispersion(self) -> float | None:
         """σ for the Gaussian; k for the negative binomial, infinite where the Poisson suffices."""
-        if self.model.family == "negative_binomial":
-            return 1 / float(self.estimate.shape) if self.estimate.shape else np.inf
-        return self.estimate.scale if self.family.has_shape else None
+        return self.family.dispersion(self.estimate.shape)
 
     @property
     def quadrature(self) -> int:

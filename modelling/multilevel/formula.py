@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 from modelling.errors import InputError
-from modelling.multilevel.specification import FUNCTIONS, RandomTerm, Specification, Term, Terms, Variable
+from modelling.multilevel.specification import FUNCTIONS, Drift, RandomTerm, Specification, Term, Terms, Variable
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 20
@@ -32,10 +32,17 @@ class _Sum:
     intercept: bool | None = None
     random: list[RandomTerm] = field(default_factory=list)
     offsets: list[Variable] = field(default_factory=list)
+    smooths: list[Variable] = field(default_factory=list)
+    drifts: list[Drift] = field(default_factory=list)
+
+    @property
+    def special(self) -> bool:
+        """Whether it holds anything that can only be added."""
+        return bool(self.random or self.offsets or self.smooths or self.drifts)
 
     @property
     def plain(self) -> bool:
-        return self.intercept is None and not self.random and not self.offsets
+        return self.intercept is None and not self.special
 
     def ordered(self, rank: dict[Variable, int]) -> Terms:
         """In R's order: main effects first, and the variables of a term by their `rank` in the formula."""
@@ -90,7 +97,7 @@ class _Parser:
         self.at += 1
         if self.tokens[self.at] == ("sign", "("):
             raise InputError(
-                f"A formula cannot use '{text}' here. Its functions are offset, log, sqrt, scale, factor "
+                f"A formula cannot use '{text}' here. Its functions are s, drift, offset, log, sqrt, scale, factor "
                 "and I(x^2). For anything else, add a column to the table."
             )
         return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
@@ -122,8 +129,14 @@ class _Parser:
         right = self.sum()
         if self.tokens[self.at][0] != "end":
             self.fail("'+' or its end")
-        random, offsets = tuple(dict.fromkeys(right.random)), tuple(dict.fromkeys(right.offsets))
-        return replace(model, fixed=right.ordered(self.rank), random=random, offsets=offsets)
+        return replace(
+            model,
+            fixed=right.ordered(self.rank),
+            random=tuple(dict.fromkeys(right.random)),
+            offsets=tuple(dict.fromkeys(right.offsets)),
+            smooths=tuple(dict.fromkeys(right.smooths)),
+            drifts=tuple(dict.fromkeys(right.drifts)),
+        )
 
     def response(self) -> Specification:
         if not self.call("cbind"):
@@ -150,8 +163,10 @@ class _Parser:
                 total.terms += part.terms
                 total.random += part.random
                 total.offsets += part.offsets
-            elif part.random or part.offsets:
-                raise InputError("A level or an offset cannot be subtracted. Leave it out of the formula.")
+                total.smooths += part.smooths
+                total.drifts += part.drifts
+            elif part.special:
+                raise InputError("A level, a curve or an offset cannot be subtracted. Leave it out of the formula.")
             else:
                 removed = {frozenset(term) for term in part.terms}
                 total.terms = [term for term in total.terms if frozenset(term) not in removed]
@@ -183,6 +198,10 @@ class _Parser:
             return _Sum(intercept=text == "1")
         if self.call("offset"):
             return _Sum(offsets=[self.argument()])
+        if self.call("s"):
+            return _Sum(smooths=[self.argument()])
+        if self.call("drift"):
+            return self.drift()
         if not self.take("("):
             variable = self.variable()
             self.rank.setdefault(variable, len(self.rank))
@@ -194,18 +213,30 @@ class _Parser:
         return inner
 
     def levels(self, inner: _Sum, correlated: bool) -> _Sum:
-        effects, groups = inner.ordered(self.rank), self.product()
-        if inner.random or inner.offsets or not (effects.terms or effects.intercept):
+        effects, groups = inner.ordered(self.rank), self.groups()
+        if inner.special or not (effects.terms or effects.intercept):
             raise InputError("Before '|' a level takes 1 and its random slopes, as in (1 + sa | season).")
+        return _Sum(random=[RandomTerm(group, effects, correlated) for group in groups])
+
+    def drift(self) -> _Sum:
+        time = self.column()
+        groups = self.groups() if self.take("|") else [()]
+        self.expect(")")
+        if any(time in group for group in groups):
+            raise InputError(f"'{time}' cannot be both the time and the unit. Write it like drift(season | athlete).")
+        return _Sum(drifts=[Drift(time, group) for group in groups])
+
+    def groups(self) -> list[tuple[str, ...]]:
+        """What follows '|': the columns of each grouping."""
+        groups = self.product()
         if not groups.plain or any(v.steps not in ((), ("factor",)) for t in groups.terms for v in t):
             raise InputError("After '|' a level takes columns alone, as in (1 | league/season).")
-        columns = [tuple(variable.column for variable in term) for term in groups.terms]
-        return _Sum(random=[RandomTerm(group, effects, correlated) for group in columns])
+        return [tuple(variable.column for variable in term) for term in groups.terms]
 
 
 def _crossed(left: _Sum, right: _Sum) -> list[Term]:
     if not (left.plain and right.plain and all(left.terms)):
-        raise InputError("Only predictors can be joined by ':', '*' or '/'. Add levels and offsets with '+'.")
+        raise InputError("Only predictors can be joined by ':', '*' or '/'. Add levels, curves and offsets with '+'.")
     _limit(len(left.terms) * len(right.terms))
     return [tuple(dict.fromkeys(a + b)) for a in left.terms for b in right.terms]
 

@@ -62,7 +62,7 @@ def combination(design: Design, estimate: Estimate, rows: pd.DataFrame, levels: 
             loading = factor[axes, axes].T @ matrix(level.effects, design.codings, source)
             weights[axes], cells[axes] = loading * (units >= 0), layout.cell_of_unit(k)[units]
             unseen += (loading**2).sum(0) * (units < 0)
-    x = design.to_coefficients.T @ matrix(design.columns, design.codings, source)
+    x = design.fixed(source)
     return Combination(design.offset(source), x, weights, cells, unseen)
 
 

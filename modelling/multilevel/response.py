@@ -1,62 +1,49 @@
-"""Reads the response, and checks that it suits the family."""
-
-from typing import NoReturn
+"""Reads the response and its trials from a table, and hands them to the family to check."""
 
 import numpy as np
+import pandas as pd
 
 from modelling.errors import InputError
 from modelling.multilevel.columns import Coding, Source
-from modelling.multilevel.engine.families import FAMILIES, Outcome
+from modelling.multilevel.families import FAMILIES, find_family
+from modelling.multilevel.families.base import Family, Outcome, Response
 from modelling.multilevel.specification import Specification
 from modelling.numerics import Floats
-from modelling.wording.phrases import quoted
-
-_SUCCESS = {"w", "win", "won", "winner", "yes", "y", "true", "success", "hit", "made", "goal", "scored"}
 
 
-def read_response(model: Specification, source: Source) -> tuple[Outcome, str | None]:
-    """The outcome, and for a response of two labels the one that counts as a success."""
-    if model.family not in FAMILIES:
-        raise InputError(f"There is no family '{model.family}'. Choose among {quoted(FAMILIES)}.")
+def read_response(model: Specification, source: Source) -> tuple[Family, Outcome]:
+    """The family, which now knows any labels of the response, and the outcome."""
+    family = find_family(model.family, model.zero_inflated)
     name, coding = model.response.name, Coding(model.response, source)
-    second = model.trials or model.failures
-    if second and model.family != "binomial":
-        raise InputError(f"'{name}' out of a number of trials needs the binomial family. Choose it.")
-    if coding.labels is not None and model.family == "binomial" and not second:
-        if len(coding.labels) != 2:
-            _unsuited(model, f"has {len(coding.labels)} labels, not two", "Add a column that compares it with one")
-        # As in R the later label is the success, unless the earlier one plainly is ("goal" and "miss").
-        first, last = (label.casefold() in _SUCCESS for label in coding.labels)
-        success = 0 if first and not last else 1
-        return Outcome(coding.indicators(source)[success]), coding.labels[success]
-    if coding.labels is not None:
-        _unsuited(model, f"holds labels such as '{coding.labels[0]}'", "Choose numbers, or the binomial family")
-
-    y, trials = coding.numbers(source), None
-    if model.family != "gaussian":
-        _require_counts(model, name, y)
-    if second:
-        _require_counts(model, second, source.numbers(second))
-        trials = source.numbers(second) + (y if model.failures else 0)
-        if (over := y > trials).any():
-            raise InputError(f"'{name}' is more than '{second}' in {over.sum():,} of the rows. Correct or filter them.")
-    elif model.family == "binomial" and y.max() > 1:
-        _unsuited(model, f"goes up to {y.max():g}", "Name the column of trials, or choose the Poisson family")
-    never_varies = y.min() == y.max() if trials is None else not y.any() or (y == trials).all()
-    if never_varies:
+    values = coding.numbers(source) if coding.labels is None else coding.places(source).astype(float)
+    dtype = source.series[model.response.column].dtype
+    ordered = isinstance(dtype, pd.CategoricalDtype) and bool(dtype.ordered)
+    response = Response(name=name, values=values, labels=coding.labels, ordered=ordered)
+    if second := model.trials or model.failures:
+        response = Response(name=name, values=values, trials=_trials(model, family, response, second, source))
+    family, outcome = family.read(response)
+    if _never_varies(outcome):
         raise InputError(f"'{name}' is the same in every row, so there is nothing to explain. Choose another response.")
-    return Outcome(y, trials), None
+    return family, outcome
 
 
-def _require_counts(model: Specification, name: str, values: Floats) -> None:
-    bad = (values < 0) | (values != np.rint(values)) | (values > 1e15)
-    if bad.any():
+def _trials(model: Specification, family: Family, response: Response, second: str, source: Source) -> Floats:
+    """Each row's trials, from the `second` column of cbind()."""
+    if not family.takes_trials:
+        titles = " or ".join(other.title for other in FAMILIES.values() if other.takes_trials)
+        raise InputError(f"'{response.name}' out of a number of trials needs the {titles} family. Choose it.")
+    successes = family.counts(response.name, family.numbers(response))
+    trials = family.counts(second, source.numbers(second))
+    if model.failures:
+        return trials + successes
+    if (over := successes > trials).any():
         raise InputError(
-            f"'{name}' holds {values[bad][0]:g}, but the {FAMILIES[model.family].title} family needs counts: "
-            "0, 1, 2 and so on. Choose the Gaussian family for a measurement."
+            f"'{response.name}' is more than '{second}' in {over.sum():,} of the rows. Correct or filter them."
         )
+    return trials
 
 
-def _unsuited(model: Specification, fault: str, cure: str) -> NoReturn:
-    title = FAMILIES[model.family].title
-    raise InputError(f"'{model.response.name}' {fault}, which does not suit the {title} family. {cure}.")
+def _never_varies(outcome: Outcome) -> bool:
+    if outcome.trials is None:
+        return bool(outcome.y.min() == outcome.y.max())
+    return not outcome.y.any() or np.array_equal(outcome.y, outcome.trials)

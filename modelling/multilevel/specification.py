@@ -30,6 +30,11 @@ class Variable:
         return text
 
     @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that it reads."""
+        return (self.column,)
+
+    @property
     def name(self) -> str:
         """As result tables show it."""
         return self._spelt(self.column)
@@ -80,6 +85,24 @@ class RandomTerm:
 
 
 @dataclass(frozen=True)
+class Drift:
+    """A level that wanders through `time`: one path for each unit of `group`, or with no group one for all rows."""
+
+    time: str
+    group: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """As result tables show it, and as `levels=` names it."""
+        if self.group:
+            return f"drift({self.time} | {':'.join(self.group)})"
+        return f"drift({self.time})"
+
+    def __str__(self) -> str:
+        return Drift(backticked(self.time), tuple(map(backticked, self.group))).name
+
+
+@dataclass(frozen=True)
 class Specification:
     """A whole model. `str` gives its formula."""
 
@@ -92,23 +115,32 @@ class Specification:
     family: str = "poisson"
     quadrature: int | str = "auto"
     reml: bool = True
+    smooths: tuple[Variable, ...] = ()  # the x of each s(x), whose straight part need not be in `fixed`
+    drifts: tuple[Drift, ...] = ()
+    zero_inflated: bool = False
 
     @property
     def predictors(self) -> tuple[Variable, ...]:
-        """Every variable with a fixed or a random slope."""
+        """Every variable with a curve, or a fixed or a random slope."""
         slopes = (variable for term in self.random for variable in term.effects.variables)
-        return tuple(dict.fromkeys((*self.fixed.variables, *slopes)))
+        return tuple(dict.fromkeys((*self.fixed.variables, *self.smooths, *slopes)))
 
     @property
     def group_columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(column for term in self.random for column in term.group))
+        groups = [term.group for term in self.random] + [drift.group for drift in self.drifts]
+        return tuple(dict.fromkeys(column for group in groups for column in group))
+
+    @property
+    def time_columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(drift.time for drift in self.drifts))
 
     @property
     def columns(self) -> tuple[str, ...]:
         """Every column that the model reads."""
         variables = (self.response, *self.predictors, *self.offsets)
         counts = [column for column in (self.trials, self.failures) if column is not None]
-        return tuple(dict.fromkeys((*(v.column for v in variables), *counts, *self.group_columns)))
+        read = [column for variable in variables for column in variable.columns]
+        return tuple(dict.fromkeys((*read, *counts, *self.group_columns, *self.time_columns)))
 
     def __str__(self) -> str:
         left = str(self.response)
@@ -116,6 +148,7 @@ class Specification:
             left = f"cbind({left}, {backticked(self.trials)} - {left})"
         elif self.failures is not None:
             left = f"cbind({left}, {backticked(self.failures)})"
-        fixed = str(self.fixed).removeprefix("1 + ")
-        right = [fixed, *(f"offset({offset})" for offset in self.offsets), *map(str, self.random)]
+        fixed = " + ".join([str(self.fixed), *(f"s({variable})" for variable in self.smooths)]).removeprefix("1 + ")
+        offsets = [f"offset({offset})" for offset in self.offsets]
+        right = [fixed, *offsets, *map(str, self.random), *map(str, self.drifts)]
         return f"{left} ~ {' + '.join(right)}"

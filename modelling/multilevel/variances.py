@@ -35,7 +35,7 @@ def spread_values(design: Design, estimate: Estimate) -> Floats:
     """The estimates in the order of `variance_table`."""
     factor = effect_factor(design, estimate)
     values = [factor[i] @ factor[j] for _, i, j in covariance_entries(design)]
-    return np.array(values + [estimate.shape] * design.problem.family.has_shape)
+    return np.array([*values, *estimate.shape])
 
 
 def variance_table(design: Design, estimate: Estimate) -> pd.DataFrame:
@@ -44,12 +44,18 @@ def variance_table(design: Design, estimate: Estimate) -> pd.DataFrame:
     moves = [estimate.scale * design.to_effects @ loadings.lower(unit) for unit in np.eye(loadings.size)]
     slopes, index = [], []
     for name, i, j in covariance_entries(design):
-        slopes.append([*(m[i] @ factor[j] + factor[i] @ m[j] for m in moves), factor[i] @ factor[j], 0])
+        slopes.append(
+            [
+                *(m[i] @ factor[j] + factor[i] @ m[j] for m in moves),
+                factor[i] @ factor[j],
+                *np.zeros(len(estimate.shape)),
+            ]
+        )
         index.append(name)
-    if design.problem.family.has_shape:
-        slopes.append([0] * (loadings.size + 1) + [1])
-        index.append((RESIDUAL, "variance" if design.model.family == "gaussian" else "overdispersion 1/k", ""))
-    jacobian = np.array(slopes).reshape(len(index), loadings.size + 2)
+    for name, unit in zip(design.problem.family.shape_names, np.eye(len(estimate.shape)), strict=True):
+        slopes.append([*np.zeros(loadings.size + 1), *unit])
+        index.append((RESIDUAL, name, ""))
+    jacobian = np.array(slopes).reshape(len(index), loadings.size + 1 + len(estimate.shape))
     values = spread_values(design, estimate)
     errors = np.sqrt((jacobian @ estimate.spread_covariance * jacobian).sum(1))
     return pd.DataFrame(
@@ -89,7 +95,7 @@ def variance_shares(design: Design, estimate: Estimate, kind: str) -> pd.Series:
         entries = zip(covariance_entries(design), spread_values(design, estimate), strict=False)
         parts = paper_parts({f"{name[0]} {name[1]}": value for (name, i, j), value in entries if i == j})
         if design.model.family == "gaussian":
-            parts[RESIDUAL] = estimate.shape
+            parts[RESIDUAL] = estimate.shape[0]
     else:
         raise InputError(f"There is no variance share '{kind}'. Choose 'average' or 'paper'.")
     return (parts / parts.sum()).rename("share")

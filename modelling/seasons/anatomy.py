@@ -2,7 +2,7 @@
 
 from modelling.charts.path_diagram import Frame, path_diagram
 from modelling.findings import Finding
-from modelling.multilevel.engine.families import FAMILIES
+from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.specification import Specification, term_name
 from modelling.seasons import choices
 from modelling.seasons.words import level_words

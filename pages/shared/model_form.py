@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from modelling.multilevel.engine.families import FAMILIES
+from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.specification import Specification, Variable, term_name
 from modelling.seasons import choices, proposal
 from modelling.seasons.words import level_words, option

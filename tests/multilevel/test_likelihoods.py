@@ -12,10 +12,10 @@ import modelling
 from benchmarks.designs import FAMILIES, awkward, nested
 from modelling.multilevel.design import build_design
 from modelling.multilevel.engine import crossing, layout, quadrature
-from modelling.multilevel.engine.families import NegativeBinomial
-from modelling.multilevel.engine.gaussian import Profiled
 from modelling.multilevel.engine.laplace import Laplace
+from modelling.multilevel.engine.profiled import Profiled
 from modelling.multilevel.engine.quadrature import Quadrature
+from modelling.multilevel.families.negative_binomial import rising
 from modelling.multilevel.formula import parse_formula
 
 NESTED = "(1 | club:athlete) + (1 + x | club)"
@@ -169,7 +169,7 @@ def test_quadrature_is_the_brute_force_integral(squad, family):
 @pytest.mark.parametrize("shape", [1e-9, 1e-3, 0.5, 20.0])
 def test_the_negative_binomial_series_holds_for_large_counts(shape):
     steps = np.arange(50_000.0)
-    value, slope = NegativeBinomial().rising(np.array([50_000.0]), np.ones(1), shape)
+    value, slope = rising(np.array([50_000.0]), np.ones(1), shape)
     assert value == pytest.approx(np.log1p(shape * steps).sum(), rel=1e-9)
     assert slope == pytest.approx((steps / (1 + shape * steps)).sum(), rel=1e-7)
 

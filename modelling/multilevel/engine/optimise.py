@@ -5,7 +5,7 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from modelling.numerics import Floats
+from modelling.numerics import Floats, Ints
 
 State = TypeVar("State")
 
@@ -35,7 +35,7 @@ class Point(Generic[State]):
 
 
 class Objective(Protocol[State]):
-    scales: slice
+    scales: Ints
     """The parameters that act as standard deviations: zero is a stationary point and a boundary."""
 
     noise: float
@@ -192,8 +192,8 @@ def _finish(objective: Objective[State], point: Point[State], step: Floats, info
     """One Newton step, with standard deviations that cannot be told from zero set to exactly zero."""
     stepped = point.parameters + step
     snapped = stepped.copy()
-    scales = snapped[objective.scales]
-    scales[(scales**2 * information.diagonal()[objective.scales] < _CLOSE) & (np.abs(scales) < 0.02)] = 0
+    negligible = (stepped**2 * information.diagonal() < _CLOSE) & (np.abs(stepped) < 0.02)
+    snapped[objective.scales[negligible[objective.scales]]] = 0
     for parameters in (snapped, stepped):
         trial = objective.at(parameters, point, EXACT)
         if trial.finite and trial.value >= point.value - _CLOSE - objective.noise:

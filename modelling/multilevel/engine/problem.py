@@ -11,9 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from modelling.multilevel.engine.families import Family, Outcome
 from modelling.multilevel.engine.layout import Factor, Layout
 from modelling.multilevel.engine.loadings import Loadings
+from modelling.multilevel.families.base import Family, Outcome
 from modelling.numerics import Floats, Ints, Segments
 
 _PIECE = 1 << 15  # rows worked on at once, so that their arrays stay in the processor's cache

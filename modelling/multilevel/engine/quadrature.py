@@ -15,10 +15,10 @@ from math import prod
 
 import numpy as np
 
-from modelling.multilevel.engine.families import NegativeBinomial
 from modelling.multilevel.engine.laplace import Integral, Laplace, Mode
 from modelling.multilevel.engine.nested import NestedFactor, Tree, to_children, to_parents
-from modelling.multilevel.engine.problem import Problem
+from modelling.multilevel.engine.problem import Problem, flat
+from modelling.multilevel.families.base import Rows
 from modelling.numerics import Floats, Ints, Segments, normal_rule
 
 _CHUNK = 1 << 16  # rows × nodes worked on at once; sized to stay in the processor's cache
@@ -49,7 +49,7 @@ class _Grid:
     paths: list[Floats]  # for each axis, u − û from it upwards: (axis, node, unit)
     weights: list[Floats]  # for each axis: (node, unit)
     scores: Floats  # Σ zr: (column, node, leaf)
-    kept: list[tuple[Floats, Floats]]
+    kept: list[Rows]
 
 
 def held(problem: Problem, points: Sequence[int]) -> int:
@@ -84,7 +84,7 @@ class Quadrature(Laplace):
     def integral(self, mode: Mode) -> Integral:
         factor = mode.factor
         assert isinstance(factor, NestedFactor)
-        value, by_shape = -0.5 * factor.logdet, 0.0
+        value, by_shape = -0.5 * factor.logdet, np.zeros(len(mode.shape))
         by_eta, by_matrix, by_mode = np.empty_like(mode.eta), np.zeros_like(mode.a), np.empty_like(mode.u)
         seeds = [
             np.empty((len(lower) + 1, len(pivot))) for lower, pivot in zip(factor.lowers, factor.pivots, strict=True)
@@ -93,11 +93,11 @@ class Quadrature(Laplace):
             grid, leaves = self._grid(mode, batch, True), batch.units[0]
             value += grid.value
             for i, chunk in enumerate(batch.chunks):
-                r, mean = grid.kept[i] if batch.keep else self._density(mode, grid.paths[0], chunk)[1:]
+                rows = grid.kept[i] if batch.keep else self._density(mode, grid.paths[0], chunk)[1]
                 weights = chunk.cells.spread(grid.weights[0][:, chunk.leaves])
-                by_eta[chunk.rows] = np.einsum("nr,nr->r", weights, r)
-                if isinstance(self.family, NegativeBinomial):
-                    by_shape += float(np.vdot(weights, self.family.shape_score(r, mean, mode.shape)))
+                by_eta[chunk.rows] = np.einsum("nr,nr->r", weights, rows.r)
+                if len(mode.shape):
+                    by_shape += flat(self.family.shape_scores(rows)) @ weights.ravel()
             scores = grid.scores * grid.weights[0]
             totals, u = scores.sum(1), mode.u[:, leaves]
             by_matrix += totals @ u.T + scores.reshape(len(scores), -1) @ grid.paths[0].reshape(len(u), -1).T
@@ -128,14 +128,14 @@ class Quadrature(Laplace):
         scores = np.zeros((len(mode.a) * with_scores, *loglik.shape))
         kept = []
         for chunk in batch.chunks:
-            density, r, mean = self._density(mode, paths[0], chunk)
+            density, rows = self._density(mode, paths[0], chunk)
             loglik[:, chunk.leaves] += chunk.cells.sum(density)
             if with_scores:
-                scores[0, :, chunk.leaves] += chunk.cells.sum(r)
+                scores[0, :, chunk.leaves] += chunk.cells.sum(rows.r)
                 for total, z in zip(scores[1:], self.problem.slopes, strict=True):
-                    total[:, chunk.leaves] += chunk.cells.sum(r * z[chunk.rows])
+                    total[:, chunk.leaves] += chunk.cells.sum(rows.r * z[chunk.rows])
                 if batch.keep:
-                    kept.append((r, mean))
+                    kept.append(rows)
 
         # Up the tree: integrate out each axis, given the nodes above it.
         conditionals = []
@@ -171,13 +171,13 @@ class Quadrature(Laplace):
             paths.insert(0, path.reshape(len(path), -1, path.shape[-1]))
         return paths
 
-    def _density(self, mode: Mode, path: Floats, chunk: _Chunk) -> tuple[Floats, Floats, Floats]:
+    def _density(self, mode: Mode, path: Floats, chunk: _Chunk) -> tuple[Floats, Rows]:
         shifts = _mixed(mode.a, path[:, :, chunk.leaves])
         eta = chunk.cells.spread(shifts[0])
         eta += mode.eta[chunk.rows]
         for shift, z in zip(shifts[1:], self.problem.slopes, strict=True):
             eta += chunk.cells.spread(shift) * z[chunk.rows]
-        return self.family.density(self.problem.outcome[chunk.rows], eta, mode.shape)
+        return self.family.rows(self.problem.outcome[chunk.rows], eta, mode.shape)
 
 
 def _mixed(matrix: Floats, arrays: Floats) -> Floats:

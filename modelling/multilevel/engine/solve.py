@@ -7,12 +7,13 @@ from typing import TypeVar
 import numpy as np
 
 from modelling.multilevel.engine import refine
-from modelling.multilevel.engine.gaussian import Profiled
-from modelling.multilevel.engine.laplace import LEAST_SHAPE, Laplace, State
+from modelling.multilevel.engine.laplace import Laplace, State
 from modelling.multilevel.engine.optimise import Maximum, Objective, approach, climb, maximise
 from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.problem import Problem
+from modelling.multilevel.engine.profiled import Profiled
 from modelling.multilevel.engine.quadrature import Quadrature
+from modelling.multilevel.families.base import LEAST_SHAPE
 from modelling.numerics import Floats, Progress
 
 AnyState = TypeVar("AnyState")
@@ -20,7 +21,7 @@ AnyState = TypeVar("AnyState")
 _FEW_ROWS = 1_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Estimate:
     """Effects are `scale` Λ(θ) u. The spread parameters are θ, then log `scale`², then the shape."""
 
@@ -29,7 +30,8 @@ class Estimate:
     beta_covariance: Floats
     theta: Floats
     scale: float
-    shape: float
+    shape: Floats  # the family's own parameters
+    beta_shape_covariance: Floats  # (coefficient, shape)
     spread_covariance: Floats
     degrees: Floats | None  # Satterthwaite's, for each coefficient
     converged: bool
@@ -68,9 +70,19 @@ def solve_gaussian(problem: Problem, reml: bool, to_coefficients: Floats) -> Est
         return Posterior.normal(problem.layout, state.u, state.adjustment / scale, state.factor)
 
     return Estimate(
-        best.point.value, state.beta, state.beta_covariance, theta, scale, state.variance, covariance,
-        degrees, best.converged, refine.Rule(), posterior,
-    )  # fmt: skip
+        loglik=best.point.value,
+        beta=state.beta,
+        beta_covariance=state.beta_covariance,
+        theta=theta,
+        scale=scale,
+        shape=np.array([state.variance]),
+        beta_shape_covariance=np.zeros((len(state.beta), 1)),
+        spread_covariance=covariance,
+        degrees=degrees,
+        converged=best.converged,
+        rule=refine.Rule(),
+        posterior=posterior,
+    )
 
 
 def solve_laplace(problem: Problem) -> tuple[Laplace, Maximum[State]]:
@@ -78,7 +90,7 @@ def solve_laplace(problem: Problem) -> tuple[Laplace, Maximum[State]]:
     return objective, best_of_starts(objective, problem, 0.5)
 
 
-def solve_discrete(objective: Laplace, best: Maximum[State], points: int | None, progress: Progress) -> Estimate:
+def solve_integrated(objective: Laplace, best: Maximum[State], points: int | None, progress: Progress) -> Estimate:
     """Carry a Laplace fit on to `points` an axis, or with None to as many as it needs."""
     problem, rule = objective.problem, refine.Rule()
     if problem.layout.crossing is None and problem.loadings.size:
@@ -91,20 +103,31 @@ def solve_discrete(objective: Laplace, best: Maximum[State], points: int | None,
             rule = refine.Rule(points)
     parameters, mode = best.point.parameters, best.point.state.mode
     betas, thetas = objective.betas, objective.thetas
-    jacobian = np.zeros((problem.loadings.size + 2, len(parameters)))
-    jacobian[:-2, thetas] = np.eye(problem.loadings.size)
-    if problem.family.has_shape:
-        jacobian[-1, -1] = 2 * parameters[-1]
+    size, shapes = problem.loadings.size, objective.shapes
+    by_free = objective.family.shape_from(parameters[shapes])[1]
+    jacobian = np.zeros((size + 1 + len(mode.shape), len(parameters)))
+    jacobian[:size, thetas] = np.eye(size)
+    jacobian[size + 1 :, shapes] = by_free
 
     def posterior() -> Posterior:
-        normal = Posterior.normal(problem.layout, mode.u, objective.fixed_information(mode)[1], mode.factor)
+        adjustment = objective.fixed_information(best.point)[1]
+        normal = Posterior.normal(problem.layout, mode.u, adjustment[betas], mode.factor)
         if not isinstance(objective, Quadrature):
             return normal
         mean, paths = objective.posterior(mode)
         return replace(normal, mean=mean, paths=paths)
 
     return Estimate(
-        best.point.value + objective.penalty(parameters), parameters[betas], best.covariance[betas, betas],
-        parameters[thetas], 1.0, mode.shape if mode.shape > LEAST_SHAPE else 0.0,
-        jacobian @ best.covariance @ jacobian.T, None, best.converged, rule, posterior,
-    )  # fmt: skip
+        loglik=best.point.value + objective.penalty(parameters),
+        beta=parameters[betas],
+        beta_covariance=best.covariance[betas, betas],
+        theta=parameters[thetas],
+        scale=1.0,
+        shape=np.where(mode.shape == LEAST_SHAPE, 0.0, mode.shape),
+        beta_shape_covariance=best.covariance[betas, shapes] @ by_free.T,
+        spread_covariance=jacobian @ best.covariance @ jacobian.T,
+        degrees=None,
+        converged=best.converged,
+        rule=rule,
+        posterior=posterior,
+    )

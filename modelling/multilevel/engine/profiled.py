@@ -30,11 +30,10 @@ class State:
 class Profiled:
     """An `Objective` for the Gaussian family."""
 
-    scales = slice(None)
-
     def __init__(self, problem: Problem, reml: bool, to_coefficients: Floats) -> None:
         """`to_coefficients` turns β into the coefficients whose degrees of freedom are wanted."""
         self.problem, self.reml, self.to_coefficients = problem, reml, to_coefficients
+        self.scales = np.arange(problem.loadings.size)
         x, (size, rows) = problem.x, problem.x.shape
         self.dof = rows - size * reml
         gram = x @ x.T
