@@ -14,9 +14,10 @@ def app_file() -> Path:
 
 
 def main() -> None:
-    """Open the app, passing any options on to Streamlit."""
+    """Open the app by its private link, passing any options on to Streamlit."""
+    opener = app_file().parent / "pages" / "shared" / "private_link.py"
     # -P: a folder called `modelling` or `pages` where the command is typed must not be imported.
-    command = [sys.executable, "-P", "-m", "streamlit", "run", str(app_file()), *sys.argv[1:]]
+    command = [sys.executable, "-P", str(opener), "streamlit", "run", str(app_file()), *sys.argv[1:]]
     if os.name == "nt":  # Windows cannot replace a process
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)

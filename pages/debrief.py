@@ -6,8 +6,7 @@ import streamlit as st
 
 from modelling.debrief.analysis import Analysis
 from modelling.debrief.results import saved_file, script_bundle, workbook
-from pages.shared import cards, navigation, saved, state
-from pages.shared.widgets import bound
+from pages.shared import cards, navigation, saved, state, tab
 
 navigation.page()
 st.title("Debrief", anchor=False)
@@ -45,15 +44,17 @@ with st.container(horizontal=True):
 
 if analysis.cards:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        bound(
+        tab.typed_field(
             st.text_input,
             "Title",
             "title",
-            analysis.title,
-            lambda text: state.update(title=text),
+            read=lambda: state.current().title,
+            save=lambda text: state.update(title=text),
             placeholder=analysis.name,
         )
         st.button("Remove all cards", key="remove_all", on_click=cards.remove)
+    tab.acknowledge(["title"])
+    cards.offer_update()
     for position, card in enumerate(analysis.cards):
         cards.offer_undo(position)
         cards.editor(card, position, len(analysis.cards))

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from modelling.debrief.cards import Card, card_of
+from modelling.debrief.cards import View as View
 from modelling.findings import Finding
 from modelling.multilevel.specification import Specification
 from modelling.races.specification import RaceSpecification
 from modelling.tables.dataset import Dataset
 
-View = dict[str, str | float | bool | list[str] | None]
+MODELS = ("season", "race")
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Analysis:
     view: View = field(default_factory=dict)  # what the pages show, such as the chosen team
     title: str = ""
     cards: tuple[Card, ...] = ()
-    proposed: tuple[str, ...] = ()  # which of "season" and "race" hold a suggestion that was written in on saving
+    proposed: tuple[str, ...] = ()  # which of MODELS hold a suggestion that was written in on saving
 
     @property
     def name(self) -> str:
@@ -41,6 +42,18 @@ class Analysis:
         """The name, as every file system allows it."""
         return "-".join(re.findall(r"\w+", self.name.lower()))[:60] or "debrief"
 
+    def chosen(self, model: str) -> Specification | RaceSpecification | None:
+        """The one of MODELS that the analyst chose, which is None while they go by the suggestion."""
+        return None if model in self.proposed else getattr(self, model)
+
+    def following(self, before: Analysis) -> Analysis:
+        """As the next state after `before`. A suggestion that was written in lasts only as long as its data."""
+        untouched = tuple(name for name in self.proposed if getattr(self, name) == getattr(before, name))
+        if self.data and before.data and self.data.digest == before.data.digest:
+            return replace(self, proposed=untouched)
+        lapsed: dict[str, Any] = dict.fromkeys(untouched)
+        return replace(self, proposed=(), **lapsed)
+
     def debrief_html(self, shade: str | None = None) -> str:
         """The cards as one page that needs no network. `shade`, "light" or "dark", overrides the device's."""
         from modelling.debrief.deck import deck_html
@@ -53,7 +66,12 @@ class Analysis:
         return replace(self, cards=(*self.cards, *(card_of(finding, source, simulated) for finding in findings)))
 
     def with_card_edited(self, card_id: str, **changes: Any) -> Analysis:
-        cards = (replace(card, **changes) if card.id == card_id else card for card in self.cards)
+        """Wording that is edited has been checked against the new figures."""
+        cards = list(self.cards)
+        for position, card in enumerate(cards):
+            if card.id == card_id:
+                unchecked = tuple(name for name in card.to_check if name not in changes)
+                cards[position] = replace(card, **{"to_check": unchecked, **changes})
         return replace(self, cards=tuple(cards))
 
     def with_card_moved(self, card_id: str, position: int) -> Analysis:

@@ -16,6 +16,9 @@ from modelling.labels import labels_of
 
 _ROWS_KEPT = 2_000
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\]\S*", re.IGNORECASE | re.ASCII)
+_BARE_ADDRESS = re.compile(r"www\.[\w-]+\.|([\w-]+\.)+[\w-]+(:\d+)?/", re.IGNORECASE | re.ASCII)
+
+View = dict[str, str | float | bool | list[str] | None]
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,18 @@ class Column:
     name: str
     cells: tuple[str, ...]
     numeric: bool = False
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a card was drafted, which is enough to draft it again from newer results."""
+
+    report: str
+    choices: View
+    key: str  # which card of the draft it is
+    data: str  # the digest of the data that it was drafted from
+    headline: str  # as drafted, before any rewording
+    detail: str
 
 
 @dataclass(frozen=True)
@@ -41,10 +56,12 @@ class Card:
     source: str = ""  # the name of the data that it was drawn from
     simulated: bool = False
     id: str = field(default_factory=lambda: token_hex(8))
+    origin: Origin | None = None  # None for a card that was added by hand
+    to_check: tuple[str, ...] = ()  # which of "headline" and "detail" were reworded before the figures moved
 
     def __post_init__(self) -> None:
         if self.video and not (_WEB_ADDRESS.fullmatch(self.video) and self.video.isprintable()):
-            raise InputError("A video link must start with http:// or https:// and hold no spaces. Paste it again.")
+            raise InputError("A video link must be a web address (http or https) with no spaces, such as youtu.be/abc.")
         if len({len(column.cells) for column in self.table}) > 1:
             raise InputError("The columns of a card's table must be equally long.")
 
@@ -60,6 +77,14 @@ class Card:
     @property
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*(column.cells for column in self.table), strict=True))
+
+
+def video_link(typed: str) -> str:
+    """A link as people type it, with the https:// that they leave off."""
+    text = typed.strip()
+    if _BARE_ADDRESS.match(text):
+        return f"https://{text}"
+    return text
 
 
 def card_of(finding: Finding, source: str, simulated: bool) -> Card:

@@ -1,7 +1,7 @@
 """Automatic saves: one folder for each analysis, holding the index and parts of a .formline file unzipped.
 
 A part never changes, so a click rewrites only the small index. That is replaced last and in one step,
-so an interrupted save leaves the last good one.
+so an interrupted save leaves the last good one, and a save that fails takes back what it wrote.
 """
 
 import os
@@ -14,10 +14,9 @@ from pathlib import Path
 from secrets import token_hex
 from threading import Lock
 
-from platformdirs import user_data_path
-
 from modelling.debrief.analysis import Analysis
 from modelling.errors import InputError
+from modelling.saving.account import data_folder, make_private, write_private
 from modelling.saving.archive import INDEX, pack, read_index, unpack
 from modelling.wording.phrases import counted
 
@@ -58,6 +57,11 @@ def save(analysis: Analysis, last: Revision | None) -> Revision:
         raise
 
 
+def has_changed(last: Revision) -> bool:
+    """Whether somebody else has saved over `last`."""
+    return _index_of(last.id) not in (last.index, None)
+
+
 def load(analysis_id: str) -> tuple[Analysis, Revision]:
     folder = _folder(analysis_id)
     try:
@@ -70,8 +74,17 @@ def load(analysis_id: str) -> tuple[Analysis, Revision]:
 
 
 def delete(analysis_id: str) -> None:
-    with _lock, suppress(FileNotFoundError):
-        shutil.rmtree(_folder(analysis_id))
+    """The index goes first, so that a folder which refuses keeps its analysis whole."""
+    folder = _folder(analysis_id)
+    try:
+        with _lock, suppress(FileNotFoundError):
+            (folder / INDEX).unlink(missing_ok=True)
+            shutil.rmtree(folder)
+    except OSError as error:
+        raise InputError(
+            f"The saved analysis could not be deleted: {error.strerror}. Make the folder {folder} and the one "
+            "that holds it writable, or delete it yourself."
+        ) from error
 
 
 def recent(most: int) -> list[Recent]:
@@ -85,7 +98,8 @@ def recent(most: int) -> list[Recent]:
             index = read_index(path.read_bytes())
             name = index.title or (index.data.name if index.data else "Debrief")
             facts = [f"{datetime.fromtimestamp(time):%d %b %Y, %H:%M}", counted(len(index.cards), "card")]
-            facts += ["simulated data"] if index.data and index.data.simulated else []
+            if index.data and index.data.simulated:
+                facts.append("simulated data")
             found.append(Recent(path.parent.name, name, " · ".join(facts)))
         if len(found) == most:
             break
@@ -93,7 +107,7 @@ def recent(most: int) -> list[Recent]:
 
 
 def _root() -> Path:
-    return Path(os.environ.get("FORMLINE_DATA_DIR") or user_data_path("formline", appauthor=False)) / "analyses"
+    return data_folder() / "analyses"
 
 
 def _folder(analysis_id: str) -> Path:
@@ -112,21 +126,21 @@ def _index_of(analysis_id: str) -> bytes | None:
 def _write(analysis_id: str, index: bytes, parts: dict[str, bytes]) -> Revision:
     folder = _folder(analysis_id)
     for level in (_root(), folder, folder / "parts"):
-        level.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private(level)
     held = set(os.listdir(folder / "parts"))
-    for part in parts.keys() - held:
-        _replace(folder / "parts" / part, parts[part])
-    _replace(folder / INDEX, index)
-    for part in held - parts.keys():
-        with suppress(OSError):  # the save has succeeded, and the next one will try again
-            (folder / "parts" / part).unlink()
+    new = parts.keys() - held
+    try:
+        for part in new:
+            write_private(folder / "parts" / part, parts[part])
+        write_private(folder / INDEX, index)
+    except OSError:
+        _discard(folder, new)
+        raise
+    _discard(folder, held - parts.keys())
     return Revision(analysis_id, index)
 
 
-def _replace(path: Path, content: bytes) -> None:
-    unfinished = path.with_suffix(".unfinished")
-    with unfinished.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
+def _discard(folder: Path, parts: set[str]) -> None:
+    for part in parts:
+        with suppress(OSError):  # the next save will try again
+            (folder / "parts" / part).unlink()

@@ -1,29 +1,27 @@
 """Opening a saved analysis: from a file, or from those saved automatically on this machine."""
 
-from urllib.parse import urlsplit
-
 import streamlit as st
 
 from modelling.errors import InputError
 from modelling.saving import store
 from modelling.saving.archive import open_analysis
-from pages.shared import state
+from pages.shared import private_link, state
 from pages.shared.widgets import plain
 
-_THIS_MACHINE = {"localhost", "127.0.0.1", "::1"}
-_PROXY_HEADERS = ("Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-Ip")
 _LISTED = 5
 
 
 def offer() -> None:
-    """An uploader for .formline files and, unless the app is hosted, the recent analyses."""
+    """An uploader for .formline files and, for a browser that came by the private link, the recent analyses."""
     file = st.file_uploader("Open a saved analysis", type="formline", key=state.key("analysis_file"))
     try:
         if file:
             state.adopt(open_analysis(file))
             _resume()
-        if _serves_this_machine_alone():
+        if private_link.admitted():
             _recent()
+        elif not private_link.hosted():
+            st.caption("To list your recent analyses, open the private link that Formline printed in its terminal.")
     except InputError as error:
         st.error(plain(error))
 
@@ -31,14 +29,16 @@ def offer() -> None:
 def delete_button(analysis_id: str, label: str = "Delete") -> None:
     with st.popover(label, type="tertiary", key=f"ask_{analysis_id}"):
         st.write("Its saved data, choices and cards go for good.")
-        st.button("Delete for good", key=f"delete_{analysis_id}", on_click=state.delete, args=(analysis_id,))
+        st.button("Delete for good", key=f"delete_{analysis_id}", on_click=_delete, args=(analysis_id,))
+        if refusal := st.session_state.pop(f"undeleted_{analysis_id}", None):
+            st.error(plain(refusal))
 
 
-def _serves_this_machine_alone() -> bool:
-    """Whether the app is set to answer only this machine, and this visitor came by no proxy."""
-    headers, allowed = st.context.headers, st.get_option("server.allowedHosts")
-    names = {st.get_option("server.address"), *allowed, urlsplit(headers.get("Origin", "//localhost")).hostname}
-    return bool(allowed) and names <= _THIS_MACHINE and not any(name in headers for name in _PROXY_HEADERS)
+def _delete(analysis_id: str) -> None:
+    try:
+        state.delete(analysis_id)
+    except InputError as error:
+        st.session_state[f"undeleted_{analysis_id}"] = str(error)
 
 
 def _recent() -> None:

@@ -1,28 +1,32 @@
 """This tab's analysis. Pages read it with `current` and change it only through this module, which saves it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from threading import Lock
-from time import sleep
 from typing import Any
 
 import streamlit as st
 
 from modelling.debrief.analysis import Analysis
 from modelling.findings import Finding
+from modelling.reports.settling import settled_so_far
 from modelling.samples import SAMPLES, load_sample
 from modelling.saving import store
+from modelling.saving.working_copy import Change, WorkingCopy
 from modelling.tables.dataset import Dataset
+from pages.shared import private_link
+from pages.shared.tab import attend
 
 
 @dataclass
 class _Tab:
-    analysis: Analysis = field(default_factory=Analysis)
-    saved: store.Revision | None = None
-    failure: str = ""  # why the last save failed
+    copy: WorkingCopy = field(default_factory=lambda: WorkingCopy(Analysis(), None, settled_so_far))
     opened: int = 0  # how many analyses this tab has held
     followed: set[str] = field(default_factory=set)  # what the address has asked for already
-    lock: Lock = field(default_factory=Lock)  # a run that is being replaced may still be saving
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.copy.analysis
 
 
 def _tab() -> _Tab:
@@ -36,29 +40,29 @@ def current() -> Analysis:
 def latest() -> Callable[[], Analysis]:
     """`current` for a download, which is built later on a thread that cannot see the session."""
     tab = _tab()
-
-    def read() -> Analysis:
-        sleep(0.3)  # a note that was still being typed is sent by the same click, and lands on another thread
-        with tab.lock:
-            return tab.analysis
-
-    return read
+    return lambda: tab.analysis
 
 
-def edit(change: Callable[[Analysis], Analysis]) -> None:
+def edit(change: Change) -> None:
     """Replace the analysis with what `change` makes of it, and save that."""
-    tab = _tab()
-    with tab.lock:
-        tab.analysis, before = change(tab.analysis), tab.saved
-        try:
-            tab.saved, tab.failure = store.save(tab.analysis, before), ""
-        except OSError as error:
-            tab.failure = error.strerror or "the disk refused it"
-    if tab.failure:
+    copy = _tab().copy
+    before = copy.id
+    copy.edit(change)
+    if copy.failure:
         st.toast("This change could not be saved automatically.")
-    elif before and tab.saved and tab.saved.id != before.id:
-        st.toast("Another tab changed this analysis, so this tab carries on with its own copy.", duration="long")
-    _show_address(tab)
+    elif before and copy.id != before:
+        st.toast("Another tab changed the same thing, so this tab carries on with its own copy.", duration="long")
+    _show_address()
+
+
+@contextmanager
+def settling() -> Iterator[None]:
+    """Around a page. However it ends, any model that it had suggested is saved with the analysis."""
+    tab = _tab()  # a page that has stopped can no longer reach the session
+    try:
+        yield
+    finally:
+        tab.copy.save_suggestions()
 
 
 def update(**changes: Any) -> None:
@@ -98,13 +102,12 @@ def delete(analysis_id: str) -> None:
 
 
 def saved_id() -> str | None:
-    saved = _tab().saved
-    return saved.id if saved else None
+    return _tab().copy.id
 
 
 def save_failure() -> str:
     """Why the last automatic save failed, if it did."""
-    return _tab().failure
+    return _tab().copy.failure
 
 
 def key(name: str) -> str:
@@ -127,32 +130,35 @@ def require_data() -> Dataset:
 
 
 def follow_address() -> None:
-    """Open what the address names, and keep the analysis's id in it.
+    """Open what the address names, take in what other tabs have changed, and keep the analysis's id in the address.
 
     Each request is followed once, so that the browser's Back button changes the page but never the work.
     """
     tab, analysis_id, sample = _tab(), st.query_params.get("analysis"), st.query_params.get("sample")
+    private_key = private_link.follow()
     try:
-        if analysis_id and not tab.opened and not tab.saved:
+        if analysis_id and not tab.opened and not tab.copy.id:
             reopen(analysis_id)
         if sample and sample not in tab.followed:
             start_sample(sample)
+        tab.copy.catch_up()
     finally:
         if sample:
             tab.followed.add(sample)
-        _show_address(tab)
+        _show_address()
+        attend(private_key, saved_id() or "")
 
 
 def _hold(analysis: Analysis, saved: store.Revision | None) -> None:
     tab = _tab()
-    with tab.lock:
-        tab.analysis, tab.saved, tab.failure = analysis, saved, ""
-        tab.opened += 1
+    tab.copy = WorkingCopy(analysis, saved, settled_so_far)
+    tab.opened += 1
     if saved:
-        _show_address(tab)
+        _show_address()
 
 
-def _show_address(tab: _Tab) -> None:
-    address = {"analysis": tab.saved.id} if tab.saved else {}
+def _show_address() -> None:
+    analysis_id = saved_id()
+    address = {"analysis": analysis_id} if analysis_id else {}
     if st.query_params.to_dict() != address:
         st.query_params.from_dict(address)

@@ -79,6 +79,11 @@ class Server:
         self.kill()
         raise TimeoutError("the app did not start")
 
+    @property
+    def private_link(self):
+        """What to `open` to be shown the recent analyses. The key exists once the server has had a visitor."""
+        return f"?key={(Path(self.folder) / 'key').read_text()}"
+
     def kill(self):
         self.process.kill()
         self.process.wait()

@@ -7,7 +7,7 @@ from streamlit.runtime.context import ContextProxy
 from streamlit.testing.v1 import AppTest
 
 from modelling import InputError, open_analysis
-from modelling.saving import store
+from modelling.saving import account, store
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "tests" / "formats" / "v1.formline"
@@ -77,12 +77,14 @@ def test_cards_are_edited_moved_removed_and_brought_back(open_page, saved):
     app.button(key=f"Down_{first}").click().run()
     app.text_input(key=f"video_{first}").set_value("javascript:alert(1)").run()
     assert "A video link must" in said(app.error)
+    assert app.text_input(key=f"video_{first}").value == "javascript:alert(1)"
+    assert not app.text_input(key=f"video_{first}").set_value(" youtu.be/abc ").run().error
     app.button(key=f"Remove_{second}").click().run()
     assert [card.id for card in store.load(saved)[0].cards] == [first]
     assert held(app.button(key="remove_all").click().run()).cards == ()
     app.button(key="undo").click().run().button(key="undo").click().run()
     kept = [(card.id, card.notes, card.video) for card in store.load(saved)[0].cards]
-    assert kept == [(second, "", ""), (first, "Hold the rate", "")]
+    assert kept == [(second, "", ""), (first, "Hold the rate", "https://youtu.be/abc")]
 
 
 def test_a_refused_file_leaves_the_work_alone(open_page, saved):
@@ -106,25 +108,32 @@ def test_a_failed_save_is_shown_until_one_succeeds(open_page, saved, monkeypatch
 
 
 def test_a_recent_analysis_is_reopened_and_deleted(open_page, saved):
-    app = open_page("data").button(key=f"reopen_{saved}").click().run()
+    app = open_page("data", key=account.key()).button(key=f"reopen_{saved}").click().run()
     assert held(app).cards == open_analysis(EXAMPLE).cards
     app.switch_page("pages/debrief.py").run().button(key=f"delete_{saved}").click().run()
     assert (held(app).cards, store.recent(5), app.query_params) == ((), [], {})
 
 
+def lists(app, saved):
+    return f"reopen_{saved}" in [button.key for button in app.button]
+
+
+def test_recent_analyses_are_listed_only_by_the_private_link(open_page, saved, monkeypatch):
+    key, ticket = account.key(), account.ticket()
+    assert [lists(open_page("data", **query), saved) for query in ({}, {"key": key[:-1]}, {"key": "é"})] == [False] * 3
+    assert [lists(open_page("data", key=ticket), saved) for _ in range(2)] == [True, False]
+    app = open_page("data", key=key)
+    assert lists(app, saved)
+    assert "key" not in app.query_params
+    monkeypatch.setattr(ContextProxy, "cookies", {"formline_key": key})
+    assert lists(open_page("data"), saved)
+
+
 @pytest.mark.parametrize(
-    ("options", "headers"),
-    [
-        ({"server.address": "0.0.0.0"}, {}),
-        ({"server.address": None}, {}),
-        ({"server.allowedHosts": []}, {}),
-        ({"server.allowedHosts": ["localhost", "formline.test"]}, {}),
-        ({}, {"X-Forwarded-For": "192.0.2.1"}),
-        ({}, {"Origin": "https://formline.test"}),
-    ],
+    "options",
+    [{"server.address": "0.0.0.0"}, {"server.allowedHosts": []}, {"server.allowedHosts": ["localhost", "club.test"]}],
 )
-def test_recent_analyses_are_not_listed_when_hosted(open_page, saved, monkeypatch, options, headers):
+def test_recent_analyses_are_not_listed_when_hosted(open_page, saved, monkeypatch, options):
     option = st.get_option
     monkeypatch.setattr(st, "get_option", lambda name: options.get(name, option(name)))
-    monkeypatch.setattr(ContextProxy, "headers", headers)
-    assert f"reopen_{saved}" not in [button.key for button in open_page("data").button]
+    assert not lists(open_page("data", key=account.key()), saved)
