@@ -1,6 +1,9 @@
 """From what each side is expected to score to the chances of a win, a draw and a loss."""
 
+from collections.abc import Mapping
+
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chndtr, ndtr
 
@@ -31,6 +34,13 @@ def result_chances(
     win[~counts] = ndtr((margin - 0.5) / scale)
     loss[~counts] = ndtr((-margin - 0.5) / scale)
     return _weigh_draws(win, loss, np.asarray(draw_weight, dtype=float))
+
+
+def chances_of(figures: Mapping[str, ArrayLike] | pd.DataFrame) -> Floats:
+    """`result_chances` before matches with a `home_expected`, `away_expected`, `spread` and `draw_weight`."""
+    return result_chances(
+        figures["home_expected"], figures["away_expected"], spread=figures["spread"], draw_weight=figures["draw_weight"]
+    )
 
 
 def _outscores(own: Floats, other: Floats, by: Floats) -> Floats:

@@ -1,9 +1,9 @@
 """An extended Kalman filter that takes a pool's matches a day at a time.
 
     log E[score]  = rate + home advantage + (attack - opponent's defence) + (the same two that only scores show)
-    log E[signal] = its rate + its home advantage + loading × (attack - opponent's defence)
+    log E[signal] = its rate + its home advantage + SIGNAL_LOADING × (attack - opponent's defence)
 
-It runs several settings at once, along a first axis, because most of its cost is the same for one as for many.
+It runs several settings at once, along a first axis, because much of its cost is the same for one as for many.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,132 +12,128 @@ from itertools import pairwise
 
 import numpy as np
 
-from modelling.numerics import Floats, Ints
+from modelling.numerics import Floats, Progress, silent
 from modelling.teams.pools import Pool, Term
-from modelling.teams.settings import Settings
-from modelling.teams.states import Belief, Slots, daily_step, first_belief, next_season
+from modelling.teams.settings import SIGNAL_DISPERSIONS, Settings
+from modelling.teams.states import Belief, Slots, daily_step, first_belief, match_design, next_season
+
+_LARGEST_SURPRISE = 4.0  # standard deviations: a freak or mistyped score counts as no more than this
+_MATCHES_AT_ONCE = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Day:
-    """One day of the filter. An observation is one channel of one side in one match, scaled to a fixed variance."""
+class Update:
+    """What some matches of one day did to the belief. An observation is one channel of one side in one match.
 
-    day: float
+    `whitening` is the inverse Cholesky factor of the observations' covariance. The last two are multiplied by it.
+    """
+
     matches: slice  # of the term
-    before: Belief
+    morning: Belief  # from earlier days alone
     after: Belief
-    log_expected: Floats  # (setting, observation)
+    log_expected: Floats  # (setting, observation), in the morning
+    doubt: Floats  # (setting, match): the variance that not knowing the ratings adds to the margin
+    whitening: Floats  # (setting, observation, observation)
     design: Floats  # (setting, observation, state)
-    doubt: Floats  # (setting, observation, observation): the covariance that comes from not knowing the ratings
-    total: Floats  # the same with the luck of the day
-    surprise: Floats  # (setting, observation)
+    gain: Floats  # (setting, observation, state)
+    surprise: Floats  # (setting, observation, 1)
 
 
-def design_of(slots: Slots, size: int, sides: Ints, at_home: Floats, level: Ints) -> tuple[Floats, Floats]:
-    """Two arrays (match, side, channel, state). The log of what is expected is (first + loading × second) @ state."""
-    match, side, channel = np.indices((len(sides), 2, slots.channels))
-    fixed, loaded = np.zeros((2, *match.shape, size))
-    fixed[match, side, channel, slots.level(channel, level[match])] = 1
-    fixed[match, side, channel, slots.home(channel)] = at_home[match] * (0.5 - side)
-    attack, defence = slots.team(sides[match, side]), slots.team(sides[match, 1 - side]) + 1
-    loaded[match, side, channel, attack] = 1
-    loaded[match, side, channel, defence] = -1
-    # The score follows every part of the two ratings in full.
-    score = match[..., 0], side[..., 0], 0
-    for part in range(0, slots.parts, 2):
-        fixed[*score, attack[..., 0] + part] = 1
-        fixed[*score, defence[..., 0] + part] = -1
-    loaded[:, :, 0] = 0
-    return fixed, loaded
+def _noise(slots: Slots, settings: Settings) -> Floats:
+    """The covariance of (value - expected) / sqrt(expected) among one match's observations."""
+    scoring = settings.scoring
+    signals = [settings.movement.signal_noise * SIGNAL_DISPERSIONS[kind] for kind in slots.signals]
+    noise = np.diag(np.tile([(scoring.total_dispersion + scoring.margin_dispersion) / 2, *signals], 2))
+    noise[0, slots.channels] = noise[slots.channels, 0] = (scoring.total_dispersion - scoring.margin_dispersion) / 2
+    return noise
 
 
-def days_of(slots: Slots, term: Term, start: Belief, tried: Sequence[Settings]) -> Iterator[Day]:
-    """Each day of a term, from what was believed on its first morning."""
+def updates(slots: Slots, term: Term, starts: Sequence[Belief], tried: Sequence[Settings]) -> Iterator[Update]:
+    """A term, a day at a time, from what was believed on its first morning under each of the settings."""
     size, width = slots.size(term), 2 * slots.channels
     step = np.stack([daily_step(slots, term, settings) for settings in tried])
-    loading = np.array([settings.movement.loading for settings in tried])[:, None, None]
-    cap = np.array([settings.movement.cap for settings in tried])[:, None]
-    fixed, loaded = (part.reshape(-1, size) for part in design_of(slots, size, term.sides, term.at_home, term.level))
-    values = term.values.ravel()
-    known = ~np.isnan(values)
-    values = np.nan_to_num(values)
-    bounds = term.day_bounds
-    noise = np.kron(np.eye(np.diff(bounds).max(initial=0)), tried[0].scoring.noise)
-    deviation = np.sqrt(noise.diagonal())
+    designs = match_design(slots, size, sides=term.sides, at_home=term.at_home, level=term.level).reshape(-1, size)
+    known, values = ~np.isnan(term.values.ravel()), np.nan_to_num(term.values.ravel())
+    # A crowded day is taken in pieces, which bounds the matrices to be inverted.
+    bounds = [first for day in pairwise(term.day_bounds) for first in range(*day, _MATCHES_AT_ONCE)] + [len(term.days)]
+    most = np.eye(np.diff(bounds).max(initial=0))
+    noise = np.stack([np.kron(most, _noise(slots, settings)) for settings in tried])
+    limit = _LARGEST_SURPRISE * np.sqrt(noise.diagonal(axis1=1, axis2=2))
 
-    after = start
+    morning = after = Belief(
+        mean=np.stack([start.mean for start in starts]), covariance=np.stack([start.covariance for start in starts])
+    )
     for first, end in pairwise(bounds):
         rows, count = slice(first * width, end * width), (end - first) * width
         waited = term.days[first] - term.days[max(first - 1, 0)]
-        before = Belief(mean=after.mean, covariance=after.covariance + waited * step)
+        if waited > 0:
+            morning = after = Belief(mean=after.mean, covariance=after.covariance + waited * step)
 
-        # Linearise round today's expectation. Dividing by its root gives every match the same noise.
-        design = fixed[rows] + loading * loaded[rows]
-        log_expected = (design @ before.mean[..., None])[..., 0]
-        root = np.exp(log_expected / 2)
-        seen = known[rows]
-        design *= (root * seen)[..., None]
-        limit = cap * deviation[:count]
-        surprise = np.clip(values[rows] / root - root, -limit, limit) * seen
-        luck = noise[:count, :count]
-        if not seen.all():
-            # What is not known gets a row of zeros and noise of its own, so it moves nothing.
-            luck = np.where(np.outer(seen, seen), luck, np.eye(count))
+        # Forecast from the morning's belief. The margin's gradient gives the variance that the ratings add to it.
+        log_expected = morning.mean @ designs[rows].T
+        slopes = np.exp(log_expected[:, :: slots.channels, None]) * designs[rows][:: slots.channels]
+        gradient = slopes[:, ::2] - slopes[:, 1::2]
+        doubt = np.vecdot(gradient @ morning.covariance, gradient)
 
-        # The usual update.
-        cross = design @ before.covariance
-        doubt = cross @ design.mT
-        total = doubt + luck
-        white = np.linalg.inv(np.linalg.cholesky(total))
-        gain = white @ cross
-        after = Belief(
-            mean=before.mean + ((white @ surprise[..., None]).mT @ gain)[:, 0],
-            covariance=before.covariance - gain.mT @ gain,
-        )
-        yield Day(
-            day=term.days[first],
+        # Linearise round what is now expected. Dividing by its root gives every match the same noise.
+        root, seen = np.exp(after.mean @ designs[rows].T / 2), known[rows]
+        design = (root * seen)[..., None] * designs[rows]
+        surprise = seen * np.minimum(np.maximum(values[rows] / root - root, -limit[:, :count]), limit[:, :count])
+
+        # The usual update. What was not seen has a row of zeros and no surprise, so it moves nothing.
+        cross = design @ after.covariance
+        whitening = np.linalg.inv(np.linalg.cholesky(cross @ design.mT + noise[:, :count, :count]))
+        gain, white_surprise = whitening @ cross, whitening @ surprise[..., None]
+        after = Belief(mean=after.mean + (white_surprise.mT @ gain)[:, 0], covariance=after.covariance - gain.mT @ gain)
+        yield Update(
             matches=slice(first, end),
-            before=before,
+            morning=morning,
             after=after,
             log_expected=log_expected,
-            design=design,
             doubt=doubt,
-            total=total,
-            surprise=surprise,
+            whitening=whitening,
+            design=design,
+            gain=gain,
+            surprise=white_surprise,
         )
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """A pass through a pool. `doubt` and `starts` are for the first of the settings."""
+    """A pass through a pool, with each match as it was seen from earlier days alone.
 
-    log_expected: Floats  # (setting, match, side, channel), from earlier days alone
-    doubt: Floats  # (match, side and channel, side and channel): as in `Day`
-    starts: tuple[Belief, ...]  # on each term's first morning, with a first axis of length 1
+    All but `log_expected` are for the first of the settings tried.
+    """
+
+    log_expected: Floats  # (setting, match, side, channel)
+    doubt: Floats  # (match), as in `Update`
+    leads: Floats  # (match, side, part): each part of the side's rating, less its division's mean
+    starts: tuple[Belief, ...]  # on each term's first morning
 
 
-def run(pool: Pool, tried: Sequence[Settings]) -> Run:
+def run(pool: Pool, tried: Sequence[Settings], progress: Progress = silent) -> Run:
     slots = Slots.of(pool)
-    width = 2 * slots.channels
-    log_expected, doubt, starts = [], [], []
-    beliefs = [first_belief(slots, pool.terms[0], settings) for settings in tried]
+    log_expected, doubt, leads, starts = [], [], [], []
+    beliefs = [first_belief(slots, pool, settings) for settings in tried]
     for number, term in enumerate(pool.terms):
+        progress(number / len(pool.terms), term.season)
         if number > 0:
             beliefs = [
-                next_season(slots, belief, pool.terms[number - 1], term, settings)
+                next_season(slots, belief, old=pool.terms[number - 1], new=term, settings=settings)
                 for belief, settings in zip(beliefs, tried, strict=True)
             ]
-        start = Belief(mean=np.stack([b.mean for b in beliefs]), covariance=np.stack([b.covariance for b in beliefs]))
-        starts.append(Belief(mean=start.mean[:1].copy(), covariance=start.covariance[:1].copy()))
-        for day in days_of(slots, term, start, tried):
-            count = day.matches.stop - day.matches.start
-            log_expected.append(day.log_expected)
-            doubt.append(np.einsum("iaib->iab", day.doubt[0].reshape(count, width, count, width)).copy())
-        beliefs = [
-            Belief(mean, covariance) for mean, covariance in zip(day.after.mean, day.after.covariance, strict=True)
-        ]
+        starts.append(beliefs[0])
+        mornings = np.empty((len(term.days), slots.size(term)))
+        for update in updates(slots, term, beliefs, tried):
+            log_expected.append(update.log_expected)
+            doubt.append(update.doubt[0])
+            mornings[update.matches] = update.morning.mean[0]
+        beliefs = [update.after.under(each) for each in range(len(tried))]
+        ratings = mornings[:, slots.shared :].reshape(len(mornings), -1, slots.parts)
+        leads.append((np.eye(len(term.teams)) - term.averaging)[term.sides] @ ratings)
     return Run(
         log_expected=np.concatenate(log_expected, axis=1).reshape(len(tried), -1, 2, slots.channels),
         doubt=np.concatenate(doubt),
+        leads=np.concatenate(leads),
         starts=tuple(starts),
     )

@@ -36,10 +36,15 @@ class Matches:
     index: pd.Index  # of the rows given
     of_row: Ints  # each given row's match, or -1 if it does not name two sides
     flipped: Mask  # for each given row, whether its `who` is its match's `away`
-    unit: str  # "goals" or "points"
+    unit: str  # such as "goals" or "points"
     signals: tuple[str, ...]
     dated: bool
     notes: tuple[str, ...]  # what was inferred or left out, a sentence each
+
+    @property
+    def has_leagues(self) -> bool:
+        """Whether the table names its competitions."""
+        return bool((self.table["league"] != ONE_LEAGUE).any())
 
     def for_rows(self, by_match: pd.DataFrame) -> pd.DataFrame:
         """Figures with a row for each match, on the rows that were given."""

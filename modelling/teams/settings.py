@@ -1,60 +1,67 @@
-"""The team model's settings, and what is assumed before any match is seen."""
+"""The team model's settings. The defaults of `Movement` are what is assumed before any match is seen."""
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from modelling.numerics import Floats
 
+SIGNAL_DISPERSIONS = {"expected_goals": 0.7, "shots_on_target": 2.2, "shots": 3.2}
+"""The variance over the mean that the filter allows each signal, the most telling first.
 
-@dataclass(frozen=True, eq=False)
+It is about twice the real one, because the signals repeat each other and the score.
+"""
+
+
+@dataclass(frozen=True)
 class Scoring:
-    """How a sport's scores and signals scatter round what is expected of them."""
+    """How a sport's scores scatter round what is expected of them."""
 
-    means: Floats  # (channel) a side's usual score, then each signal's usual value
-    noise: Floats  # (side and channel, side and channel): covariance of (value - expected) / sqrt(expected)
-    counts: bool  # whether scores are small Poisson counts, rather than large ones with a normal margin
-    draw_weight: float = 1.0  # multiplies the odds of a draw
-    stretch: float = 1.0  # multiplies the gap between two sides' ratings in a forecast
+    mean: float  # of one side's score
+    margin_dispersion: float  # the margin's variance over the expected total, which is 1 for Poisson counts
+    total_dispersion: float  # the same for the total
+    draw_weight: float = 1.0  # multiplies the odds of a draw; 0 in a sport that has none
+    stretch: float = 1.0  # multiplies the gap between two sides' log scoring rates in a forecast
+
+    @property
+    def counts(self) -> bool:
+        """Whether scores are small Poisson counts, rather than large ones with a normal margin."""
+        return self.mean < 6 and self.margin_dispersion < 1.4
 
     @property
     def luck(self) -> float:
-        """The standard deviation of the log of one side's score in one match: the unit of `Movement`."""
-        return float((self.margin_dispersion / self.means[0]) ** 0.5)
+        """The standard deviation of the log of one side's score in one match."""
+        return float(np.sqrt(self.margin_dispersion / self.mean))
 
-    @property
-    def margin_dispersion(self) -> float:
-        """The variance of the margin over the expected total score, which is 1 for Poisson counts."""
-        return float(self.noise[0, 0] - self.noise[0, len(self.means)])
+    def figures(self, log_expected: Floats, doubt: Floats) -> dict[str, Floats]:
+        """What `result_chances` needs, from (match, side) log rates and the variance that ratings add to the margin."""
+        middle = log_expected.mean(axis=1, keepdims=True)
+        home, away = np.exp(middle + self.stretch * (log_expected - middle)).T
+        spread = np.sqrt(self.margin_dispersion * (home + away) + doubt)
+        return {
+            "home_expected": home,
+            "away_expected": away,
+            "spread": np.full(len(home), np.nan) if self.counts else spread,
+            "draw_weight": np.full(len(home), self.draw_weight),
+        }
 
 
 @dataclass(frozen=True)
 class Movement:
-    """How ratings differ and move. Standard deviations are in units of `Scoring.luck`, so they suit any sport."""
+    """How ratings differ and move. The first three are standard deviations in units of `Scoring.luck`."""
 
-    spread: float = 0.25  # between the teams of a league
-    drift: float = 0.0055  # from one day to the next
-    summer: float = 0.06  # from one season to the next
-    carry: float = 0.9  # the share of a team's lead over its league that lasts into the next season
-    arrival: float = 0.14  # of a team that is new to its league
-    replacing: float = 0.8  # how like those who left a league the arrivals are
-    moving: float = 0.5  # the share of its lead over those who move with it that a promoted or relegated team keeps
-    style: float = 0.58  # the spread of attack less defence, as a share of that of attack plus defence
-    finishing: float = 0.4  # the spread of what scores show and signals do not, as a share of the rest
-    loading: float = 0.8  # how strongly signals follow the ratings, where scores follow them by 1
-    lasting: float = 0.9
-    fin_drift: float = 0.4
-    level_drift: float = 0.002
-    home_drift: float = 0.0005
-    level_summer: float = 0.02
-    signal_summer: float = 0.15
-    signal_drift: float = 0.004
-    tilt: float = 1.0
-    cap: float = 4.0
-    absence: float = 0.5
-    route: float = 0.05
-    fin_style: float = 0.58
+    spread: float = 0.27  # between the teams of a league
+    drift: float = 0.0058  # from one day to the next
+    summer: float = 0.075  # from one season to the next
+    carry: float = 0.95  # the share of a team's lead over its league that lasts into the next season
+    arrival: float = 0.52  # the doubt about a team that is new to its league, as a share of `spread`
+    replacing: float = 0.8  # how like the teams that left a league are those that take their places
+    moving: float = 0.7  # the share of its lead over those that move with it that a promoted or relegated team keeps
+    finishing: float = 0.55  # the size of what scores show and signals do not, as a share of what both show
+    signal_noise: float = 1.0  # multiplies SIGNAL_DISPERSIONS
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Settings:
     scoring: Scoring
     movement: Movement

@@ -1,18 +1,38 @@
-"""What is believed about a pool's teams at one moment, and how that passes from one season to the next.
+"""What is believed about a pool's teams at one moment, and how that passes from day to day and season to season.
 
-A state lists, for each channel, the home advantage and each league's log scoring rate. Then it lists each team's
-attack and defence, and where there are signals, the further attack and defence that only its scores show.
+A state lists, for each channel (the score, then each signal), the home advantage and each league's log rate. Then it
+lists each team's attack and defence, and where there are signals, the further attack and defence that only scores show.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import block_diag
 
-from modelling.numerics import Floats, Ints
+from modelling.numerics import Floats, Ints, Mask
 from modelling.teams.pools import Pool, Term
 from modelling.teams.settings import Settings
 
-FORCE4 = False
+SIGNAL_LOADING = 0.85  # how strongly signals follow the ratings, where scores follow them by 1
+
+_HOME_ADVANTAGE = 0.25  # before any match is seen, in units of luck
+_TOGETHER = 0.66  # the correlation of attack with defence
+_STYLE_CARRY = 0.85  # attack less defence lasts this much as well as attack plus defence
+_OUTSIDE = -1  # the division of a team that is in none of the pool's
+
+
+@dataclass(frozen=True)
+class _Shifts:
+    """Standard deviations of what all teams share: the first two in units of luck, and the last on the log scale."""
+
+    home: float
+    rate: float
+    signal_rate: float
+
+
+_AT_FIRST = _Shifts(home=0.15, rate=0.15, signal_rate=0.3)
+_DAILY = _Shifts(home=0.0007, rate=0.001, signal_rate=0.003)
+_SUMMER = _Shifts(home=0.01, rate=0.012, signal_rate=0.15)  # what counts as a shot changes between seasons
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,21 +42,30 @@ class Belief:
     mean: Floats
     covariance: Floats
 
+    def under(self, tried: int) -> "Belief":
+        """A copy for one of the settings tried."""
+        return Belief(mean=self.mean[tried].copy(), covariance=self.covariance[tried].copy())
+
 
 @dataclass(frozen=True)
 class Slots:
     """Where each quantity is in the state."""
 
-    channels: int
+    signals: tuple[str, ...]
     levels: int
 
     @classmethod
     def of(cls, pool: Pool) -> "Slots":
-        return cls(channels=1 + len(pool.signals), levels=pool.levels)
+        return cls(signals=pool.signals, levels=pool.levels)
+
+    @property
+    def channels(self) -> int:
+        return 1 + len(self.signals)
 
     @property
     def parts(self) -> int:
-        return 2 if self.channels == 1 and not FORCE4 else 4
+        """How many numbers describe a team."""
+        return 4 if self.signals else 2
 
     @property
     def shared(self) -> int:
@@ -57,96 +86,106 @@ class Slots:
         return self.shared + self.parts * np.asarray(team)
 
 
-def _team_shape(slots: Slots, settings: Settings, fin: float) -> Floats:
-    m = settings.movement
-
-    def pair(style):
-        together = (1 - style**2) / (1 + style**2)
-        return np.array([[1, together], [together, 1]]) * settings.scoring.luck**2
-
-    out = np.zeros((4, 4))
-    out[:2, :2] = pair(m.style)
-    out[2:, 2:] = pair(m.fin_style) * fin**2
-    return out[: slots.parts, : slots.parts]
-
-
-def _assembled(slots, home, level, common, teams, shape):
-    size = slots.shared + len(teams) * slots.parts
-    c = np.zeros((size, size))
-    for ch in range(slots.channels):
-        h = slots.home(ch)
-        c[h, h] = home**2
-        c[h + 1 : h + 1 + slots.levels, h + 1 : h + 1 + slots.levels] = (
-            np.eye(slots.levels) * level[min(ch, 1)] ** 2 + common[min(ch, 1)] ** 2
-        )
-    c[slots.shared :, slots.shared :] = np.kron(teams, shape)
-    return c
+def _covariance(slots: Slots, settings: Settings, shifts: _Shifts, between_teams: Floats) -> Floats:
+    """A covariance for the whole state. `between_teams` is that of the teams' attacks, in units of luck."""
+    luck = settings.scoring.luck
+    # Leagues' rates shift mostly together.
+    leagues = 1 + 0.25 * np.eye(slots.levels)
+    rates = [shifts.rate * luck, *(shifts.signal_rate for _ in slots.signals)]
+    shared = [block for rate in rates for block in ((shifts.home * luck) ** 2, rate**2 * leagues)]
+    team = luck**2 * np.array([[1, _TOGETHER], [_TOGETHER, 1]])
+    if slots.signals:
+        team = np.kron(np.diag([1, settings.movement.finishing**2]), team)
+    covariance = np.zeros((slots.shared + len(team) * len(between_teams),) * 2)
+    covariance[: slots.shared, : slots.shared] = block_diag(*shared)
+    covariance[slots.shared :, slots.shared :] = np.kron(between_teams, team)
+    return covariance
 
 
 def daily_step(slots: Slots, term: Term, settings: Settings) -> Floats:
-    m, luck = settings.movement, settings.scoring.luck
-    return _assembled(
-        slots,
-        m.home_drift * luck,
-        (m.level_drift * luck / 2, m.signal_drift / 2),
-        (m.level_drift * luck, m.signal_drift),
-        np.eye(len(term.teams)) * m.drift**2,
-        _team_shape(slots, settings, m.fin_drift),
+    """What a day adds to the covariance."""
+    return _covariance(slots, settings, _DAILY, settings.movement.drift**2 * np.eye(len(term.teams)))
+
+
+def first_belief(slots: Slots, pool: Pool, settings: Settings) -> Belief:
+    """Every team is average, give or take the spread. So is every division, until their teams meet."""
+    divisions = pool.terms[0].divisions
+    between_teams = np.eye(len(divisions))
+    if len(set(divisions)) > 1:
+        between_teams += divisions[:, None] == divisions
+    covariance = _covariance(slots, settings, _AT_FIRST, settings.movement.spread**2 * between_teams)
+    mean = np.zeros(len(covariance))
+    for channel, rate in enumerate([settings.scoring.mean, *pool.first_signals]):
+        mean[slots.home(channel)] = _HOME_ADVANTAGE * settings.scoring.luck
+        mean[slots.level(channel, np.arange(slots.levels))] = np.log(rate)
+    return Belief(mean=mean, covariance=covariance)
+
+
+def next_season(slots: Slots, belief: Belief, *, old: Term, new: Term, settings: Settings) -> Belief:
+    """Teams that stay fall back a little towards their division. Arrivals take after those who went the other way."""
+    movement = settings.movement
+    was, now = old.teams.get_indexer(new.teams), new.teams.get_indexer(old.teams)
+    origin = np.where(was >= 0, old.divisions[was], _OUTSIDE)[:, None]
+    destination = np.where(now >= 0, new.divisions[now], _OUTSIDE)
+
+    # Each of these has a row for a new team, which picks or averages old ones.
+    division = old.divisions == new.divisions[:, None]
+    founded = ~division.any(axis=1, keepdims=True)
+    average = _mean_of(division | founded)
+    own = was[:, None] == np.arange(len(old.teams))
+    leavers = division & (destination == origin)
+    fellows = _mean_of((old.divisions == origin) & (destination == new.divisions[:, None]))
+
+    stays = (origin == new.divisions[:, None]) | (founded & (origin != _OUTSIDE))
+    replaces = leavers.any(axis=1, keepdims=True)
+    kept = movement.carry * (own - average)
+    inherited = movement.replacing * np.where(replaces, _mean_of(leavers) - average, 0)
+    lead = np.where(stays, kept, inherited + movement.moving * (own - fellows))
+
+    # Attack plus defence keeps that lead in full, and attack less defence keeps less of it.
+    fading = np.eye(2) - (1 - _STYLE_CARRY) / 2 * np.array([[1, -1], [-1, 1]])
+    teams = np.kron(average, np.eye(slots.parts)) + np.kron(lead, np.kron(np.eye(slots.parts // 2), fading))
+    transition = block_diag(np.eye(slots.shared), teams)
+    arriving = movement.spread * np.where(replaces, movement.arrival, 1)
+    steps = np.where(stays, movement.summer, arriving).ravel()
+    return Belief(
+        mean=transition @ belief.mean,
+        covariance=transition @ belief.covariance @ transition.T
+        + _covariance(slots, settings, _SUMMER, np.diag(steps**2)),
     )
 
 
-def first_belief(slots: Slots, term: Term, settings: Settings) -> Belief:
-    m, luck = settings.movement, settings.scoring.luck
-    same = term.divisions[:, None] == term.divisions
-    c = _assembled(
-        slots,
-        0.15 * luck,
-        (0.15 * luck, 0.2),
-        (0.15 * luck, 0.2),
-        m.spread**2 * (np.eye(len(same)) + same),
-        _team_shape(slots, settings, m.finishing),
-    )
-    mean = np.zeros(len(c))
-    for ch in range(slots.channels):
-        mean[slots.home(ch)] = 0.25 * luck
-        mean[slots.level(ch, np.arange(slots.levels))] = np.log(settings.scoring.means[ch])
-    return Belief(mean, c)
+def _mean_of(chosen: Mask) -> Floats:
+    """Weights for the mean of what each row chooses, or zeros."""
+    return chosen / np.maximum(chosen.sum(axis=1, keepdims=True), 1)
 
 
-def next_season(slots: Slots, belief: Belief, old: Term, new: Term, settings: Settings) -> Belief:
-    m, luck = settings.movement, settings.scoring.luck
-    was = old.teams.get_indexer(new.teams)
-    origin = np.where(was >= 0, old.divisions[was], "")
-    now = new.teams.get_indexer(old.teams)
-    destination = np.where(now >= 0, new.divisions[now], "")
+def match_design(slots: Slots, size: int, *, sides: Ints, at_home: Floats, level: Ints) -> Floats:
+    """(match, side, channel, state), whose product with a state is the log of what is expected."""
+    match, side, channel = np.indices((len(sides), 2, slots.channels))
+    design = np.zeros((*match.shape, size))
+    design[match, side, channel, slots.level(channel, level[match])] = 1
+    design[match, side, channel, slots.home(channel)] = at_home[match] * (0.5 - side)
+    attack, defence = slots.team(sides[match, side]), slots.team(sides[match, 1 - side]) + 1
+    loading = np.where(channel == 0, 1, SIGNAL_LOADING)
+    design[match, side, channel, attack] = loading
+    design[match, side, channel, defence] = -loading
+    if slots.signals:
+        design[match, side, channel, attack + 2] = channel == 0
+        design[match, side, channel, defence + 2] = np.where(channel == 0, -1, 0)
+    return design
 
-    def share(mask):
-        return mask / np.maximum(mask.sum(axis=1, keepdims=True), 1)
 
-    inside = old.divisions == new.divisions[:, None]
-    fresh = ~inside.any(axis=1)
-    stays = (origin == new.divisions) | (fresh & (was >= 0))
-    inside[fresh] = True
-    average = share(inside)
-    own = (was[:, None] == np.arange(len(old.teams))).astype(float)
-    left = inside & (destination == origin[:, None])
-    leavers = np.where(left.any(axis=1, keepdims=True), share(left), average)
-    fellows = share((old.divisions == origin[:, None]) & (destination == new.divisions[:, None]))
-    arrive = average + m.replacing * (leavers - average) + m.moving * (own - fellows)
-    T = np.zeros((slots.size(new), slots.size(old)))
-    T[: slots.shared, : slots.shared] = np.eye(slots.shared)
-    for part in range(slots.parts):
-        carry = m.carry if part < 2 else m.lasting
-        T[slots.shared + part :: slots.parts, slots.shared + part :: slots.parts] = np.where(
-            stays[:, None], average + carry * (own - average), arrive
-        )
-    sd = np.where(stays, m.summer, m.arrival)
-    Q = _assembled(
-        slots,
-        0.01 * luck,
-        (m.level_summer * luck, m.signal_summer / 2),
-        (m.level_summer * luck, m.signal_summer),
-        np.diag(sd**2),
-        _team_shape(slots, settings, m.fin_drift),
-    )
-    return Belief(T @ belief.mean, T @ belief.covariance @ T.T + Q)
+def rating_design(slots: Slots, term: Term, averaging: Floats, level: Ints) -> Floats:
+    """(team, [scored, conceded], state): the log of each against an average side, on neutral ground.
+
+    `averaging` has a row of weights for each team, which say who makes up that average side.
+    """
+    teams = np.arange(len(term.teams))
+    attack, defence = np.tile([1, 0], slots.parts // 2), np.tile([0, 1], slots.parts // 2)
+    own = np.eye(len(teams))
+    design = np.zeros((len(teams), 2, slots.size(term)))
+    design[:, 0, slots.shared :] = np.kron(own, attack) - np.kron(averaging, defence)
+    design[:, 1, slots.shared :] = np.kron(averaging, attack) - np.kron(own, defence)
+    design[teams, :, slots.level(0, level)] = 1
+    return design

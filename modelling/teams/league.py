@@ -1,0 +1,152 @@
+"""One league's season as it stood on one morning."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from modelling.errors import InputError
+from modelling.teams.chances import chances_of, result_chances
+from modelling.teams.matches import Matches
+from modelling.teams.outlook import Outlook, simulate
+from modelling.teams.rated import RatedPool, Snapshot
+from modelling.teams.schedule import Schedule, unlisted_fixtures
+from modelling.teams.settings import SIGNAL_DISPERSIONS
+from modelling.teams.standings import Rules, Totals, standings
+from modelling.wording.phrases import counted
+
+_DAYS_A_MATCH = 7.0
+
+
+@dataclass(frozen=True, eq=False)
+class LeagueSeason:
+    """Everything here comes from the days before `as_of`, apart from the list of fixtures and the model's settings."""
+
+    matches: Matches
+    rated: RatedPool
+    league: str
+    season: str
+    schedule: Schedule
+    earlier: Schedule | None  # the league's season before
+    is_latest: bool  # whether the league has no later season
+    as_of: float
+    rules: Rules
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """The played matches that count for the table."""
+        regular = self.schedule.regular
+        return regular[regular["played"] & (regular["day"] < self.as_of)]
+
+    @cached_property
+    def _unlisted(self) -> tuple[pd.DataFrame, str]:
+        if not self.is_latest:
+            return pd.DataFrame(), ""
+        return unlisted_fixtures(self.schedule, self.earlier)
+
+    @cached_property
+    def fixtures(self) -> pd.DataFrame:
+        """What is left to play, the next first: `home`, `away`, `at_home`, and `day` where it is known."""
+        regular = self.schedule.regular
+        listed = regular[regular["day"] >= self.as_of]
+        # A match whose date has passed without a score is put off, unless the season ended without it.
+        put_off = regular[(regular["day"] < self.as_of) & ~regular["played"]]
+        if not self.is_latest and listed.empty:
+            put_off = put_off[:0]
+        last_result = self.results["day"].max()
+        parts = [
+            put_off[~(put_off["day"] < last_result)],
+            listed,
+            put_off[put_off["day"] < last_result].assign(day=np.nan),
+            self._unlisted[0],
+        ]
+        return pd.concat(parts, ignore_index=True)[["home", "away", "at_home", "day"]]
+
+    @property
+    def fixtures_source(self) -> str:
+        """A sentence that says where the remaining fixtures come from."""
+        unlisted, source = self._unlisted
+        listed = len(self.fixtures) - len(unlisted)
+        if unlisted.empty:
+            return f"The {counted(listed, 'remaining fixture')} {'is' if listed == 1 else 'are'} as your table lists."
+        if listed == 0:
+            return f"The table lists no fixtures, so the remaining {len(unlisted):,} are {source}."
+        return f"The table lists {counted(listed, 'remaining fixture')}, and {len(unlisted):,} more are {source}."
+
+    @cached_property
+    def term(self) -> int:
+        """The pool's term in which the season stood."""
+        reached = self.results if len(self.results) else self.schedule.regular[:1]
+        return int(self.rated.terms_of(reached.index.to_numpy())[-1])
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return self.rated.snapshots(self.term, self.league, [self.as_of])[0]
+
+    @cached_property
+    def _standings(self) -> tuple[pd.DataFrame, Totals]:
+        return standings(self.schedule, self.results, self.rules)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """By team, in order of `place`: its results and `points`, the points `deserved`, and its ratings."""
+        deserved = self.sides.groupby("team")["deserved"].sum().reindex(self.schedule.teams, fill_value=0.0)
+        table = self._standings[0].assign(deserved=deserved)
+        return table.join(self.snapshot.ratings(list(self.schedule.teams))).sort_values("place")
+
+    @cached_property
+    def signal(self) -> str | None:
+        """The most telling signal that nearly all the results have."""
+        held = (kind for kind in SIGNAL_DISPERSIONS if kind in self.rated.pool.signals)
+        return next((kind for kind in held if (self.results[f"home_{kind}"] > 0).mean() > 0.8), None)
+
+    @cached_property
+    def sides(self) -> pd.DataFrame:
+        """The rows of `Matches.sides` for the results, with the `points` won and `deserved`."""
+        sides = self.matches.sides.iloc[(2 * self.results.index.to_numpy()[:, None] + [0, 1]).ravel()]
+        # With a signal, a side is worth its chances at the season's rate of conversion. Without, its season's average.
+        worth = sides.groupby("team")[["scored", "conceded"]].transform("mean").to_numpy()
+        if self.signal is not None:
+            made = self.results[[f"home_{self.signal}", f"away_{self.signal}"]].to_numpy()
+            known = ~np.isnan(made).any(axis=1)
+            made = made * self.results[["home_score", "away_score"]].to_numpy()[known].sum() / made[known].sum()
+            worth = np.where(known.repeat(2)[:, None], np.column_stack([made.ravel(), made[:, ::-1].ravel()]), worth)
+        scoring = self.rated.settings.scoring
+        spread = np.nan if scoring.counts else np.sqrt(scoring.margin_dispersion * worth.sum(axis=1))
+        chances = result_chances(worth[:, 0], worth[:, 1], spread=spread, draw_weight=scoring.draw_weight)
+        margins = (sides["scored"] - sides["conceded"]).to_numpy()
+        return sides.assign(points=self.rules.points(margins), deserved=chances @ self.rules.worth)
+
+    def chances(self, fixtures: pd.DataFrame) -> pd.DataFrame:
+        """Fixtures with each side's expected score and the chances of `home_win`, `draw` and `away_win`."""
+        expected = self.snapshot.expected(fixtures)
+        home_win, draw, away_win = chances_of(expected).T
+        return fixtures.join(expected).assign(home_win=home_win, draw=draw, away_win=away_win)
+
+    def outlook(self, runs: int = 10_000, seed: int = 0) -> Outlook:
+        return self._outlook(self.snapshot, runs, seed)
+
+    def outlooks(self, days: list[float], runs: int) -> list[Outlook]:
+        """As it stood on the morning of each of `days`."""
+        snapshots = self.rated.snapshots(self.term, self.league, days)
+        return [
+            replace(self, as_of=day)._outlook(snapshot, runs, seed=0)
+            for day, snapshot in zip(days, snapshots, strict=True)
+        ]
+
+    def _outlook(self, snapshot: Snapshot, runs: int, seed: int) -> Outlook:
+        if self.schedule.one_club:
+            raise InputError("An outlook needs the whole league's results, and these are one club's. Load the rest.")
+        days = self.fixtures["day"]
+        by_matches = _DAYS_A_MATCH * 2 * len(self.fixtures) / len(self.schedule.teams)
+        return simulate(
+            self.schedule,
+            snapshot,
+            so_far=self._standings[1],
+            fixtures=self.fixtures,
+            days_left=float(np.ptp(days)) if len(days) and days.notna().all() else min(by_matches, 270),
+            rules=self.rules,
+            runs=runs,
+            seed=seed,
+        )

@@ -1,0 +1,140 @@
+"""One league's season: who is in it, which matches count for the table, and which are still to come."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from modelling.numerics import Ints
+from modelling.wording.phrases import counted
+
+_FIXTURE = ["home", "away", "at_home", "day"]
+_LARGEST_ROUND_ROBIN = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """`regular` and `play_offs` are rows of `Matches.table`, played or not."""
+
+    teams: pd.Index  # in alphabetical order
+    regular: pd.DataFrame
+    play_offs: pd.DataFrame
+    one_club: str | None  # the team that is in every match, if these are one club's own fixtures
+
+    def places(self, fixtures: pd.DataFrame) -> tuple[Ints, Ints]:
+        """Where the home and the away sides are in `teams`."""
+        return self.teams.get_indexer(pd.Index(fixtures["home"])), self.teams.get_indexer(pd.Index(fixtures["away"]))
+
+    def hosted(self) -> Ints:
+        """(team, team): how often the first is at home to the second."""
+        counts = np.zeros((len(self.teams), len(self.teams)), dtype=np.intp)
+        np.add.at(counts, self.places(self.regular), 1)
+        return counts
+
+    def meetings(self) -> int | None:
+        """How often every pair meets, if that is the same for all but a few."""
+        hosted = self.hosted()
+        pairs = (hosted + hosted.T)[np.triu_indices(len(hosted), 1)]
+        return int(pairs.max()) if np.mean(pairs == pairs.max()) >= 0.97 else None
+
+
+def schedule_of(matches: pd.DataFrame) -> Schedule:
+    """From the rows of one league and season."""
+    counts = pd.concat([matches["home"], matches["away"]]).value_counts()
+    if len(counts) > 2 and counts.iloc[0] == len(matches):
+        return Schedule(
+            teams=counts.index.sort_values(), regular=matches, play_offs=matches[:0], one_club=str(counts.index[0])
+        )
+    # A side with a handful of matches, where the others have a season's worth, is a guest from another division.
+    members = counts.index[counts > counts.quantile(0.6) / 4] if counts.quantile(0.6) >= 10 else counts.index
+    counted_in = matches["home"].isin(members) & matches["away"].isin(members) & ~_knockout_stages(matches)
+    counted_in &= ~_after_the_last_round(matches[counted_in]).reindex(matches.index, fill_value=False)
+    return Schedule(
+        teams=members.sort_values(), regular=matches[counted_in], play_offs=matches[~counted_in], one_club=None
+    )
+
+
+def _knockout_stages(matches: pd.DataFrame) -> pd.Series:
+    """Stages that are named unlike the ordinary rounds, leave out many of the teams, and come at the end."""
+    if matches["stage"].nunique() < 2:
+        return pd.Series(False, index=matches.index)
+    kinds = matches["stage"].str.replace(r"\d+", "", regex=True)
+    sides = pd.concat([matches["home"], matches["away"]])
+    entered = sides.groupby(pd.concat([kinds, kinds]).to_numpy()).nunique()
+    ordinary = kinds.isin([kinds.mode()[0], *entered.index[entered > 0.7 * sides.nunique()]])
+    begins = matches["day"].groupby(kinds).transform("min")
+    return ~ordinary & (begins > matches.loc[ordinary, "day"].quantile(0.95))
+
+
+def _after_the_last_round(matches: pd.DataFrame) -> pd.Series:
+    """Matches that a few teams go on to play once all have played the same number."""
+    sides = matches[["home", "away"]].stack()
+    number = sides.groupby(sides).cumcount() + 1
+    totals = sides.value_counts()
+    season_long = totals.min()
+    extra = (number > season_long).groupby(level=0).all()
+    stopped = (totals == season_long).mean() >= 1 / 3 and season_long >= max(len(totals) / 2, 5)
+    if stopped and totals.max() >= season_long + 2 and extra.any():
+        if matches.loc[extra, "day"].min() > matches.loc[~extra, "day"].max():
+            return extra
+    return pd.Series(False, index=matches.index)
+
+
+def unlisted_fixtures(schedule: Schedule, earlier: Schedule | None) -> tuple[pd.DataFrame, str]:
+    """The matches that a league's latest season must still hold but the table does not list, and how that is known.
+
+    The season is taken to be like the one before, or else a double round robin.
+    """
+    nothing = schedule.regular[_FIXTURE][:0], ""
+    if schedule.one_club or len(schedule.play_offs):
+        return nothing
+    hosted = schedule.hosted()
+    met = hosted + hosted.T
+    to_come = int((~schedule.regular["played"]).sum())
+    if to_come > len(schedule.teams) and np.ptp(met.sum(axis=1)) == 0 and (earlier is None or not earlier.meetings()):
+        return nothing
+    if earlier is not None and not earlier.one_club and not earlier.meetings() and _all_play_alike(earlier):
+        length = int(np.median(_lengths(earlier)))
+        pairs = _least_met(met, np.maximum(length - met.sum(axis=1), 0))
+        source = f"drawn up so that each team plays {counted(length, 'match')}, as last season"
+    else:
+        usual = (earlier and earlier.meetings()) or 2
+        if len(schedule.teams) > _LARGEST_ROUND_ROBIN or (met.max() > usual and _all_play_alike(schedule, within=0)):
+            return nothing
+        meetings = max(usual, int(met.max()))
+        pairs = [pair for pair in combinations(range(len(met)), 2) for _ in range(meetings - met[pair])]
+        times = {1: "once", 2: "twice"}.get(meetings, f"{meetings} times")
+        source = f"from a round robin in which each pair meets {times}"
+
+    rows = []
+    for first, second in pairs:
+        # Whoever has hosted the other less often is at home, or else whoever has hosted less in all.
+        home, away = sorted([(first, second), (second, first)], key=lambda pair: (hosted[pair], hosted[pair[0]].sum()))[
+            0
+        ]
+        hosted[home, away] += 1
+        rows.append((schedule.teams[home], schedule.teams[away], schedule.regular["at_home"].median().round(), np.nan))
+    return (pd.DataFrame(rows, columns=_FIXTURE), source) if rows else nothing
+
+
+def _lengths(schedule: Schedule) -> Ints:
+    hosted = schedule.hosted()
+    return hosted.sum(axis=0) + hosted.sum(axis=1)
+
+
+def _all_play_alike(schedule: Schedule, within: int = 1) -> bool:
+    return bool(np.ptp(_lengths(schedule)) <= within)
+
+
+def _least_met(met: Ints, wanted: Ints) -> list[tuple[int, int]]:
+    """Pairs that give each team the matches that it wants, among those who have met least."""
+    met, wanted, pairs = met.copy(), wanted.copy(), []
+    while (wanted > 0).sum() > 1:
+        first = int(wanted.argmax())
+        others = [team for team in np.flatnonzero(wanted) if team != first]
+        second = int(min(others, key=lambda team: (-wanted[team], met[first, team])))
+        pairs.append((first, second))
+        wanted[[first, second]] -= 1
+        met[first, second] = met[second, first] = met[first, second] + 1
+    return pairs
