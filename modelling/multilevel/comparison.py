@@ -80,12 +80,12 @@ class Simplification:
 
 
 def drop_stepwise(fit: MultilevelFit, threshold: float = 0.05, progress: Progress = silent) -> Simplification:
-    """Drop the weakest predictor and refit on the same rows, until every Wald p-value is under `threshold`.
+    """Drop the weakest predictor and refit on the same rows, until every p-value is under `threshold`.
 
     A predictor stays while it has a random slope or is part of an interaction.
     """
     rows, dropped, count = fit.rows, {}, len(fit.model.fixed.terms)
-    while tests := {term: _wald(fit, term) for term in _removable(fit.model)}:
+    while tests := _tests(fit):
         weakest = max(tests, key=tests.__getitem__)
         if tests[weakest] < threshold:
             break
@@ -96,20 +96,16 @@ def drop_stepwise(fit: MultilevelFit, threshold: float = 0.05, progress: Progres
     return Simplification(fit.model, pd.DataFrame({"p": pd.Series(dropped, dtype=float)}).rename_axis("predictor"))
 
 
+def _tests(fit: MultilevelFit) -> dict[Term, float]:
+    """The p-value of each term that may go."""
+    tests = fit.term_tests
+    return {term: float(tests[term_name(term)]) for term in _removable(fit.model)}
+
+
 def _removable(model: Specification) -> list[Term]:
     slopes = {frozenset(term) for level in model.random for term in level.effects.terms}
     terms = model.fixed.terms
     return [t for t in terms if frozenset(t) not in slopes and not any(set(t) < set(other) for other in terms)]
-
-
-def _wald(fit: MultilevelFit, term: Term) -> float:
-    own = [j for j, column in enumerate(fit.design.columns) if column.term == term]
-    if len(own) < 2:
-        return float(fit.coefficients["p"].iloc[own[0]]) if own else 1.0
-    convert = fit.design.to_coefficients[own]
-    estimates = convert @ fit.estimate.beta
-    covariance = convert @ fit.estimate.beta_covariance @ convert.T
-    return float(chdtrc(len(own), estimates @ np.linalg.solve(covariance, estimates)))
 
 
 def _row_keys(table: pd.DataFrame) -> pd.Index:

@@ -1,26 +1,32 @@
-"""`fit_multilevel` and the result that it returns."""
+"""`fit_multilevel`, and the fit that it returns: contrasts, predictions, unit effects, draws and residuals."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, stdtr, stdtrit
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.special import ndtri
 
-from modelling.multilevel import simulation, variances
-from modelling.multilevel.design import Design, build_design
-from modelling.multilevel.engine.posterior import Posterior
-from modelling.multilevel.engine.refine import SETTLED
-from modelling.multilevel.engine.solve import Estimate
+from modelling.errors import InputError
+from modelling.multilevel import simulation
+from modelling.multilevel.columns import Source
+from modelling.multilevel.design import build_design
 from modelling.multilevel.estimation import estimate_design
-from modelling.multilevel.families.base import Family
+from modelling.multilevel.fitted import FittedModel
 from modelling.multilevel.formula import parse_formula
-from modelling.multilevel.levels import Level
-from modelling.multilevel.prediction import combination, effect_factor, no_level
-from modelling.multilevel.specification import Specification
-from modelling.numerics import Z95, Floats, Progress, fitting, silent
-from modelling.wording.phrases import opening, quoted
+from modelling.multilevel.inference import COLUMNS, Inference, upper_chance
+from modelling.multilevel.outcomes import NewResults, Outcomes
+from modelling.multilevel.specification import Specification, term_name
+from modelling.multilevel.standings import standings, unit_sums
+from modelling.multilevel.sums import Sums, row_sums
+from modelling.numerics import Floats, Progress, fitting, silent
+
+Levels = Collection[str] | None
+"""The only levels and drifts to use, or None for all. Curves are predictors, and are always used."""
 
 
 def fit_multilevel(
@@ -30,12 +36,14 @@ def fit_multilevel(
     quadrature: int | str | None = None,
     reml: bool | None = None,
     progress: Progress = silent,
+    zero_inflated: bool | None = None,
 ) -> "MultilevelFit":
     """Fit an lme4 formula to the rows of `table` that have every column it uses.
 
-    `family` is "poisson" (the default), "negative_binomial", "binomial" or "gaussian". `quadrature` is
-    "auto" (the default) or the points an axis, where 1 is Laplace. `reml`, on by default, applies to the
-    Gaussian alone. A `Specification` brings its own settings, which these override.
+    `family` is "poisson" (the default), "negative_binomial", "binomial", "beta_binomial", "gaussian", "gamma" or
+    "ordinal". `quadrature` is "auto" (the default) or the points an axis, where 1 is Laplace. `reml`, on by default,
+    applies to the Gaussian alone. `zero_inflated` lets counts have extra zeros. A `Specification` brings its own
+    settings, which these override.
     """
     model = parse_formula(formula) if isinstance(formula, str) else formula
     model = replace(
@@ -43,214 +51,228 @@ def fit_multilevel(
         family=model.family if family is None else family,
         quadrature=model.quadrature if quadrature is None else quadrature,
         reml=model.reml if reml is None else reml,
+        zero_inflated=model.zero_inflated if zero_inflated is None else zero_inflated,
     )
     with fitting():
         design = build_design(table, model)
         result = estimate_design(design, progress)
-    return MultilevelFit(design, result.estimate, tuple(result.faults))
+    return MultilevelFit(design=design, estimate=result.estimate, faults=tuple(result.faults))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MultilevelFit:
-    """A fitted model. Every table that it hands out is the caller's own copy."""
+class MultilevelFit(FittedModel):
+    """A fitted model. Every table that it hands out is the caller's own copy.
 
-    design: Design
-    estimate: Estimate
-    faults: tuple[str, ...]
+    Its p-values and intervals allow for the variances being estimates; each `se` of a coefficient does not.
+    """
 
     def __repr__(self) -> str:
         head = f"{self.model}\n{self.method} {self.n_obs:,} rows, log-likelihood {self.loglik:.3f}."
         return "\n\n".join([head, self.coefficients.to_string(), self.variances.to_string(), *self.notes])
 
-    @property
-    def model(self) -> Specification:
-        return self.design.model
+    @cached_property
+    def _inference(self) -> Inference:
+        return Inference(self.design, self.estimate)
 
-    @property
-    def family(self) -> Family:
-        return self.design.problem.family
+    @cached_property
+    def _outcomes(self) -> Outcomes:
+        origin = float(self.design.to_coefficients[0] @ self.estimate.beta) if self.family.has_thresholds else 0.0
+        least = -np.inf if self.exact else min(0.0, float(self.design.problem.outcome.y.min()))
+        return Outcomes(family=self.family, shape=self.estimate.shape, origin=origin, least=least)
 
-    @property
-    def loglik(self) -> float:
-        """With every constant. Under REML it is the restricted log-likelihood."""
-        return float(self.estimate.loglik)
-
-    @property
-    def n_obs(self) -> int:
-        return self.design.source.size
-
-    @property
-    def n_parameters(self) -> int:
-        return len(self.estimate.beta) + len(self.estimate.theta) + len(self.estimate.shape)
-
-    @property
-    def aic(self) -> float:
-        return 2 * self.n_parameters - 2 * self.loglik
-
-    @property
-    def bic(self) -> float:
-        return float(np.log(self.n_obs)) * self.n_parameters - 2 * self.loglik
-
-    @property
-    def converged(self) -> bool:
-        """Whether the fit can be trusted. If not, `notes` says why."""
-        return not self.faults
-
-    @property
-    def singular(self) -> bool:
-        """Whether a variance is zero or a correlation is ±1."""
-        return bool(variances.boundary_notes(self.design, self.estimate))
-
-    @property
-    def dispersion(self) -> float | None:
-        """σ for the Gaussian; k for the negative binomial, infinite where the Poisson suffices."""
-        return self.family.dispersion(self.estimate.shape)
-
-    @property
-    def quadrature(self) -> int:
-        """The points an axis that were used. 1 is Laplace."""
-        return self.estimate.rule.points
-
-    @property
-    def method(self) -> str:
-        """How the model was fitted, and how far a finer rule moved the answer."""
-        rule, lead = self.estimate.rule, f"{opening(self.family.title)} model by"
-        if self.model.family == "gaussian" and self.model.reml:
-            return f"{lead} REML."
-        if self.model.family == "gaussian" or not self.design.levels:
-            return f"{lead} maximum likelihood."
-        used = f"adaptive quadrature with {rule.points} points" if rule.points > 1 else "the Laplace approximation"
-        if rule.moved is not None:
-            return f"{lead} {used}; {rule.checked_with} points move the log-likelihood by {abs(rule.moved):.4f}."
-        crossed = self.design.problem.layout.crossing is not None
-        unchecked = ", unchecked as the model is very large" * (self.model.quadrature == "auto")
-        return f"{lead} {used}{', as the levels are crossed' if crossed else unchecked}."
-
-    @property
-    def notes(self) -> list[str]:
-        """Plain sentences on anything that the analyst should know, faults first."""
-        return [*self.faults, *self.remarks]
-
-    @property
-    def remarks(self) -> list[str]:
-        """The notes that are no reason to distrust the fit."""
-        design, rule, notes = self.design, self.estimate.rule, []
-        for name, others in design.repeats.items():
-            cause = f"repeats {quoted(others)}" if others else "never varies"
-            notes.append(f"'{name}' {cause}, so it was left out.")
-        notes += variances.boundary_notes(design, self.estimate)
-        if self.dispersion == np.inf:
-            notes.append("The counts vary no more than a Poisson model allows, so this fit equals that one.")
-        if design.success is not None:
-            notes.append(f"The model gives the chance that '{self.model.response.name}' is '{design.success}'.")
-        if abs(rule.moved or 0) > SETTLED:
-            notes.append(
-                "The model is too large to refit with more quadrature points by default; ask for them by number."
-            )
-        return notes
+    def _sums(self, rows: pd.DataFrame, levels: Levels) -> Sums:
+        with fitting():
+            sums = row_sums(self.design, rows, levels)
+        return replace(sums, offset=sums.offset - self._outcomes.origin)
 
     @property
     def coefficients(self) -> pd.DataFrame:
-        """With 95% intervals. For the Gaussian, z is a t statistic on Satterthwaite's `df`."""
-        convert, degrees = self.design.to_coefficients, self.estimate.degrees
-        estimate = convert @ self.estimate.beta
-        se = np.sqrt((convert @ self.estimate.beta_covariance * convert).sum(1))
-        z = estimate / se
-        tail, reach = (ndtr(-abs(z)), Z95) if degrees is None else (stdtr(degrees, -abs(z)), stdtrit(degrees, 0.975))
-        values = [estimate, se, z, 2 * tail, estimate - reach * se, estimate + reach * se]
-        columns = ["estimate", "se", "z", "p", "lower", "upper"]
-        if degrees is not None:
-            values, columns = [*values, degrees], [*columns, "df"]
-        index = pd.Index([column.name for column in self.design.columns], name="term")
-        return pd.DataFrame(np.array(values).T, index=index, columns=columns)
-
-    @property
-    def covariances(self) -> dict[str, pd.DataFrame]:
-        """The covariance matrix of each level's effects, levels with most units first."""
-        factor, result = effect_factor(self.design, self.estimate), {}
-        for level, axes in variances.level_axes(self.design):
-            names = [column.name for column in level.effects]
-            result[level.name] = pd.DataFrame(factor[axes] @ factor[axes].T, index=names, columns=names)
-        return result
-
-    @property
-    def variances(self) -> pd.DataFrame:
-        """Each variance and covariance with its standard error."""
-        return variances.variance_table(self.design, self.estimate)
-
-    def variance_intervals(self, replicates: int = 400, seed: int = 0, progress: Progress = silent) -> pd.DataFrame:
-        """`variances` with 95% percentile intervals from refits of simulated responses."""
-        draws = simulation.bootstrap(self.design, self.estimate, replicates, seed, progress)
-        lower, upper = np.quantile(draws, [0.025, 0.975], axis=0)
-        return self.variances.assign(lower=lower, upper=upper)
-
-    def variance_shares(self, kind: str = "average") -> pd.Series:
-        """Shares that sum to 1. "average" does not depend on units; "paper" is Camilleri and Farrugia's."""
-        return variances.variance_shares(self.design, self.estimate, kind)
-
-    @property
-    def r_squared(self) -> pd.Series:
-        """The share of link-scale variance in the predictors (marginal), and in them and the levels (conditional)."""
-        parts = variances.link_variances(self.design, self.estimate)
-        fixed = float(np.var(self.estimate.beta @ self.design.problem.x, ddof=1))
-        total = fixed + parts.sum()
-        return pd.Series({"marginal": fixed / total, "conditional": 1 - parts.iloc[-1] / total})
+        """With 95% intervals. `z` is estimate over `se`; `df` says how well the variances behind it are known."""
+        return self._coefficients.copy()
 
     @cached_property
-    def posterior(self) -> Posterior:
-        with fitting():
-            return self.estimate.posterior()
+    def _coefficients(self) -> pd.DataFrame:
+        # Where lmerTest's degrees of freedom are sound, they are the ones that are shown.
+        degrees = self.estimate.degrees if self.restricted and not self.singular else None
+        values = self._inference.of_coefficients(self.design.to_coefficients[self.reported], 0.0, 0.975, degrees)
+        table = pd.DataFrame(values.T, index=pd.Index(list(self.terms), name="term"), columns=COLUMNS)
+        return table.assign(z=table["estimate"] / table["se"])[["estimate", "se", "z", "p", "lower", "upper", "df"]]
 
     @property
-    def rows(self) -> pd.DataFrame:
-        """The rows that were used."""
-        return self.design.table[self.design.used]
+    def term_tests(self) -> pd.Series:
+        """One p-value for each term, which tests all the labels of a category together."""
+        tests = {}
+        for term in self.model.fixed.terms:
+            own = [j for j, column in enumerate(self.design.columns) if column.term == term]
+            tests[term_name(term)] = self._inference.joint_p(self.design.to_coefficients[own]) if own else 1.0
+        return pd.Series(tests, name="p", dtype=float).rename_axis("term")
 
-    def level(self, name: str) -> Level:
-        for level in self.design.levels:
-            if name == level.name or set(name.split(":")) == set(level.group):
-                return level
-        raise no_level(name, [level.name for level in self.design.levels])
+    def weighted_sums(
+        self, rows: pd.DataFrame, weights: Any, levels: Levels = None, coverage: float = 0.95
+    ) -> pd.DataFrame:
+        """Sums of the rows' linear predictors, with `weights` as (sum, row), dense or sparse."""
+        matrix = sparse.csr_array(weights if sparse.issparse(weights) else np.atleast_2d(weights), dtype=float)
+        if matrix.shape[1] != len(rows):
+            raise InputError(f"Each sum has {matrix.shape[1]:,} weights for {len(rows):,} rows. Give one a row.")
+        return self._inference.table(self._sums(rows, levels).weighted(matrix), coverage)
 
-    def group_effects(self, level: str) -> pd.DataFrame:
-        """For each unit, the posterior mean of each effect, then its standard deviation as "<effect> sd"."""
-        found, layout = self.level(level), self.design.problem.layout
-        k = [other.name for other in self.design.levels].index(found.name)
-        cells = layout.cell_of_unit(k)[found.order]
-        everywhere = np.broadcast_to(cells, (len(layout.share), len(cells)))
-        means, deviations = {}, {}
-        for column, row in zip(found.effects, effect_factor(self.design, self.estimate)[layout.axes[k]], strict=True):
-            weights = np.broadcast_to(row[:, None], everywhere.shape)
-            means[column.name] = row @ self.posterior.mean[:, cells] + 0.0
-            deviations[f"{column.name} sd"] = np.sqrt(self.posterior.variance(weights, everywhere))
-        return pd.DataFrame(means | deviations, index=found.index[found.order])
+    def contrast(
+        self, rows: pd.DataFrame, against: pd.DataFrame | None = None, levels: Levels = None, coverage: float = 0.95
+    ) -> pd.DataFrame:
+        """On the link scale, each row less the same row of `against`, or less its only row."""
+        count = len(rows)
+        if against is None:
+            return self._inference.table(self._sums(rows, levels), coverage).set_axis(rows.index)
+        if len(against) not in (1, count):
+            raise InputError(f"{count:,} rows cannot be set against {len(against):,}. Give as many, or one.")
+        others = sparse.eye_array(count) if len(against) == count else sparse.csr_array(np.ones((count, 1)))
+        weights = sparse.hstack([sparse.eye_array(count), -others])
+        both = pd.concat([rows, against], ignore_index=True)
+        return self.weighted_sums(both, weights, levels, coverage).set_axis(rows.index)
 
-    def predict(self, rows: pd.DataFrame, levels: Collection[str] | None = None, link: bool = False) -> pd.DataFrame:
-        """The expected response of each row (for a binomial, the chance) with a 95% interval.
+    def draws(self, rows: pd.DataFrame, count: int = 1000, levels: Levels = None, seed: int = 0) -> Floats:
+        """(draw, row): joint draws of the linear predictor. Rows that name the same new unit share its effects."""
+        return self._inference.draws(self._sums(rows, levels), count, seed)
+
+    def unit_effects(
+        self, level: str, at: Mapping[str, object] | None = None, coverage: float = 0.95, among_peers: bool = False
+    ) -> pd.DataFrame:
+        """Each unit's difference from a typical unit on the link scale, and its rank (1 is highest), with intervals.
+
+        `at` gives values for the columns that have random slopes, which are otherwise at their averages.
+        `among_peers` measures from the average of the units at hand, which is better known when they are few.
+        """
+        k = self.level_number(level)
+        with fitting():
+            sums = unit_sums(self.design, self._inference.terms, k, at or {}, among_peers)
+        found = self.design.levels[k]
+        return standings(self._inference, sums, coverage).set_axis(found.index[found.order])
+
+    def expected(self, eta: ArrayLike) -> Floats:
+        """The expected response (of one trial) at each linear predictor."""
+        return self._outcomes.expected(np.asarray(eta, dtype=float))
+
+    def responses(self, eta: ArrayLike, trials: ArrayLike = 1, seed: int | np.random.Generator = 0) -> Floats:
+        """A simulated response at each linear predictor."""
+        rng = np.random.default_rng(seed)
+        return self._outcomes.draw(rng, np.asarray(eta, dtype=float), np.asarray(trials, dtype=float))
+
+    def predict(
+        self, rows: pd.DataFrame, levels: Levels = None, link: bool = False, coverage: float = 0.95
+    ) -> pd.DataFrame:
+        """The expected response of each row (for successes, the chance) with an interval.
 
         A unit that is new, or not named, is taken as typical, and its level's variance widens the interval.
         `levels` names the only levels to use; `link` gives the log or logit scale.
         """
-        with fitting():
-            sums = combination(self.design, self.estimate, rows, levels)
-            eta = sums.mean(self.estimate, self.posterior)
-            reach = Z95 * np.sqrt(sums.variance(self.estimate, self.posterior))
-            values = np.array([eta, eta - reach, eta + reach])
-            values = values if link else self.family.mean(values)
+        values = self.contrast(rows, levels=levels, coverage=coverage)[["estimate", "lower", "upper"]].to_numpy().T
+        if not link:
+            with fitting():
+                values = self.expected(self._with_shape_error(values, coverage))
         return pd.DataFrame(values.T, index=rows.index, columns=["expected", "lower", "upper"])
+
+    def _with_shape_error(self, values: Floats, coverage: float) -> Floats:
+        """Widen link-scale intervals where the family's own parameters move the expected response."""
+        count, shifts = len(self.estimate.shape), self._outcomes.shape_shifts(values[0])
+        if not shifts.any():
+            return values
+        extra = (self.estimate.spread_covariance[-count:, -count:] @ shifts * shifts).sum(axis=0)
+        reach = np.sqrt((values[1:] - values[0]) ** 2 + ndtri(upper_chance(coverage)) ** 2 * extra)
+        return np.array([values[0], values[0] - reach[0], values[0] + reach[1]])
+
+    def predict_result(self, rows: pd.DataFrame, levels: Levels = None, coverage: float = 0.95) -> pd.DataFrame:
+        """One new result in each row: what to expect, and a range that holds it with at least this chance.
+
+        Successes are out of the rows' trials, or out of one if the rows do not give them.
+        """
+        chance, sums, trials = upper_chance(coverage), self._sums(rows, levels), self._trials(rows)
+        with fitting():
+            results, expected = self._new_results(sums, trials), trials * self.expected(self._inference.centre(sums))
+            values = {"expected": expected, "lower": results.quantile(1 - chance), "upper": results.quantile(chance)}
+        return pd.DataFrame(values, index=rows.index).where(np.isfinite(expected)[:, None].repeat(3, axis=1))
+
+    def at_most(self, rows: pd.DataFrame, values: ArrayLike, levels: Levels = None) -> pd.DataFrame:
+        """(row, value): the chance that a new result is no more than each value."""
+        tops = np.atleast_1d(np.asarray(values, dtype=float))
+        with fitting():
+            results = self._new_results(self._sums(rows, levels), self._trials(rows))
+            chances = np.array([results.at_most(np.full(len(rows), top)) for top in tops])
+        return pd.DataFrame(chances.reshape(len(tops), len(rows)).T, index=rows.index, columns=tops)
+
+    def _new_results(self, sums: Sums, trials: Floats | float) -> NewResults:
+        average = self._inference.average
+        noise = self.estimate.shape[0] * average.scales if self.exact else None
+        return NewResults(self._outcomes, average.mixture(sums), trials, noise)
+
+    def _trials(self, rows: pd.DataFrame) -> Floats | float:
+        model = self.model
+        columns = [model.trials] if model.trials else [model.response.column, model.failures]
+        given = [column for column in columns if column is not None and column in rows.columns]
+        if len(given) < len(columns):
+            return 1.0
+        source = Source(rows, given)
+        trials = np.sum([source.numbers(column) for column in given], axis=0)
+        self.family.counts(given[-1], trials[~np.isnan(trials)])
+        return trials
+
+    @cached_property
+    def _own_sums(self) -> Sums:
+        """The rows used."""
+        model = self._inference.model
+        offset = self.design.offset(self.design.source) - self._outcomes.origin + np.zeros(self.n_obs)
+        return Sums(offset=offset, x=model.x.T, z=model.z, unseen={})
 
     @property
     def fitted(self) -> pd.Series:
         """The expected response of each row that was used."""
-        eta = self.design.in_table_order(self.linear_predictor(self.posterior.mean))
-        return pd.Series(self.family.mean(eta), index=self.design.table.index[self.design.used], name="expected")
+        expected = self.expected(self._inference.centre(self._own_sums))
+        return pd.Series(expected, index=self.design.table.index[self.design.used], name="expected")
 
-    def linear_predictor(self, u: Floats) -> Floats:
-        return simulation.linear_predictor(self.design, self.estimate, u)
+    @property
+    def observed(self) -> pd.DataFrame:
+        """For each row used: the response `y`, its `trials`, the `fitted` total, y's `variance` and the `offset`."""
+        design, outcome = self.design, self.design.problem.outcome
+        eta, trials = self._inference.centre(self._own_sums), self._own_trials
+        columns = {
+            "y": design.in_table_order(outcome.y),
+            "trials": trials,
+            "fitted": trials * self.expected(eta),
+            "variance": self._outcomes.variance(eta, trials),
+            "offset": design.offset(design.source),
+        }
+        return pd.DataFrame(columns, index=design.table.index[design.used])
+
+    @property
+    def _own_trials(self) -> Floats | float:
+        trials = self.design.problem.outcome.trials
+        return 1.0 if trials is None else self.design.in_table_order(trials)
+
+    def drawn_link(self, seed: int = 0) -> Floats:
+        """The linear predictor of the rows used, at one draw of all the coefficients and effects.
+
+        Given it, the real responses and simulated ones are alike if the model is right, however few rows a unit has.
+        """
+        return self._inference.draws(self._own_sums, 1, seed)[0]
+
+    def residuals(self, kind: str = "response", seed: int = 0) -> pd.Series:
+        """For the rows used: "response" (y less its fit), "pearson", or "quantile" (uniform if the model is right)."""
+        rows = self.observed
+        if kind == "response":
+            values = rows["y"] - rows["fitted"]
+        elif kind == "pearson":
+            values = (rows["y"] - rows["fitted"]) / np.sqrt(rows["variance"].clip(lower=1e-300))
+        elif kind == "quantile":
+            # Between the chance of less than y and that of y or less, at random.
+            y, eta = rows["y"].to_numpy(), self.drawn_link(seed)
+            low, high = (self._outcomes.at_most(top, eta, self._own_trials) for top in (np.nextafter(y, -np.inf), y))
+            values = pd.Series(low + np.random.default_rng([seed, 1]).random(len(y)) * (high - low), index=rows.index)
+        else:
+            raise InputError(f"There is no residual '{kind}'. Choose 'response', 'pearson' or 'quantile'.")
+        return values.rename("residual")
 
     def simulate(self, count: int = 1, seed: int = 0, new_units: bool = True) -> pd.DataFrame:
         """`count` simulated responses for the rows used, with fresh unit effects or with the fitted ones."""
-        rng, effects = np.random.default_rng(seed), None if new_units else self.posterior.mean
-        draws = np.array([simulation.response(self.design, self.estimate, rng, effects) for _ in range(count)])
-        index = self.design.table.index[self.design.used]
-        return pd.DataFrame(self.design.in_table_order(draws.reshape(count, self.n_obs)).T, index=index)
+        rng, draws = np.random.default_rng(seed), np.empty((count, self.n_obs))
+        for draw in draws:
+            draw[:] = simulation.response(self.design, self.estimate, self._inference.model, rng, new_units)
+        return pd.DataFrame(draws.T, index=self.design.table.index[self.design.used])

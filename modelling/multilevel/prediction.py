@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from modelling.errors import InputError
 from modelling.multilevel.columns import Source, matrix
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.solve import Estimate
+from modelling.multilevel.sums import no_level
+from modelling.multilevel.variances import effect_factor
 from modelling.numerics import Floats, Ints
-from modelling.wording.phrases import quoted
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,6 @@ class Combination:
         return fixed + posterior.variance(self.weights, self.cells) + self.unseen
 
 
-def effect_factor(design: Design, estimate: Estimate) -> Floats:
-    """(axis, axis): from u to effects in the predictors' own units."""
-    return estimate.scale * design.to_effects @ design.problem.loadings.lower(estimate.theta)
-
-
 def combination(design: Design, estimate: Estimate, rows: pd.DataFrame, levels: Collection[str] | None) -> Combination:
     """The linear predictor of `rows`, with the effects of the named levels, or of all."""
     model, layout = design.model, design.problem.layout
@@ -64,8 +59,3 @@ def combination(design: Design, estimate: Estimate, rows: pd.DataFrame, levels: 
             unseen += (loading**2).sum(0) * (units < 0)
     x = design.fixed(source)
     return Combination(design.offset(source), x, weights, cells, unseen)
-
-
-def no_level(name: str, names: list[str]) -> InputError:
-    cure = f"Its levels are {quoted(names, 10)}." if names else "It has no levels."
-    return InputError(f"The model has no level '{name}'. {cure}")

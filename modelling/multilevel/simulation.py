@@ -6,32 +6,21 @@ import numpy as np
 
 from modelling.errors import InputError
 from modelling.multilevel.design import Design
-from modelling.multilevel.engine.problem import end_to_end
 from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.estimation import estimate_design
+from modelling.multilevel.linearised import Linearised, linearise
 from modelling.multilevel.variances import spread_values
 from modelling.numerics import Floats, Progress, fitting, silent
 
 MAX_REPLICATES = 10_000
 
 
-def linear_predictor(design: Design, estimate: Estimate, u: Floats) -> Floats:
-    """η for the engine's rows, given each cell's effects."""
-    problem = design.problem
-    coefficients = estimate.scale * problem.loadings.matrix(estimate.theta) @ u
-    effects = end_to_end([piece.linear(coefficients) for piece in problem.pieces])
-    return problem.offset + estimate.beta @ problem.x + effects
-
-
-def response(design: Design, estimate: Estimate, rng: np.random.Generator, u: Floats | None = None) -> Floats:
-    """One draw for the engine's rows. Without `u`, every unit draws new effects."""
-    problem, layout = design.problem, design.problem.layout
-    if u is None:
-        u = np.empty(layout.share.shape)
-        for axes, units in zip(layout.axes, layout.unit_of_cell, strict=True):
-            u[axes] = rng.standard_normal((axes.stop - axes.start, units.max() + 1))[:, units]
-    mean = problem.family.mean(linear_predictor(design, estimate, u))
-    return problem.family.draw(rng, mean, estimate.shape, problem.outcome.size)
+def response(design: Design, estimate: Estimate, model: Linearised, rng: np.random.Generator, new: bool) -> Floats:
+    """One draw for the rows used, with `new` effects for every unit or with the fitted ones."""
+    family, trials = design.problem.family, design.problem.outcome.trials
+    effects = model.fresh_effects(rng) if new else model.mean
+    eta = design.offset(design.source) + model.beta @ model.x + model.z @ effects
+    return family.draw(rng, family.mean(eta), estimate.shape, 1.0 if trials is None else design.in_table_order(trials))
 
 
 def bootstrap(design: Design, estimate: Estimate, replicates: int, seed: int, progress: Progress) -> Floats:
@@ -40,10 +29,13 @@ def bootstrap(design: Design, estimate: Estimate, replicates: int, seed: int, pr
         raise InputError(f"Ask for between 20 and {MAX_REPLICATES:,} replicates, not {replicates}.")
     rng, draws = np.random.default_rng(seed), []
     model = replace(design.model, quadrature=estimate.rule.points)
+    with fitting():
+        linear = linearise(design, estimate)
     for done in range(replicates):
         progress(done / replicates, "Refitting simulated data")
         with fitting():
-            outcome = replace(design.problem.outcome, y=response(design, estimate, rng))
+            y = response(design, estimate, linear, rng, new=True)[design.problem.layout.order]
+            outcome = replace(design.problem.outcome, y=y)
             simulated = replace(design, model=model, problem=replace(design.problem, outcome=outcome))
             draws.append(spread_values(design, estimate_design(simulated, silent).estimate))
     return np.array(draws)

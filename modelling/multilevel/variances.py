@@ -9,10 +9,14 @@ from modelling.errors import InputError
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.levels import Level
-from modelling.multilevel.prediction import effect_factor
 from modelling.numerics import Floats
 
 RESIDUAL = "Residual"
+
+
+def effect_factor(design: Design, estimate: Estimate) -> Floats:
+    """(axis, axis): from u to effects in the predictors' own units."""
+    return estimate.scale * design.to_effects @ design.problem.loadings.lower(estimate.theta)
 
 
 def level_axes(design: Design) -> Iterator[tuple[Level, slice]]:

@@ -127,17 +127,11 @@ def test_gaussian_results_are_those_of_dense_algebra(squad, levels, in_pieces, m
         assert means.ravel() == pytest.approx((gain @ residual)[span], abs=1e-8)
         assert deviations.ravel() ** 2 == pytest.approx(posterior.diagonal()[span], abs=1e-8)
 
-    # Henderson's prediction error variance, for athletes at venues where they may never have been.
+    # Athletes at venues where they may never have been.
     moved = table.assign(venue=np.roll(table["venue"], 1))
     new_x, new_z, _, _ = dense(fit, moved)
-    left = new_x - new_z @ gain @ x
-    variance = (new_z @ posterior * new_z).sum(1) + (left @ np.linalg.inv(x.T @ np.linalg.solve(total, x)) * left).sum(
-        1
-    )
-    predicted = fit.predict(moved)
-    assert ((predicted["upper"] - predicted["expected"]) / stats.norm.ppf(0.975)).to_numpy() == pytest.approx(
-        variance**0.5
-    )
+    expected = new_x @ fit.coefficients["estimate"].to_numpy() + new_z @ gain @ residual
+    assert fit.predict(moved)["expected"].to_numpy() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("family", FAMILIES[:3])

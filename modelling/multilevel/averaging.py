@@ -1,0 +1,155 @@
+"""Unit effects and predictions, averaged over the variances that the data allow.
+
+Each block's covariance is drawn as in a balanced design under Jeffreys' prior, where the scatter of the units' raw
+estimates is inverse Wishart. Given the variances everything is normal, so any sum is a mixture of normals. The draws
+are stratified and fixed, so the same fit always gives the same intervals.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import chdtri, ndtr, ndtri
+
+from modelling.multilevel.reduced import nonnegative
+from modelling.multilevel.spread import BlockSpread, Spread
+from modelling.multilevel.sums import Sums
+from modelling.numerics import Floats
+
+_COMPONENTS = 48
+_COMPONENTS_WHEN_SURE = 12
+_SURE_DEGREES = 15
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """Equal parts of normal distributions, as (component, sum)."""
+
+    means: Floats
+    variances: Floats
+
+    @property
+    def mean(self) -> Floats:
+        return self.means.mean(axis=0)
+
+    @property
+    def deviation(self) -> Floats:
+        return np.sqrt(self.variances.mean(axis=0) + self.means.var(axis=0))
+
+    def below(self, values: Floats | float) -> Floats:
+        return ndtr((values - self.means) / np.sqrt(self.variances)).mean(axis=0)
+
+    def quantile(self, chance: float) -> Floats:
+        """By Newton's method on the normal scale, kept between the components' own quantiles."""
+        target, deviations = ndtri(chance), np.sqrt(self.variances)
+        own = self.means + target * deviations
+        low, high, value = own.min(axis=0), own.max(axis=0), own.mean(axis=0)
+        active = np.flatnonzero(high > low)
+        for _ in range(60):
+            if not len(active):
+                break
+            at, spreads = value[active], deviations[:, active]
+            z = (at - self.means[:, active]) / spreads
+            reached = ndtri(ndtr(z).mean(axis=0))
+            slope = (np.exp(0.5 * (reached**2 - z**2)) / spreads).mean(axis=0)
+            low[active] = np.where(reached < target, at, low[active])
+            high[active] = np.where(reached < target, high[active], at)
+            stepped = at + (target - reached) / slope
+            inside = (stepped >= low[active]) & (stepped <= high[active])
+            value[active] = np.where(inside, stepped, (low[active] + high[active]) / 2)
+            active = active[~inside | (np.abs(target - reached) > 1e-3)]
+        return value
+
+
+class Average:
+    def __init__(self, spread: Spread) -> None:
+        self.reduced = reduced = spread.reduced
+        fewest = min([spread.scale_degrees, *(block.degrees for block in spread.blocks)])
+        self.count = _COMPONENTS if fewest < _SURE_DEGREES else _COMPONENTS_WHEN_SURE
+        if not spread.blocks and fewest > 300:
+            self.count = 1
+        rng = np.random.default_rng(0)
+
+        # The factor on the residual variance, then each few term's root relative to it.
+        self.scales = np.full(self.count, spread.scale)
+        if self.count > 1 and np.isfinite(spread.scale_degrees):
+            self.scales *= spread.scale_degrees / chdtri(spread.scale_degrees, _strata(rng, self.count))
+        self.lowers = {part.index: np.tile(part.term.lower, (self.count, 1, 1)) for part in reduced.few}
+        for block, unbiased in zip(spread.blocks, spread.unbiased(), strict=True):
+            roots = _drawn_roots(block, unbiased, spread.scale, self.scales, rng)
+            self.lowers[block.few.index][:, block.effects, block.effects] = roots
+        means, roots = reduced.given(list(self.lowers.values()))
+        self.means = np.broadcast_to(means, (self.count, reduced.size))
+        self.roots = np.broadcast_to(roots, (self.count, reduced.size, reduced.size))
+
+    def mixture(self, sums: Sums) -> Mixture:
+        reduced = self.reduced
+        split = reduced.split(sums)
+        variances = np.empty((self.count, len(sums)))
+        for variance, root in zip(variances, self.roots, strict=True):
+            part = split.loadings @ root
+            variance[:] = np.einsum("ij,ij->i", part, part)
+        variances += reduced.private_variance(sums, split)
+        for k in self.lowers.keys() & sums.unseen.keys():
+            lowers = self.lowers[k]
+            covariances = lowers @ lowers.transpose(0, 2, 1)
+            variances += np.tensordot(covariances, _moments(sums.unseen[k], lowers.shape[1]), axes=2)
+        variances = self.scales[:, None] * variances + ((sums.x @ reduced.excess) ** 2).sum(axis=1)
+        return Mixture(means=split.centre + self.means @ split.loadings.T, variances=variances)
+
+    def draws(self, sums: Sums, count: int, rng: np.random.Generator) -> Floats:
+        """(draw, sum): joint draws, each from one component."""
+        reduced = self.reduced
+        split, chosen = reduced.split(sums), np.resize(rng.permutation(self.count), count)
+        stretch = np.sqrt(self.scales[chosen])
+        gamma = stretch[:, None] * rng.standard_normal((count, reduced.size))
+        for k in np.unique(chosen):
+            gamma[chosen == k] = self.means[k] + gamma[chosen == k] @ self.roots[k].T
+        result = split.centre + gamma @ split.loadings.T
+        result += rng.standard_normal((count, reduced.coefficients)) @ (sums.x @ reduced.excess).T
+        if reduced.factor is not None and split.many.nnz:
+            batch = max(4_000_000 // split.many.shape[1], 1)
+            for first in range(0, count, batch):
+                own = stretch[first : first + batch]
+                result[first : first + batch] += (split.many @ (reduced.factor.draw(rng, len(own)) * own)).T
+        for k, unseen in sums.unseen.items():
+            lowers = self.lowers[k][chosen] if k in self.lowers else reduced.lowers[k][None]
+            width = lowers.shape[1]
+            effects = rng.standard_normal((count, unseen.shape[1] // width, width)) @ lowers.transpose(0, 2, 1)
+            result += (unseen @ (effects.reshape(count, -1).T * stretch)).T
+        return result
+
+
+def _strata(rng: np.random.Generator, *shape: int) -> Floats:
+    """Evenly spaced chances along the first axis, in a new order for every other place."""
+    return (rng.random(shape).argsort(axis=0) + 0.5) / shape[0]
+
+
+def _drawn_roots(
+    block: BlockSpread, unbiased: Floats, scale: float, scales: Floats, rng: np.random.Generator
+) -> Floats:
+    """(component, effect, effect): roots of likely covariances of the block, relative to each component's scale."""
+    count, width, degrees = len(scales), len(unbiased), block.degrees
+    # Work where the units' raw estimates have a scatter of 1. `noise` is the part of it that is sampling error.
+    outer = np.linalg.cholesky(block.total)
+    inner = np.linalg.inv(outer)
+    noise = np.eye(width) - inner @ block.covariance @ inner.T
+    signal = nonnegative(inner @ unbiased @ inner.T)
+    scatter = nonnegative(signal @ signal.T + scale * noise)
+
+    # Bartlett's Wishart factors, with the degrees of freedom that leave each single variance its own.
+    bartlett = np.tril(ndtri(_strata(rng, count, width, width)), -1)
+    axis = np.arange(width)
+    bartlett[:, axis, axis] = np.sqrt(chdtri(degrees + axis[::-1], _strata(rng, count, width)))
+    drawn = scatter @ np.linalg.inv(bartlett).transpose(0, 2, 1)
+    totals = degrees * drawn @ drawn.transpose(0, 2, 1)
+
+    # A scatter below the sampling error is impossible, and is reflected in it.
+    values, vectors = np.linalg.eigh(totals / scales[:, None, None] - noise)
+    return outer @ vectors * np.sqrt(np.abs(values))[:, None, :]
+
+
+def _moments(unseen: sparse.csr_array, width: int) -> Floats:
+    """(effect, effect, sum): each sum's products of weights, added over the new units."""
+    effects = [unseen[:, i::width] for i in range(width)]
+    return np.array([[one.multiply(other).sum(axis=1) for other in effects] for one in effects])
