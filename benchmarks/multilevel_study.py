@@ -1,67 +1,202 @@
-"""Awkward designs against glmm, and the coverage of 95% intervals: `python -m benchmarks.multilevel_study`."""
+"""How honest p-values and intervals are with few units: `python -m benchmarks.multilevel_study --help`.
 
-from collections.abc import Iterable
-from dataclasses import replace
+Every data set is simulated from a seed that its cell and its number give, so any part can be run alone.
+"""
+
+import argparse
+from collections.abc import Callable, Iterable
+from time import process_time
+from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
-import modelling
-from benchmarks.designs import FAMILIES, awkward, respond
+from benchmarks.designs import respond
 from benchmarks.measure import verdict
+from modelling.errors import InputError
+from modelling.multilevel.fit import MultilevelFit, fit_multilevel
+from modelling.numerics import Z95, Floats
+
+KINDS = {
+    "Poisson": ("poisson", False),
+    "negative binomial": ("negative_binomial", False),
+    "binomial": ("binomial", False),
+    "beta-binomial": ("beta_binomial", False),
+    "Gaussian": ("gaussian", False),
+    "gamma": ("gamma", False),
+    "ordinal": ("ordinal", False),
+    "zero-inflated Poisson": ("poisson", True),
+    "zero-inflated negative binomial": ("negative_binomial", True),
+}
+UNITS = (4, 6, 10, 20, 50)
+_CUTS = np.array([-1.0, 0.2, 1.2, 2.4])
+_EXTRA_ZEROS = 0.2
+
+Run = Callable[[np.random.Generator, str, int, argparse.Namespace], dict[str, float]]
 
 
-def against_peer(seeds: Iterable[int]) -> pd.DataFrame:
-    """For each design, our Laplace log-likelihood less glmm's. A crash of ours is left to stop the run."""
-    from benchmarks.peer import theirs
+def with_response(rng: np.random.Generator, kind: str, table: pd.DataFrame, eta: Floats) -> pd.DataFrame:
+    """`table` with a response `y` of that kind. It is drawn here, not by the code that is being tried."""
+    family, inflated = KINDS[kind]
+    if family == "beta_binomial":
+        tries = rng.integers(5, 25, len(eta))
+        return table.assign(tries=tries, y=rng.binomial(tries, rng.beta(8 * expit(eta), 8 * expit(-eta))))
+    if family == "gamma":
+        return table.assign(y=rng.gamma(3, np.exp(eta) / 3))
+    if family == "ordinal":
+        return table.assign(y=1 + np.searchsorted(_CUTS, rng.logistic(eta)))
+    y = respond(rng, family, eta)
+    return table.assign(y=np.where(rng.random(len(y)) < _EXTRA_ZEROS, 0, y) if inflated else y)
 
-    rows = []
-    for seed in seeds:
-        case = awkward(seed)
-        fit = modelling.fit_multilevel(case.table, case.formula, case.family, 1, case.reml)
-        default = modelling.fit_multilevel(case.table, case.formula, case.family, reml=case.reml)
-        if case.family == "gaussian":
-            # Centring leaves the likelihood as it is. Without it glmm's value is off by up to 0.5 for y = 1000 ± 0.001.
-            case = replace(case, table=case.table.assign(y=case.table["y"] - case.table["y"].mean()))
+
+def true_mean(kind: str, eta: Floats) -> Floats:
+    family, inflated = KINDS[kind]
+    if family == "gaussian":
+        return eta
+    if family == "ordinal":
+        return 1 + expit(eta[:, None] - _CUTS).sum(axis=1)
+    if family in ("binomial", "beta_binomial"):
+        return expit(eta)
+    return np.exp(eta) * (1 - _EXTRA_ZEROS if inflated else 1)
+
+
+def fit_kind(table: pd.DataFrame, kind: str, terms: str, **settings: Any) -> MultilevelFit:
+    family, inflated = KINDS[kind]
+    response = "cbind(y, tries - y)" if family == "beta_binomial" else "y"
+    return fit_multilevel(table, f"{response} ~ {terms}", family, zero_inflated=inflated, **settings)
+
+
+def _rows(rng: np.random.Generator, units: int, each: int, uneven: bool) -> pd.DataFrame:
+    """Units `g`, a predictor `x` that varies by row, and one, `w`, that is constant in a unit."""
+    counts = np.maximum(rng.geometric(1 / each, units), 2) if uneven else each
+    g = np.repeat(np.arange(units), counts)
+    return pd.DataFrame({"g": g, "x": rng.normal(size=len(g)), "w": rng.normal(size=units)[g]})
+
+
+def _held(table: pd.DataFrame, truth: Floats) -> float:
+    return float(np.mean((table["lower"].to_numpy() <= truth) & (truth <= table["upper"].to_numpy())))
+
+
+def _test_of(fit: MultilevelFit, term: str) -> dict[str, float]:
+    row = fit.coefficients.loc[term]
+    width = (row["upper"] - row["lower"]) / (2 * Z95 * row["se"])
+    return {"p < 0.05": row["p"] < 0.05, "Wald's": abs(row["z"]) > Z95, "width": width, "singular": fit.singular}
+
+
+def null_between(rng: np.random.Generator, kind: str, units: int, options: argparse.Namespace) -> dict[str, float]:
+    """A predictor that is constant in a unit and has no effect; 30 rows a unit."""
+    rows = _rows(rng, units, 30, options.uneven)
+    eta = 0.5 + rng.normal(0, options.sd, units)[rows["g"]]
+    return _test_of(fit_kind(with_response(rng, kind, rows, eta), kind, "w + (1 | g)"), "w")
+
+
+def null_slope(rng: np.random.Generator, kind: str, units: int, options: argparse.Namespace) -> dict[str, float]:
+    """A slope that varies between units about zero, by 0.6 as much as their levels do; 30 rows a unit."""
+    rows = _rows(rng, units, 30, options.uneven)
+    levels, slopes = rng.normal(0, options.sd, (2, units))[:, rows["g"]]
+    eta = 0.5 + levels + 0.6 * slopes * rows["x"].to_numpy()
+    return _test_of(fit_kind(with_response(rng, kind, rows, eta), kind, "x + (1 + x | g)"), "x")
+
+
+def coverage(rng: np.random.Generator, kind: str, units: int, options: argparse.Namespace) -> dict[str, float]:
+    """Intervals for unit effects, and for the expected response of known and of new units; 10 rows a unit."""
+    rows = _rows(rng, 2 * units, 10, options.uneven)
+    effects, known = rng.normal(0, options.sd, 2 * units), rows["g"].to_numpy() < units
+    eta = 0.5 + 0.3 * rows["x"].to_numpy() + effects[rows["g"]]
+    fit = fit_kind(with_response(rng, kind, rows, eta)[known], kind, "x + (1 | g)")
+    own, predicted, truth = fit.unit_effects("g"), fit.predict(rows), true_mean(kind, eta)
+    ranks = own[["rank_lower", "rank_upper"]].set_axis(["lower", "upper"], axis=1)
+    again = with_response(rng, kind, rows[known], eta[known])
+    return {
+        "unit effects": _held(own, effects[:units]),
+        "predictions": _held(predicted[known], truth[known]),
+        "new units": _held(predicted[~known], truth[~known]),
+        "ranks": _held(ranks, (-effects[:units]).argsort().argsort() + 1),
+        "one result": _held(fit.predict_result(again[::5]), again["y"].to_numpy()[::5]),
+        "singular": fit.singular,
+    }
+
+
+PARTS: dict[str, Run] = {"between": null_between, "slope": null_slope, "coverage": coverage}
+_TARGETS = {"p < 0.05": (0.025, 0.075), "unit effects": (0.92, 0.99), "predictions": (0.92, 0.99)}
+
+
+def cell(part: str, kind: str, units: int, options: argparse.Namespace) -> pd.Series:
+    """The average of each figure over the runs. A data set that is refused counts in `refused` alone."""
+    results = []
+    for run in range(options.runs):
+        rng = np.random.default_rng([crc32(f"{part} {kind}".encode()), units, run])
         try:
-            lead = fit.loglik - theirs(case)
-        except (ValueError, RuntimeError):
-            lead = np.nan
-        rows.append((seed, case.family, lead, fit.singular, fit.converged, default.converged))
-    return pd.DataFrame(rows, columns=["seed", "family", "lead", "singular", "converged", "default"]).set_index("seed")
+            results.append(PARTS[part](rng, kind, units, options) | {"refused": 0.0})
+        except InputError:
+            results.append({"refused": 1.0})
+    return pd.DataFrame(results, dtype=float).mean()
 
 
-def coverage(family: str, groups: int, replicates: int) -> dict[str, float]:
-    """How often the default fit's intervals hold the truth, with ten rows a group and a group spread of 0.6."""
-    rng, hits = np.random.default_rng(groups), []
-    g = np.repeat(np.arange(groups), 10)
-    for _ in range(replicates):
-        x, w = rng.normal(size=len(g)), rng.normal(size=groups)[g]
-        eta = 0.3 + 0.4 * x - 0.3 * w + rng.normal(0, 0.6, groups)[g]
-        table = pd.DataFrame({"y": respond(rng, family, eta), "x": x, "w": w, "g": g})
-        fit = modelling.fit_multilevel(table, "y ~ x + w + (1 | g)", family)
-        terms, rows = fit.coefficients, fit.predict(table, link=True)
-        held = (terms["lower"] < [0.3, 0.4, -0.3]) & (terms["upper"] > [0.3, 0.4, -0.3])
-        hits.append([*held, ((rows["lower"] < eta) & (eta < rows["upper"])).mean()])
-    return dict(zip(["intercept", "row predictor", "group predictor", "prediction"], np.mean(hits, 0), strict=True))
+def crossed_variance(seed: int, athletes: int = 600, quadrature: int | str = "auto") -> float:
+    """The athletes' variance, truly 2.25, from three yes-or-no rows each at 30 venues."""
+    rng = np.random.default_rng([7, seed])
+    athlete, venue = np.repeat(np.arange(athletes), 3), rng.integers(30, size=3 * athletes)
+    x = rng.normal(size=len(venue))
+    eta = 0.5 * x + rng.normal(0, 1.5, athletes)[athlete] + rng.normal(0, 0.5, 30)[venue]
+    table = pd.DataFrame({"y": rng.binomial(1, expit(eta)), "x": x, "athlete": athlete, "venue": venue})
+    fit = fit_multilevel(table, "y ~ x + (1 | athlete) + (1 | venue)", "binomial", quadrature)
+    return float(fit.covariances["athlete"].iloc[0, 0])
+
+
+def cost(kind: str, units: int) -> dict[str, float]:
+    """CPU milliseconds of a fit with a random slope, and of what is then asked of it."""
+    rng = np.random.default_rng(units)
+    rows = _rows(rng, units, 30, uneven=False)
+    table = with_response(rng, kind, rows, 0.5 + rng.normal(0, 0.5, units)[rows["g"]])
+    marks = [process_time()]
+    fit = fit_kind(table, kind, "x + (1 + x | g)")
+    marks.append(process_time())
+    for job in (lambda: fit.coefficients, lambda: fit.predict(table.sample(1000, replace=True, random_state=0))):
+        job()
+        marks.append(process_time())
+    return dict(zip(["fit", "coefficients", "1,000 predictions"], 1000 * np.diff(marks), strict=True))
+
+
+def report(part: str, kinds: Iterable[str], options: argparse.Namespace) -> None:
+    cells = {(kind, units): cell(part, kind, units, options) for kind in kinds for units in options.units}
+    table = pd.DataFrame(cells).T.rename_axis(["family", "units"])
+    print(f"\n{PARTS[part].__doc__} {options.runs:,} runs a cell, in per cent.")
+    for figure in table:
+        print(f"\n{figure}\n{(100 * table[figure]).unstack(sort=False).round(1).to_string()}")
+        if figure in _TARGETS:
+            low, high = _TARGETS[figure]
+            print(f"Target {low:.1%} to {high:.1%}: {verdict(table[figure].between(low, high).all())}")
+        if figure == "width" and 50 in options.units:
+            print(f"Target at most 110% of Wald's with 50 units: {verdict(table[figure].xs(50, level=1).max() <= 1.1)}")
+
+
+def arguments(given: list[str] | None = None) -> argparse.Namespace:
+    parser, parts = argparse.ArgumentParser(description=__doc__), [*PARTS, "crossed", "cost"]
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--families", nargs="+", choices=list(KINDS), default=list(KINDS))
+    parser.add_argument("--units", nargs="+", type=int, default=list(UNITS))
+    parser.add_argument("--runs", type=int, default=1000, help="data sets in each cell; a tenth as many for crossed")
+    parser.add_argument("--sd", type=float, default=0.5, help="the true standard deviation between units")
+    parser.add_argument("--uneven", action="store_true", help="give the units very different numbers of rows")
+    return parser.parse_args(given)
 
 
 def main() -> None:
-    study = against_peer(range(1000))
-    behind = study[study["lead"] < -0.01]
-    print(f"{len(study)} simulated designs, no crash; {study['singular'].sum()} singular.")
-    print(
-        f"Flagged as not converged: {(~study['converged']).sum()} by Laplace, {(~study['default']).sum()} by default."
-    )
-    print(
-        f"glmm gave no value on {study['lead'].isna().sum()}; we lead by over 0.01 on {(study['lead'] > 0.01).sum()}."
-    )
-    print(f"We trail by over 0.01 on {len(behind)} (worst {study['lead'].min():+.4f})  {verdict(behind.empty)}")
-    if not behind.empty:
-        print(behind)
-    print("\nCoverage of 95% intervals in 1,000 simulated data sets each (±1.4 points)")
-    cells = {(family, groups): coverage(family, groups, 1000) for family in FAMILIES for groups in (10, 50)}
-    print((100 * pd.DataFrame(cells).T.rename_axis(["family", "groups"])).round(1))
+    options = arguments()
+    for part in options.parts:
+        if part in PARTS:
+            report(part, options.families, options)
+    if "crossed" in options.parts:
+        seeds = range(max(options.runs // 10, 1))
+        plain, default = (np.mean([crossed_variance(seed, quadrature=rule) for seed in seeds]) for rule in (1, "auto"))
+        print(f"\nCrossed yes-or-no variance, truly 2.25, in {len(seeds)} runs: {default:.2f} ({plain:.2f} by Laplace)")
+        print(f"Target within 8%: {verdict(abs(default / 2.25 - 1) <= 0.08)}")
+    if "cost" in options.parts:
+        costs = {(kind, units): cost(kind, units) for kind in options.families[:1] for units in [*options.units, 2000]}
+        print(f"\n{cost.__doc__}\n{pd.DataFrame(costs).T.round(1).to_string()}")
 
 
 if __name__ == "__main__":

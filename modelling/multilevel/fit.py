@@ -78,7 +78,8 @@ class MultilevelFit(FittedModel):
     def _outcomes(self) -> Outcomes:
         origin = float(self.design.to_coefficients[0] @ self.estimate.beta) if self.family.has_thresholds else 0.0
         least = -np.inf if self.exact else min(0.0, float(self.design.problem.outcome.y.min()))
-        return Outcomes(family=self.family, shape=self.estimate.shape, origin=origin, least=least)
+        ratings = list(self.ratings.values())
+        return Outcomes(family=self.family, shape=self.estimate.shape, origin=origin, least=least, ratings=ratings)
 
     def _sums(self, rows: pd.DataFrame, levels: Levels) -> Sums:
         with fitting():
@@ -152,6 +153,11 @@ class MultilevelFit(FittedModel):
         """The expected response (of one trial) at each linear predictor."""
         return self._outcomes.expected(np.asarray(eta, dtype=float))
 
+    def link(self, expected: ArrayLike) -> Floats:
+        """The linear predictor that has each expected response."""
+        with fitting():
+            return self.family.link_of(np.asarray(expected, dtype=float), self.estimate.shape) - self._outcomes.origin
+
     def responses(self, eta: ArrayLike, trials: ArrayLike = 1, seed: int | np.random.Generator = 0) -> Floats:
         """A simulated response at each linear predictor."""
         rng = np.random.default_rng(seed)
@@ -198,6 +204,13 @@ class MultilevelFit(FittedModel):
             results = self._new_results(self._sums(rows, levels), self._trials(rows))
             chances = np.array([results.at_most(np.full(len(rows), top)) for top in tops])
         return pd.DataFrame(chances.reshape(len(tops), len(rows)).T, index=rows.index, columns=tops)
+
+    def chances(self, rows: pd.DataFrame, levels: Levels = None) -> pd.DataFrame:
+        """(row, label): for an ordinal response, the chance of each rating in a new result."""
+        if not (ratings := self.ratings):
+            raise InputError(f"The {self.family.title} family has no ratings. Use at_most for the chances of a result.")
+        below = self.at_most(rows, list(ratings.values()), levels)
+        return pd.DataFrame(np.diff(below, prepend=0), index=rows.index, columns=list(ratings))
 
     def _new_results(self, sums: Sums, trials: Floats | float) -> NewResults:
         average = self._inference.average

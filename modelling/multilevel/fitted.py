@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.refine import SETTLED
 from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.families.base import Family
+from modelling.multilevel.families.ordinal import Ordinal
 from modelling.multilevel.levels import Level
 from modelling.multilevel.specification import Specification, Term
 from modelling.multilevel.sums import no_level
@@ -74,6 +76,33 @@ class FittedModel:
     def success(self) -> str | None:
         """For a response of two labels, the one whose chance is modelled."""
         return self.family.success
+
+    @property
+    def ratings(self) -> dict[str, float]:
+        """For an ordinal response, the number that each label counts as, lowest first. Otherwise empty."""
+        return dict(self.family.ratings) if isinstance(self.family, Ordinal) else {}
+
+    @property
+    def thresholds(self) -> pd.Series:
+        """For ratings: the chance of each or lower is logistic(threshold − linear predictor). Otherwise empty."""
+        return self.threshold_table["estimate"]
+
+    @property
+    def threshold_table(self) -> pd.DataFrame:
+        """The thresholds with their standard errors."""
+        family, estimate = self.family, self.estimate
+        if not isinstance(family, Ordinal):
+            return pd.DataFrame(columns=["estimate", "se"], dtype=float)
+        # Each is a centred cut, which the gaps give, less the intercept.
+        weights = np.hstack([np.tile(-self.design.to_coefficients[0], (len(family.by_gap), 1)), family.by_gap])
+        errors = np.sqrt((weights @ variances.beta_and_shape_covariance(estimate) * weights).sum(axis=1))
+        names = pd.Index([f"{low}|{high}" for low, high in pairwise(family.ratings)], name="threshold")
+        return pd.DataFrame({"estimate": weights @ np.append(estimate.beta, estimate.shape), "se": errors}, index=names)
+
+    @property
+    def extra_zeros(self) -> float | None:
+        """For a zero-inflated model, the chance that a row is zero whatever its predictors."""
+        return float(self.estimate.shape[-1]) if self.model.zero_inflated else None
 
     @property
     def reported(self) -> slice:

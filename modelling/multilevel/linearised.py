@@ -155,6 +155,6 @@ def linearise(design: Design, estimate: Estimate) -> Linearised:
         scores=scores,
         mode=mean,
         mean=mean,
-        scaled=gaussian,
+        scaled=family.support in ("real", "positive"),
         restricted=gaussian and design.model.reml,
     )

@@ -24,6 +24,7 @@ class Outcomes:
     shape: Floats
     origin: float  # the engine's η where the reported one is zero
     least: float  # no result lies below this
+    ratings: list[float]  # the only results, where they can be listed
 
     @property
     def whole_numbers(self) -> bool:
@@ -77,6 +78,9 @@ class NewResults:
         if self.normal is not None:
             return self.normal.quantile(chance)
         outcomes, whole = self.outcomes, self.outcomes.whole_numbers
+        if outcomes.ratings:
+            short = [self.at_most(np.full(self.nodes.shape[1], rating)) < chance for rating in outcomes.ratings[:-1]]
+            return np.take(outcomes.ratings, np.sum(short, axis=0))
         # Cantelli's inequality bounds the quantile at a high η, and so for the whole mixture.
         spare = (1 - chance) / 2
         top = self.nodes[min(np.searchsorted(np.cumsum(_WEIGHTS), 1 - spare), len(_WEIGHTS) - 1)]

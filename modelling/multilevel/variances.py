@@ -19,6 +19,12 @@ def effect_factor(design: Design, estimate: Estimate) -> Floats:
     return estimate.scale * design.to_effects @ design.problem.loadings.lower(estimate.theta)
 
 
+def beta_and_shape_covariance(estimate: Estimate) -> Floats:
+    first = len(estimate.theta) + 1
+    between, shape = estimate.beta_shape_covariance, estimate.spread_covariance[first:, first:]
+    return np.block([[estimate.beta_covariance, between], [between.T, shape]])
+
+
 def level_axes(design: Design) -> Iterator[tuple[Level, slice]]:
     return zip(design.levels, design.problem.layout.axes, strict=False)
 
@@ -35,11 +41,17 @@ def covariance_entries(design: Design) -> list[tuple[tuple[str, str, str], int, 
     return entries
 
 
+def _spread_names(design: Design) -> tuple[str, ...]:
+    """The family's own parameters, unless they are reported as thresholds."""
+    family = design.problem.family
+    return () if family.has_thresholds else family.shape_names
+
+
 def spread_values(design: Design, estimate: Estimate) -> Floats:
     """The estimates in the order of `variance_table`."""
     factor = effect_factor(design, estimate)
     values = [factor[i] @ factor[j] for _, i, j in covariance_entries(design)]
-    return np.array([*values, *estimate.shape])
+    return np.array([*values, *estimate.shape[: len(_spread_names(design))]])
 
 
 def variance_table(design: Design, estimate: Estimate) -> pd.DataFrame:
@@ -56,7 +68,7 @@ def variance_table(design: Design, estimate: Estimate) -> pd.DataFrame:
             ]
         )
         index.append(name)
-    for name, unit in zip(design.problem.family.shape_names, np.eye(len(estimate.shape)), strict=True):
+    for name, unit in zip(_spread_names(design), np.eye(len(estimate.shape)), strict=False):
         slopes.append([*np.zeros(loadings.size + 1), *unit])
         index.append((RESIDUAL, name, ""))
     jacobian = np.array(slopes).reshape(len(index), loadings.size + 1 + len(estimate.shape))
@@ -88,7 +100,8 @@ def link_variances(design: Design, estimate: Estimate) -> pd.Series:
     lower = estimate.scale * design.problem.loadings.lower(estimate.theta)
     # The engine's random-effect columns are orthonormal over the rows, so the average is a trace.
     parts = {level.name: float((lower[axes] ** 2).sum()) for level, axes in level_axes(design)}
-    own = design.problem.family.link_variance(float(design.problem.outcome.y.mean()), estimate.shape)
+    outcome = design.problem.outcome
+    own = design.problem.family.link_variance(float(outcome.y.mean() / np.mean(outcome.size)), estimate.shape)
     return pd.Series({**parts, RESIDUAL: own})
 
 
@@ -98,7 +111,7 @@ def variance_shares(design: Design, estimate: Estimate, kind: str) -> pd.Series:
     elif kind == "paper":
         entries = zip(covariance_entries(design), spread_values(design, estimate), strict=False)
         parts = paper_parts({f"{name[0]} {name[1]}": value for (name, i, j), value in entries if i == j})
-        if design.model.family == "gaussian":
+        if design.problem.family.support == "real":
             parts[RESIDUAL] = estimate.shape[0]
     else:
         raise InputError(f"There is no variance share '{kind}'. Choose 'average' or 'paper'.")

@@ -1,8 +1,9 @@
-"""A small slice of the study in benchmarks/."""
+"""A small slice of the studies in benchmarks/."""
 
 import pytest
 
-from benchmarks.multilevel_study import against_peer, coverage
+from benchmarks.awkward_designs import against_peer
+from benchmarks.multilevel_study import arguments, cell
 
 
 def test_no_awkward_design_ends_below_glmm():
@@ -12,7 +13,15 @@ def test_no_awkward_design_ends_below_glmm():
     assert study["lead"].min(skipna=False) > -0.01
 
 
-@pytest.mark.parametrize("family", ["poisson", "gaussian"])
-def test_intervals_cover_the_truth(family):
-    # 0.89 is three standard errors below 95% in 120 data sets.
-    assert min(coverage(family, 40, 120).values()) > 0.89
+def test_a_null_effect_of_four_units_is_seldom_called_real():
+    # Three standard errors above 5% in 150 runs is 10%.
+    figures = cell("between", "Poisson", 4, arguments(["--runs", "150"]))
+    assert figures["p < 0.05"] < 0.10
+    assert figures["Wald's"] > 0.15
+
+
+def test_intervals_for_six_units_cover_the_truth_even_in_singular_fits():
+    figures = cell("coverage", "binomial", 6, arguments(["--runs", "60"]))
+    assert figures["singular"] > 0.3
+    assert 0.92 < figures["unit effects"] < 0.995
+    assert 0.92 < figures["predictions"] < 0.995

@@ -4,7 +4,8 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from modelling.errors import InputError
-from modelling.multilevel.families.base import Family
+from modelling.multilevel.families.base import Family, Integrated
+from modelling.multilevel.families.zero_inflated import ZeroInflated
 from modelling.wording.phrases import quoted
 
 
@@ -22,7 +23,9 @@ def find_family(name: str, zero_inflated: bool = False) -> Family:
     if name not in FAMILIES:
         raise InputError(f"There is no family '{name}'. Choose among {quoted(FAMILIES, len(FAMILIES))}.")
     family = FAMILIES[name]
-    if zero_inflated and not family.takes_extra_zeros:
+    if not zero_inflated:
+        return family
+    if not (family.takes_extra_zeros and isinstance(family, Integrated)):
         counts = quoted(other.name for other in FAMILIES.values() if other.takes_extra_zeros)
         raise InputError(f"The {family.title} family cannot have extra zeros. Leave them out, or choose from {counts}.")
-    return family
+    return ZeroInflated(family)

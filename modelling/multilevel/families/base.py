@@ -105,6 +105,10 @@ class Family:
         """The expected response of one row, or of one trial."""
         return mean
 
+    def link_of(self, expected: Floats, shape: Floats) -> Floats:
+        """The η that has this expected response."""
+        return self.link(expected)
+
     def variance(self, mean: Floats, shape: Floats, trials: Floats | float = 1.0) -> Floats:
         """Of a row's response."""
         raise NotImplementedError
