@@ -168,12 +168,13 @@ def _finishing_time(table: pd.DataFrame, times: TimeColumns) -> str | None:
     """The column that holds each competitor's time for the whole race, if one does."""
     if times.start:
         return None
-    typical = {column: np.nanmedian(seconds) for column, seconds in sample_times(table[times.every]).items()}
     last = times.total or times.marks[-1]
-    others = [seconds for column, seconds in typical.items() if column != last]
-    if parsed(last).to_go or not others or typical.get(last, 0) < max(max(others), 1.6 * min(others)):
+    seconds = pd.DataFrame(sample_times(table[times.every]))
+    if parsed(last).to_go or last not in seconds:
         return None
-    return last
+    others = seconds.drop(columns=last)
+    longest = (seconds[last] >= others.max(axis=1)) & (seconds[last] > 1.6 * others.min(axis=1))
+    return last if longest.sum() > 0.7 * seconds[last].count() else None
 
 
 def _with_stages(rows: pd.DataFrame, columns: list[str], roles: Roles) -> Roles | None:

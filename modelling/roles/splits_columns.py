@@ -212,9 +212,9 @@ def without_side(column: str) -> tuple[int, str]:
     """0 for the first competitor's column or 1 for the second's, and its name without whose it is."""
     name = parsed(column)
     words, number = list(name.words), name.number
-    if not name.unit and number in (1, 2) and (name.says(_RACERS) or name.says({"finish", "total"})):
-        if not any(word.isdigit() for word in words):  # the number is the rider's, as in "rider1_finish"
-            words, number = [*words, f"{number:g}"], None
+    numbers_a_rider = not name.unit and number in (1, 2) and name.says({*_RACERS, "finish", "total"})
+    if numbers_a_rider and not any(word.isdigit() for word in words):  # as in "rider1_finish"
+        words, number = [*words, f"{number:g}"], None
     side = int(any(word in _SECOND_SIDE for word in words))
     rest = [word for word in words if word not in _FIRST_SIDE | _SECOND_SIDE | _RACERS]
     if number is not None:
