@@ -8,7 +8,7 @@ import pandas as pd
 from modelling.errors import InputError
 from modelling.numerics import Floats
 from modelling.roles.splits_names import NOT_A_TIME, OPPONENT_WORDS, POSITION_WORDS, TIME_WORDS, parsed
-from modelling.times import to_seconds
+from modelling.tables.times import to_seconds
 
 _ROWS_LOOKED_AT = 400
 _LEGS = {"swim", "bike", "cycle", "run", "ski", "row", "paddle", "transition", "t", "fly", "back", "breast", "free"}
