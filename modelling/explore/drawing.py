@@ -1,0 +1,32 @@
+"""The marks that Explore's charts share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from modelling.charts import theme
+from modelling.wording.measures import Measure
+
+
+def hover(measure: Measure, values: ArrayLike, places: list[str], group: str) -> dict[str, Any]:
+    """A trace's hover text: the group, the place, and the value in its unit."""
+    start = f"{group}, " if group else ""
+    texts = [
+        theme.escaped(f"{start}{place}: {measure.amount(value)}")
+        for place, value in zip(places, np.asarray(values), strict=True)
+    ]
+    return {"customdata": texts, "hovertemplate": "%{customdata}<extra></extra>"}
+
+
+def in_legend(group: str, listed: bool) -> dict[str, Any]:
+    """Ties a trace to its group, so that a click in the legend hides all of the group's traces."""
+    name = theme.escaped(group)
+    return {"name": name, "legendgroup": name, "showlegend": listed and bool(group)}
+
+
+def label_axis(names: list[str]) -> dict[str, Any]:
+    """An upright axis with a place for each name, the first at the top."""
+    shown = [theme.escaped(name if len(name) <= 32 else name[:31] + "…") for name in names]
+    ticks = {"tickvals": list(range(len(names))), "ticktext": shown, "ticklabelstandoff": 6}
+    return {**ticks, "range": [len(names) - 0.4, -0.6], "fixedrange": True}

@@ -1,0 +1,99 @@
+"""A table of timed events, joined to the matches that they happened in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from modelling.errors import InputError, require_columns
+from modelling.games.minutes import read_minutes
+from modelling.games.worth import RED_CARD, Worth, infer_worth, points_of
+from modelling.labels import labels_of
+from modelling.roles.meaning import Roles
+from modelling.teams import timeline
+from modelling.teams.matches import Matches
+from modelling.wording.phrases import counted, quoted
+
+_SIDE_WORDS = {"home": 1, "h": 1, "away": -1, "a": -1}
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """`table` has `match`, `minute`, `added`, `kind`, `side` (1 for home, -1 for away), `points` and `sent_off`.
+
+    `side` is the side that gained the points or lost the player. Events that are worth nothing have no row.
+    """
+
+    table: pd.DataFrame
+    worth: dict[str, Worth]  # by kind, the commonest first
+    periods: int | None
+    notes: tuple[str, ...]
+
+
+def read_events(
+    events: pd.DataFrame, roles: Roles, matches: Matches, ids: pd.Series | None, told: Mapping[str, Worth]
+) -> Events:
+    """`ids` has the match id in each of the rows that `matches` was read from, if they have one."""
+    if roles.minute is None or roles.who is None:
+        raise InputError("Events need a minute and a side. Say which of their columns hold them.")
+    named = (roles.minute, roles.who, roles.event, roles.contest, roles.when, roles.stage)
+    require_columns(events, [column for column in named if column is not None])
+    events = events.reset_index(drop=True)
+    who = labels_of(events[roles.who])
+    found = _joined(events, roles, matches, ids)
+    times, periods = read_minutes(events, roles, found["match"])
+    kinds = "score" if roles.event is None else labels_of(events[roles.event]).str.strip().fillna("blank")
+    table = pd.concat([found, times], axis=1).assign(kind=kinds)
+
+    notes = []
+    if (lost := table["match"].isna()).any():
+        sides = quoted(who[lost].dropna().unique(), most=3) or "no side"
+        notes.append(f"Left out: {counted(int(lost.sum()), 'event')} in none of these matches, for {sides}.")
+    table = table[~lost].astype({"match": np.intp, "side": np.intp})
+    table = table[matches.table["played"].to_numpy()[table["match"]]]
+    if table.empty:
+        raise InputError(
+            "No event belongs to a match that has been played. "
+            "Check that both tables have the same match ids or dates, and spell the teams alike."
+        )
+    worth = infer_worth(table, matches.table[["home_score", "away_score"]].to_numpy(float), told)
+    points = table["kind"].map({kind: points_of(value) for kind, value in worth.items()}).astype(float)
+    sent_off = table["kind"].isin([kind for kind, value in worth.items() if value == RED_CARD])
+    table = table.assign(side=table["side"].mask(points < 0, -table["side"]), points=points.abs(), sent_off=sent_off)
+    table = table[(points != 0) | sent_off]
+    if (untimed := table["minute"].isna()).any():
+        example = labels_of(events[roles.minute])[table.index[untimed]].dropna()
+        such_as = f", such as '{example.iloc[0]}'" if len(example) else ""
+        notes.append(f"Left out: {counted(int(untimed.sum()), 'event')} with no minute that can be read{such_as}.")
+    return Events(table=table[~untimed], worth=worth, periods=periods, notes=tuple(notes))
+
+
+def _joined(events: pd.DataFrame, roles: Roles, matches: Matches, ids: pd.Series | None) -> pd.DataFrame:
+    """Each event's `match` and `side`, or NaN: by match id where both tables have one, or by date, whichever finds more."""
+    assert roles.who is not None
+    table = matches.table
+    keys = []
+    if roles.contest is not None and ids is not None:
+        by_id = pd.DataFrame({"match": matches.of_row, "key": _spelt(ids).to_numpy()})
+        keys.append((_spelt(events[roles.contest]), by_id[by_id["match"] >= 0].drop_duplicates()))
+    dates = None if roles.when is None else timeline.dates_in(events[roles.when])
+    if dates is not None and matches.dated:
+        by_day = pd.DataFrame({"match": table.index, "key": table["day"].astype(float)})
+        keys.append((pd.Series(timeline.days_of(dates)), by_day))
+    if not keys:
+        raise InputError("The events cannot be joined to the matches. Both tables need a match id, or both a date.")
+
+    who, joins = _spelt(events[roles.who]), []
+    for own_key, known in keys:
+        names = [(_spelt(table[name]).to_numpy()[known["match"]], side) for name, side in (("home", 1), ("away", -1))]
+        sides = [known.assign(who=name, side=side) for name, side in [*names, *_SIDE_WORDS.items()]]
+        lookup = pd.concat(sides).dropna().drop_duplicates(["key", "who", "match"])
+        # A side with two matches under one key, as on a day with two games, cannot be given either's events.
+        lookup = lookup.drop_duplicates(["key", "who"], keep=False)
+        joins.append(pd.DataFrame({"key": own_key, "who": who}).merge(lookup, how="left")[["match", "side"]])
+    return max(joins, key=lambda joined: joined["match"].count())
+
+
+def _spelt(column: pd.Series) -> pd.Series:
+    return labels_of(column).str.strip().str.lower()

@@ -1,0 +1,76 @@
+"""Reads when events happened, and how long a match lasts."""
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype, is_timedelta64_dtype
+
+from modelling.labels import in_order, labels_of
+from modelling.roles.meaning import Roles
+
+LONGEST = 600
+FOOTBALL = 90
+
+_WRITTEN = r"^\s*(\d{1,3}(?:\.\d+)?)(?::([0-5]\d))?\s*['′’]?\s*(?:\+\s*(\d{1,2})\s*['′’]?)?\s*$"
+_USUAL_LENGTHS = (14, 20, 30, 32, 40, 48, 60, 70, 80, 90, 100, 120)
+_USUAL_PERIODS = (5, 7, 8, 10, 12, 15, 20, 25, 30, 35, 40, 45)
+_OVERRUN = 0.1  # the share of events that may fall after the end, in added or extra time
+_FEW_EVENTS = 60
+
+
+def read_minutes(events: pd.DataFrame, roles: Roles, match: pd.Series) -> tuple[pd.DataFrame, int | None]:
+    """Each event's `minute` from the start and `added` minutes, or NaN. And the number of periods, if that shows."""
+    assert roles.minute is not None
+    column = events[roles.minute]
+    added = pd.Series(0.0, index=events.index)
+    if is_timedelta64_dtype(column):
+        minute = column.dt.total_seconds() / 60
+    elif is_numeric_dtype(column):
+        minute = column.astype(float) / (60 if roles.measure(roles.minute).unit == "time" else 1)
+    else:
+        codes, written = pd.factorize(column.astype("str"))
+        parts = pd.Series(written).str.extract(_WRITTEN).astype(float).reindex(codes).set_axis(events.index)
+        minute, added = parts[0] + parts[1].fillna(0) / 60, parts[2].fillna(0)
+    times = pd.DataFrame({"minute": minute.where(minute.between(0, LONGEST)), "added": added})
+    if roles.stage is not None and times["minute"].notna().any():
+        return _through_periods(times, labels_of(events[roles.stage]), match)
+    bases = _whistles(times)
+    return times, round(bases[-1] / bases[0]) if len(bases) > 1 else None
+
+
+def _through_periods(times: pd.DataFrame, period: pd.Series, match: pd.Series) -> tuple[pd.DataFrame, int | None]:
+    """Where the clock starts again each period, upwards or downwards, make it run on."""
+    names = in_order(period.dropna().unique())
+    number = period.map({name: place for place, name in enumerate(names)}).astype(float)
+    counts = number.value_counts()
+    if len(counts) < 2:
+        return times, None
+    periods = int(counts.index[counts > counts.max() / 3].max()) + 1  # rarer ones are overtime
+    first, later = times["minute"][number == 0], times["minute"][number > 0]
+    if later.median() > first.quantile(0.95):
+        return times, periods
+    each = _shortest(_USUAL_PERIODS, times["minute"].dropna())
+    steps = times["minute"].groupby([match, number]).diff()
+    gone = each - times["minute"] if (steps < 0).sum() > 3 * (steps > 0).sum() else times["minute"]
+    added = times["added"] + (gone - each).clip(lower=0)
+    return pd.DataFrame({"minute": number * each + gone.clip(1e-3, each), "added": np.ceil(added)}), periods
+
+
+def match_length(times: pd.DataFrame, like_football: bool) -> int:
+    """The minute to which time is last added or, failing that, the shortest usual length that holds the events."""
+    minutes, bases = times["minute"].dropna(), _whistles(times)
+    if bases and (minutes > bases[-1]).mean() <= _OVERRUN and (len(bases) > 1 or len(minutes) >= _FEW_EVENTS):
+        return round(bases[-1])
+    if like_football and len(minutes) < _FEW_EVENTS:
+        return FOOTBALL
+    return _shortest(_USUAL_LENGTHS, minutes)
+
+
+def _whistles(times: pd.DataFrame) -> list[float]:
+    """The minutes to which time is often added, such as 45 and 90."""
+    counts = times.loc[(times["added"] > 0) & (times["minute"] >= 1), "minute"].value_counts()
+    return sorted(counts.index[counts >= 0.15 * counts.max()])
+
+
+def _shortest(lengths: tuple[int, ...], minutes: pd.Series) -> int:
+    fitting = [length for length in lengths if (minutes > length).mean() <= _OVERRUN]
+    return fitting[0] if fitting else int(np.ceil(minutes.quantile(0.99)))
