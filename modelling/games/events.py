@@ -70,7 +70,7 @@ def read_events(
 
 
 def _joined(events: pd.DataFrame, roles: Roles, matches: Matches, ids: pd.Series | None) -> pd.DataFrame:
-    """Each event's `match` and `side`, or NaN: by match id where both tables have one, or by date, whichever finds more."""
+    """Each event's `match` and `side`, or NaN: by match id or by date, whichever finds more."""
     assert roles.who is not None
     table = matches.table
     keys = []
