@@ -54,7 +54,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             choice = replace(
                 choice, per=column("Out of", [NOTHING, *numbers], f"per_{shown}", columns.usual_per(shown))
             )
-        if view == "Chart" and choice.against and columns.kinds[choice.against] != "label":
+        if view == "Chart" and choice.against and columns.axis_kind(choice.against) != "label":
             choice = replace(choice, dots=switch("Single rows", "explore_dots", curves.usually_dots(columns, choice)))
     if view == "Chart" and choice.by and len(columns.labels(choice.by).names) > MOST_GROUPS:
         usual_groups = selection.group_names(columns, choice.by)

@@ -69,6 +69,10 @@ class Tally:
             weight, amount = (np.bincount(cell, part, FOLDS * size) for part in (rows.weight, rows.amount))
             self._tables.append((weight.reshape(FOLDS, size), amount.reshape(FOLDS, size)))
 
+    @property
+    def weights(self) -> Floats:
+        return self._tables[0][0].sum(axis=0)
+
     def means(self) -> Estimates:
         """Each bin's average."""
         return self.estimate(lambda weight, amount: amount / weight, lambda weight: weight > 0)

@@ -76,9 +76,21 @@ class Columns:
         present = [column for column in dict.fromkeys(named) if column is not None and column in self.kinds]
         return [column for column in present if least[column] <= len(self.labels(column).names) < rows]
 
-    def has_few_values(self, column: str) -> bool:
+    def has_few_values(self, column: str, most: int = _FEW_VALUES) -> bool:
         values = self.table[column]
-        return values.iloc[:: 1 + len(values) // _GLANCE].nunique() <= _FEW_VALUES
+        return values.iloc[:_GLANCE].nunique() <= most and values.nunique() <= most
+
+    def axis_kind(self, column: str) -> str:
+        """A column's kind when another is shown against it. Two numbers, such as 0 and 1, are then labels."""
+        if self.kinds[column] == "number" and self.has_few_values(column, most=2):
+            return "label"
+        return self.kinds[column]
+
+    def phrase(self, column: str, label: str) -> str:
+        """A label in a sentence. A bare number or a yes needs its column's name: "soreness 4"."""
+        if self.kinds[column] == "number" or is_bool_dtype(self.table[column]):
+            return f"{self.measure(column).name} {label}"
+        return label
 
     def measure(self, column: str) -> Measure:
         if column in self.added:

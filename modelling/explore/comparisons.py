@@ -10,10 +10,10 @@ from modelling.explore import drawing
 from modelling.explore.averages import Tally, glance
 from modelling.explore.choice import Choice
 from modelling.explore.columns import Columns
-from modelling.explore.selection import Selection, shown_values
+from modelling.explore.selection import Selection, enough, shown_values
 from modelling.explore.sentences import extremes, value_text
 from modelling.findings import Finding
-from modelling.numerics import Floats, Ints
+from modelling.numerics import Floats
 from modelling.wording.figures import percent
 from modelling.wording.measures import Measure
 from modelling.wording.phrases import counted, opening, plural, sentences
@@ -22,9 +22,12 @@ _MOST_LABELS = 24
 _MOST_BARS = 40
 
 
-def enough_rows(counts: Ints) -> int:
-    """How many rows an average needs before a headline may call it the highest or lowest."""
-    return int(np.clip(np.median(counts) // 3, 1, 30))
+def highest_and_lowest(columns: Columns, choice: Choice, measure: Measure, averages: pd.DataFrame) -> tuple[str, str]:
+    """A headline and a remark. `averages` has a `value`, `count` and `weight` for each phrase in its index."""
+    kept, remark = enough(columns, choice, averages["count"].to_numpy(), averages["weight"].to_numpy())
+    values = averages["value"][kept]
+    ends = values[values.isin([values.min(), values.max()])]
+    return extremes(measure, dict(zip(ends.index, ends, strict=True))), remark
 
 
 def across_labels(chosen: Selection) -> Finding:
@@ -58,25 +61,23 @@ def across_labels(chosen: Selection) -> Finding:
             | drawing.hover(measure, value, places, group)
             | drawing.in_legend(group, listed=True)
         )
-        phrases = [f"for {label}, {group}" if group else f"for {label}" for label in labels]
-        cells += list(zip(phrases, value, count, strict=True))
+        within = f", {chosen.phrase(group)}" if group else ""
+        phrases = [f"for {chosen.columns.phrase(against, label)}{within}" for label in labels]
+        cells.append(pd.DataFrame({"value": value, "count": count, "weight": tally.weights[used]}, index=phrases))
         ends += [*lower, *upper]
 
-    least = enough_rows(np.array([count for _, _, count in cells]))
-    headline = extremes(measure, {phrase: value for phrase, value, count in cells if count >= least})
-    remark = ""
+    averages = pd.concat(cells)
+    headline, remark = highest_and_lowest(chosen.columns, chosen.choice, measure, averages)
     if len(shown) < np.count_nonzero(counts):
         noun, rows_noun = plural(chosen.columns.measure(against).name), plural(chosen.columns.roles.row_noun)
         headline += f", of the {len(shown)} {noun} with the most {rows_noun}"
-    if any(count < least for _, _, count in cells):
-        remark = f"The headline passes over averages of fewer than {chosen.count(least)}."
     key = "Lines are 95% ranges: where they overlap much, the order may be luck."
     figure = theme.figure(
         traces,
         xaxis={**measure_axis(measure, ends), "showgrid": True},
         yaxis=drawing.label_axis([names[i] for i in shown]),
         shapes=[theme.rule(chosen.rows.average, "x")],
-        height=max(260, 120 + 22 * len(shown) + 4 * len(cells)),
+        height=max(260, 120 + 22 * len(shown) + 4 * len(averages)),
     )
     detail = sentences(key, "The dotted line is the average of all.", remark, chosen.left_out)
     return Finding(headline=headline, figure=figure, detail=detail, method=chosen.method)
@@ -103,10 +104,12 @@ def alone(chosen: Selection) -> Finding:
     figure = theme.figure(traces, xaxis=measure_axis(measure, edges), yaxis=y_axis, bargap=0.06)
 
     if len(chosen.groups) > 1:
-        headline = extremes(measure, {f"for {group}": rows.average for group, rows in chosen.groups.items()})
+        headline = extremes(
+            measure, {f"for {chosen.phrase(group)}": rows.average for group, rows in chosen.groups.items()}
+        )
     else:
         (group,) = chosen.groups
-        subject = f"{measure.name} for {group}" if group else measure.name
+        subject = f"{measure.name} for {chosen.phrase(group)}" if group else measure.name
         low, high = (value_text(measure, end) for end in (values.min(), values.max()))
         headline = f"{opening(subject)}: {value_text(measure, chosen.rows.average)} on average, from {low} to {high}"
     beyond = ""
@@ -169,29 +172,25 @@ def summary(columns: Columns, choice: Choice) -> Finding:
     codes, amount, weight = codes[known], amount[known], weight[known]
     grouped = pd.Series(amount / weight).groupby(codes)
     counts = grouped.size()
-    averages = np.bincount(codes, amount)[counts.index] / np.bincount(codes, weight)[counts.index]
+    weights = np.bincount(codes, weight)[counts.index]
+    averages = np.bincount(codes, amount)[counts.index] / weights
     figures = pd.DataFrame({"Average": averages}, index=counts.index)
     if columns.kinds[choice.show] == "number":
         figures[["Median", "Standard deviation", "Lowest", "Highest"]] = grouped.agg(["median", "std", "min", "max"])
 
-    least = enough_rows(counts.to_numpy())
-    named = figures["Average"][counts >= least]
-    if choice.by is None:
-        headline = extremes(measure, {f"over {counted(len(codes), columns.roles.row_noun)}": averages[0]})
-    else:
-        ends = named[named.isin([named.min(), named.max()])]
-        headline = extremes(
-            measure, {f"for {names[code]}": value for code, value in ends.groupby(level=0).first().items()}
-        )
+    phrases = [f"over {counted(len(codes), columns.roles.row_noun)}"]
+    if choice.by is not None:
+        phrases = [f"for {columns.phrase(choice.by, names[code])}" for code in counts.index]
+    cells = pd.DataFrame({"value": averages, "count": counts.to_numpy(), "weight": weights}, index=phrases)
+    headline, detail = highest_and_lowest(columns, choice, measure, cells)
     if choice.by is not None and columns.kinds[choice.by] == "label":
-        figures = figures.sort_values("Average", ascending=bool(measure.lower_is_better), kind="stable")
+        # The best first, but after them all those that rest on too little.
+        kept, _ = enough(columns, choice, counts.to_numpy(), weights)
+        figures = figures.iloc[np.lexsort([averages if measure.lower_is_better else -averages, ~kept])]
     table = _in_units(figures, measure)
     table.insert(0, opening(plural(columns.roles.row_noun)), counts)
     title = "" if choice.by is None else columns.measure(choice.by).title
     table.index = pd.Index([names[code] for code in table.index], name=title)
-    detail = ""
-    if len(named) < len(counts):
-        detail = f"The headline passes over averages of fewer than {counted(least, columns.roles.row_noun)}."
     method = f"{measure.title}, summarised over {counted(len(codes), columns.roles.row_noun)}."
     return Finding(headline=headline, table=table, detail=detail, method=method)
 

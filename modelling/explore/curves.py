@@ -14,9 +14,9 @@ from modelling.explore import drawing
 from modelling.explore.averages import Rows, Smooth, glance, quantile_bins
 from modelling.explore.choice import Choice
 from modelling.explore.columns import Columns
-from modelling.explore.comparisons import enough_rows
+from modelling.explore.comparisons import highest_and_lowest
 from modelling.explore.selection import Selection
-from modelling.explore.sentences import extremes, more_of, most_of, value_text
+from modelling.explore.sentences import more_of, most_of, value_text
 from modelling.findings import Finding
 from modelling.numerics import Floats, Ints
 from modelling.wording import claims
@@ -35,6 +35,7 @@ class _Averages:
     x: Floats
     value: Floats
     count: Ints
+    weight: Floats
     places: list[str]
 
 
@@ -78,7 +79,8 @@ def along(chosen: Selection) -> Finding:
 def usually_dots(columns: Columns, choice: Choice) -> bool:
     """Whether single rows are drawn in place of averages, unless the choice says."""
     varied = columns.kinds[choice.show] == "number" and not columns.has_few_values(choice.show)
-    return len(columns.table) <= _MOST_DOTS and choice.per is None and varied
+    by_season = choice.against is not None and columns.kinds[choice.against] == "season"
+    return len(columns.table) <= _MOST_DOTS and choice.per is None and varied and not by_season
 
 
 def _averages(chosen: Selection, rows: Rows) -> _Averages:
@@ -100,8 +102,9 @@ def _averages(chosen: Selection, rows: Rows) -> _Averages:
         places = [f"in {chosen.columns.labels(against).names[place]}" for place in used]
     else:
         places = [names[place] for place in used]
-    value = np.bincount(bins, rows.amount)[used] / np.bincount(bins, rows.weight)[used]
-    return _Averages(x=x, value=value, count=count[used], places=places)
+    weight = np.bincount(bins, rows.weight)[used]
+    value = np.bincount(bins, rows.amount)[used] / weight
+    return _Averages(x=x, value=value, count=count[used], weight=weight, places=places)
 
 
 def _periods(days: Floats, span: float) -> tuple[Ints, list[str]]:
@@ -121,19 +124,15 @@ def _periods(days: Floats, span: float) -> tuple[Ints, list[str]]:
 
 
 def _highs_and_lows(chosen: Selection, averages: dict[str, _Averages]) -> tuple[str, str]:
-    """A plain fact about the periods that have enough rows."""
-    counts = np.concatenate([group.count for group in averages.values()])
-    least = enough_rows(counts)
-    named = {
-        f"for {name} {place}" if name else place: float(value)
+    """A plain fact about the periods."""
+    cells = [
+        pd.DataFrame(
+            {"value": group.value, "count": group.count, "weight": group.weight},
+            index=[f"for {chosen.phrase(name)} {place}" if name else place for place in group.places],
+        )
         for name, group in averages.items()
-        for place, value, count in zip(group.places, group.value, group.count, strict=True)
-        if count >= least
-    }
-    remark = ""
-    if len(named) < len(counts):
-        remark = f"The headline passes over averages of fewer than {chosen.count(least)}."
-    return extremes(chosen.measure, named), remark
+    ]
+    return highest_and_lowest(chosen.columns, chosen.choice, chosen.measure, pd.concat(cells))
 
 
 def _link(chosen: Selection, smooths: dict[str, Smooth]) -> tuple[str, str, claims.Claim | None]:
@@ -145,6 +144,8 @@ def _link(chosen: Selection, smooths: dict[str, Smooth]) -> tuple[str, str, clai
     name = min(readings, key=lambda name: readings[name].claim.p)
     found = readings[name]
     if not found.claim.clear:
+        if chosen.choice.against == chosen.columns.roles.when:
+            return f"No clear change in {shown.name} over time", "", found.claim
         return f"No clear link between {across.name} and {shown.name}", "", found.claim
 
     bounds = chosen.rows.values.min(), chosen.rows.values.max()
@@ -156,15 +157,20 @@ def _link(chosen: Selection, smooths: dict[str, Smooth]) -> tuple[str, str, clai
             f"about {values[1]}, against {values[0]} at {places[0]} and {values[2]} at {places[2]}"
         )
     else:
+        roles, onwards = chosen.columns.roles, f"with {more_of(across, up=True)}"
+        if chosen.choice.against in (roles.when, roles.mark, roles.minute):
+            onwards, places = "later on", [f"{across.name} {place}" for place in places]
+        elif chosen.choice.against == roles.age:
+            onwards = "with age"
         headline = (
-            f"{more_of(shown, up=found.claim.sign > 0)} with {more_of(across, up=True)}: "
+            f"{more_of(shown, up=found.claim.sign > 0)} {onwards}: "
             f"about {values[0]} at {places[0]}, and {values[1]} at {places[1]}"
         )
     remark = "This is a link, and need not be a cause."
     if len(readings) > 1:
         clear = sum(reading.claim.clear for reading in readings.values())
         remark = f"{clear} of the {len(readings)} lines can be told from a flat one, and this is the clearest. {remark}"
-    return f"{name}: {headline}" if name else opening(headline), remark, found.claim
+    return opening(f"{chosen.phrase(name)}: {headline}" if name else headline), remark, found.claim
 
 
 def _read(smooth: Smooth, curves: int) -> _Reading:

@@ -21,6 +21,6 @@ def chart(columns: Columns, choice: Choice) -> Finding:
     chosen = select(columns, choice)
     if choice.against is None:
         return comparisons.alone(chosen)
-    if columns.kinds[choice.against] == "label":
+    if columns.axis_kind(choice.against) == "label":
         return comparisons.across_labels(chosen)
     return curves.along(chosen)

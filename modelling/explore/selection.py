@@ -9,11 +9,12 @@ from modelling.explore.averages import FOLDS, Rows
 from modelling.explore.choice import MOST_GROUPS, Choice
 from modelling.explore.columns import Columns
 from modelling.labels import in_order
-from modelling.numerics import Floats, Ints
+from modelling.numerics import Floats, Ints, Mask
 from modelling.wording.measures import Measure
 from modelling.wording.phrases import counted, listed, quoted, sentences
 
 _USUAL_GROUPS = 5
+_PLENTY = 30  # rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,9 @@ class Selection:
 
     def count(self, rows: int) -> str:
         return counted(rows, self.columns.roles.row_noun)
+
+    def phrase(self, group: str) -> str:
+        return "" if self.choice.by is None else self.columns.phrase(self.choice.by, group)
 
     @property
     def method(self) -> str:
@@ -105,7 +109,7 @@ def shown_values(columns: Columns, choice: Choice) -> tuple[Measure, Floats, Flo
         raise InputError(f"'{choice.per}' does not hold numbers, so nothing can be counted out of it. Choose another.")
     weight, out_of = columns.numbers(choice.per), columns.measure(choice.per).name
     if choice.per == columns.roles.tries and not (amount > weight).any():
-        name, unit = f"{measure.name} share of {out_of}", "share"
+        name, unit = f"{measure.name} rate", "share"
     else:
         name, unit = f"ratio of {measure.name} to {out_of}", "number"
     return Measure(name=name, unit=unit, lower_is_better=measure.lower_is_better), amount, weight
@@ -114,7 +118,7 @@ def shown_values(columns: Columns, choice: Choice) -> tuple[Measure, Floats, Flo
 def _positions(columns: Columns, column: str | None) -> Floats:
     if column is None:
         return np.zeros(len(columns.table))
-    if columns.kinds[column] in ("number", "date"):
+    if columns.axis_kind(column) in ("number", "date"):
         return columns.numbers(column)
     codes = columns.labels(column).codes
     return np.where(codes < 0, np.nan, codes)
@@ -128,3 +132,13 @@ def _row_folds(rows: int) -> Ints:
 def _unit_folds(columns: Columns, column: str) -> Ints:
     labels = columns.labels(column)
     return (np.arange(len(labels.names) + 1) % FOLDS).astype(np.int8)[labels.codes]
+
+
+def enough(columns: Columns, choice: Choice, counts: Ints, weights: Floats) -> tuple[Mask, str]:
+    """Which averages rest on enough for a headline to call them highest or lowest, and a sentence if some do not."""
+    least = np.floor(min(np.median(weights) / 3, _PLENTY * weights.sum() / counts.sum()))
+    kept = weights >= least
+    if kept.all():
+        return kept, ""
+    noun = columns.roles.row_noun if choice.per is None else columns.measure(choice.per).name
+    return kept, f"The headline passes over averages of fewer than {counted(int(least), noun)}."

@@ -16,9 +16,9 @@ from modelling.games.scored_games import Games
 from modelling.games.sentences import score_text
 from modelling.games.sides import OUTCOMES, as_seen
 from modelling.numerics import Floats
+from modelling.teams.standings import Rules
 from modelling.wording import claims, phrases
-from modelling.wording.figures import percent
-from modelling.wording.phrases import counted, opening, possessive, with_article
+from modelling.wording.phrases import counted, opening, possessive
 
 _LEAST_MATCHES = 6  # for a claim
 _SPELLS = 6
@@ -45,13 +45,16 @@ def record(sides: pd.DataFrame, draws: bool) -> str:
     return f"{won} won, {drawn} drawn and {lost} lost" if draws or drawn else f"{won} won and {lost} lost"
 
 
-def positions(games: Games, sides: pd.DataFrame) -> Finding:
+def positions(games: Games, sides: pd.DataFrame, rules: Rules | None = None) -> Finding:
     """What was gained from losing positions and dropped from winning ones, against what is usual from them."""
     team, steps = sides["team"].iloc[0], _steps(games, sides)
     if steps.empty:
         return _too_little(games, sides)
-    in_points = games.draws and games.matches.unit == "goals"
-    worth = np.array([3.0, 1.0, 0.0]) if in_points else np.array([1.0, 0.0, 0.0])
+    # Where draws are rare, wins say the same as points and are easier to hear.
+    scoring = games.ratings.rated(sides["league"].iloc[-1]).settings.scoring
+    in_points = scoring.counts and scoring.draw_weight > 0
+    rules = rules or Rules.usual(scoring)
+    worth = rules.worth - rules.loss if in_points else np.array([1.0, 0.0, 0.0])
     behind, ahead = (_position(steps, sign, worth) for sign in (-1, 1))
     gained = np.array([behind.results @ worth, behind.usual @ worth])
     dropped = worth[0] * ahead.matches - np.array([ahead.results @ worth, ahead.usual @ worth])
@@ -82,7 +85,7 @@ def positions(games: Games, sides: pd.DataFrame) -> Finding:
     figure = match_charts.paired_bars(labels, series, (theme.BLUE, theme.GREY), title)
     method = "What is usual comes from the chances at the moment when the team first led or trailed."
     if in_points:
-        method += " A win counts 3 points and a draw 1."
+        method += f" A win counts {rules.win:g} points and a draw {rules.draw:g}."
     return Finding(headline=headline, figure=figure, detail=detail, method=method, claim=claim)
 
 
@@ -191,9 +194,9 @@ def comebacks(games: Games, sides: pd.DataFrame) -> Finding:
             headline=f"{team} won no match in which they are known to have trailed", detail=_scope(games, sides, known)
         )
     top = table.iloc[0]
-    chance = with_article(percent(max(top["Lowest chance (%)"] / 100, 1e-4)))
+    chance = sentences.a_chance(max(top["Lowest chance (%)"] / 100, 1e-4))
     headline = (
-        f"{possessive(team)} biggest comeback: from {top['Trailed']} and {chance} chance "
+        f"{possessive(team)} biggest comeback: from {top['Trailed']} and {chance} "
         f"to beat {top['Opponent']} {top['Result']}"
     )
     detail = f"They won {counted(len(table), 'match')} after trailing. {_scope(games, sides, known)}"

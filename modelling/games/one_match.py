@@ -7,11 +7,11 @@ from modelling.errors import InputError
 from modelling.findings import Finding
 from modelling.games import match_charts, sentences
 from modelling.games.scored_games import Games
-from modelling.games.sentences import at_text, event_text, margin_text, score_text, stretch_text, when_text
+from modelling.games.sentences import a_chance, at_text, event_text, margin_text, score_text, stretch_text, when_text
 from modelling.games.sides import OUTCOMES, OWN_STATE, Side
 from modelling.wording import phrases
 from modelling.wording.figures import percent, percentage_points, shown_change
-from modelling.wording.phrases import counted, opening, possessive, with_article
+from modelling.wording.phrases import counted, opening, possessive
 
 State = tuple[int, int, int, int]
 """The team's score, its opponent's, and each one's players sent off."""
@@ -41,21 +41,22 @@ def _turn(side: Side) -> str:
     if side.fault:
         return "Its record does not add up to that, so no turning point is named"
     if not side.timed and len(steps) < 3:
-        chance = percent(steps["win"].iloc[0])
-        return f"They had {with_article(chance)} chance of winning at the start"
+        return f"They had {a_chance(steps['win'].iloc[0])} of winning at the start"
     if side.turning_point is None:
         return "No score or card turned it" if side.timed else "No period turned it"
     step, previous = steps.iloc[side.turning_point], steps.iloc[side.turning_point - 1]
     winner = side.team if outcome == "win" else side.opponent
     whose = "the chance of a draw" if outcome == "draw" else f"{possessive(winner)} chance"
     before, after = percent(step[f"{outcome}_before"]), percent(step[outcome])
+    was_likely = step[f"{outcome}_before"] >= 0.5
     if side.timed:
         cause = f"{event_text(side, step)} {at_text(side.games, step)}"
         if cause.startswith(possessive(winner)) and outcome != "draw":
             whose = "their chance"
-        return f"It turned on {cause}, which took {whose} from {before} to {after}"
+        return f"{'The biggest swing was' if was_likely else 'It turned on'} {cause}, which took {whose} from {before} to {after}"
     own, other = step["own"] - previous["own"], step["other"] - previous["other"]
-    opener = f"It turned in the {stretch_text(side, side.turning_point)} ({score_text(own, other)})"
+    verb = "The biggest swing came" if was_likely else "It turned"
+    opener = f"{verb} in the {stretch_text(side, side.turning_point)} ({score_text(own, other)})"
     if side.turning_point == len(steps) - 1:
         return f"{opener}, which began with {whose} at {before}"
     return f"{opener}, which took {whose} from {before} to {after}"
@@ -137,6 +138,8 @@ def _largest_event(side: Side) -> str:
     step = events.iloc[int((events["win"] - events["win_before"]).abs().argmax())]
     change = shown_change(step["win_before"], step["win"])
     cause = f"{event_text(side, step)} {at_text(side.games, step)}"
+    if cause.startswith(possessive(side.team)):
+        chance = "their chance of winning"
     return f"{cause} moved {chance} most: {'up' if change >= 0 else 'down'} {percentage_points(change)}"
 
 
@@ -219,8 +222,8 @@ def in_progress(games: Games, team: str, opponent: str, *, venue: int, at: float
         rows[f"If it goes to {score_text(own + 1, other)}"] = chances(at, own + 1, other, *cards)
         rows[f"If it goes to {score_text(own, other + 1)}"] = chances(at, own, other + 1, *cards)
     headline = (
-        f"At {_state_text(team, opponent, state)} against {opponent} ({games.layout.time_text(at)}), "
-        f"{team} have {with_article(percent(now['win']))} chance of winning"
+        f"{team} v {opponent}, {games.layout.time_text(at)}: at {_state_text(team, opponent, state)}, "
+        f"{team} have {a_chance(now['win'])} of winning"
     )
     return Finding(
         headline=headline,

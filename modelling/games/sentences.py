@@ -7,7 +7,7 @@ from modelling.games.scored_games import Games
 from modelling.games.sides import Side
 from modelling.games.worth import RED_CARD, worth_text
 from modelling.wording.figures import percent
-from modelling.wording.phrases import counted, listed, possessive, quoted, sentences
+from modelling.wording.phrases import counted, listed, possessive, quoted, sentences, with_article
 
 
 def score_text(own: float, other: float) -> str:
@@ -17,6 +17,12 @@ def score_text(own: float, other: float) -> str:
 def margin_text(games: Games, margin: float) -> str:
     """ "1 goal", "30 points"."""
     return counted(round(abs(margin)), games.matches.unit.removesuffix("s"))
+
+
+def a_chance(chance: float) -> str:
+    """ "an 18% chance", "under a 1% chance"."""
+    words = {"<1%": "under a 1%", ">99%": "over a 99%"}
+    return f"{words.get(percent(chance)) or with_article(percent(chance))} chance"
 
 
 def result_text(side: Side) -> str:

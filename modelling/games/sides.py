@@ -92,6 +92,8 @@ class Side:
         gains = steps[self.outcome] - steps[f"{self.outcome}_before"]
         if self.timed:
             gains = gains[steps["side"] != 0]
+        else:
+            gains = gains[(steps["own"] - steps["other"]).diff() != 0]
         if self.fault or len(steps) < 3 or not gains.max() >= 0.005:
             return None
         return int(gains.idxmax())
