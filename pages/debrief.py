@@ -36,8 +36,9 @@ with st.container(horizontal=True):
         Analysis.debrief_html,
         ".html",
         analysis.cards,
-        "For the coach: one file that opens with no network and prints one card a page. It holds only the cards.",
+        "For the coach: one file that opens anywhere, even on a phone with no network. It holds only the cards.",
     )
+    download("PowerPoint", Analysis.debrief_slides, ".pptx", analysis.cards, "A slide a card, with text to edit.")
     download("Workbook", workbook, ".xlsx", analysis.data, "Every result table, for Excel.")
     download("Python script", script_bundle, ".zip", analysis.data, "Refits the models. It comes with all the data.")
     download("Save analysis", saved_file, ".formline", True, "Data, models and cards, to open on another machine.")

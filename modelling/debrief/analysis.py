@@ -60,6 +60,12 @@ class Analysis:
 
         return deck_html(self.name, self.cards, shade)
 
+    def debrief_slides(self) -> bytes:
+        """The cards as a PowerPoint file, a slide a card."""
+        from modelling.debrief.slides import slides_bytes
+
+        return slides_bytes(self.name, self.cards)
+
     def with_findings(self, findings: Iterable[Finding]) -> Analysis:
         """With a card for each finding, after those that it has."""
         source, simulated = (self.data.name, self.data.simulated) if self.data else ("", False)

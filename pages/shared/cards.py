@@ -12,12 +12,15 @@ import streamlit as st
 from modelling.charts.theme import PLOT_CONFIG
 from modelling.debrief.analysis import Analysis
 from modelling.debrief.cards import Card, video_link
+from modelling.debrief.pictures import data_address, svg_picture
 from modelling.errors import InputError
 from modelling.reports.redrafting import brought_up_to_date, out_of_date
 from modelling.saving.working_copy import Change
 from modelling.wording.phrases import counted, listed
 from pages.shared import state, tab
 from pages.shared.widgets import plain
+
+_PICTURE_WIDTH = 760
 
 
 def editor(card: Card, position: int, count: int) -> None:
@@ -106,10 +109,11 @@ def _preview(card: Card) -> None:
         if card.simulated:
             st.badge("Simulated data", color="orange")
     if card.chart:
-        figure = card.figure
-        st.plotly_chart(
-            figure, theme=None, height=figure.layout.height or 440, config=PLOT_CONFIG, key=f"plot_{card.id}"
-        )
+        # A picture, as the export and the slides have it. A live chart on every card would slow the page.
+        if picture := svg_picture(card.chart, _PICTURE_WIDTH, shade=st.context.theme.type or "light"):
+            st.image(data_address(picture), width="stretch", alt=f"Chart: {card.headline}")
+        else:
+            st.plotly_chart(card.figure, theme=None, config=PLOT_CONFIG, key=f"plot_{card.id}")
     if card.table:
         headings = {
             str(place): st.column_config.TextColumn(column.name or " ", alignment="right" if column.numeric else "left")

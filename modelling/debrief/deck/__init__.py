@@ -1,4 +1,7 @@
-"""Cards as one HTML page that needs nothing else: the presentation view, the export and the print-out."""
+"""Cards as one HTML page that needs nothing else: the presentation view, the export and the print-out.
+
+It is a plain page with pictures of the charts. Its script, where it runs, turns that into a deck with live charts.
+"""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -11,6 +14,9 @@ from plotly.offline import get_plotlyjs
 
 from modelling.charts.theme import PLOT_CONFIG
 from modelling.debrief.cards import Card
+from modelling.debrief.pictures import data_address, svg_picture
+
+_WIDE, _NARROW = 960, 460  # the pixels that a picture is laid out in, for a page and for a phone
 
 
 def deck_html(title: str, cards: Sequence[Card], shade: str | None = None) -> str:
@@ -24,12 +30,17 @@ def deck_html(title: str, cards: Sequence[Card], shade: str | None = None) -> st
         title=title,
         cards=cards,
         sources=_sources(cards),
+        pictures=_pictures,
         shade=shade,
         policy=policy,
         config=PLOT_CONFIG,
         style=_text("page.css"),
         scripts=scripts,
     )
+
+
+def _pictures(card: Card) -> list[str]:
+    return [data_address(svg_picture(card.chart, width)) for width in (_WIDE, _NARROW)]
 
 
 def _sources(cards: Sequence[Card]) -> dict[tuple[str, bool], list[str]]:

@@ -3,7 +3,10 @@ const root = document.documentElement;
 const stage = document.querySelector("main");
 const cards = [...document.querySelectorAll(".card")];
 const config = JSON.parse(document.getElementById("config").textContent);
-let at = 0;
+const presenting = () => root.classList.contains("deck");
+let at = 0; // the card
+let steps = [];
+let step = 0;
 
 function draw(card) {
   const box = card.querySelector("figure");
@@ -15,26 +18,88 @@ function draw(card) {
   const scale = Math.min(1, Math.max(0.55, (1.25 * box.clientHeight) / (layout.height ?? 1)));
   const size = { width: box.clientWidth / scale, height: box.clientHeight / scale };
   Object.assign(chart.style, { width: `${size.width}px`, height: `${size.height}px`, transform: `scale(${scale})` });
-  Plotly.newPlot(
-    chart,
-    data.map((trace) => (trace.type === "scattergl" ? { ...trace, type: "scatter" } : trace)), // WebGL does not print
-    { ...layout, ...size, font: { ...layout.font, color }, paper_bgcolor: backgroundColor, dragmode: false },
-    config,
-  );
+  const look = { font: { ...layout.font, color }, paper_bgcolor: backgroundColor, dragmode: false };
+  Plotly.newPlot(chart, data, { ...layout, ...size, ...look }, config);
 }
 
-function show(index = at) {
-  if (root.classList.contains("paper")) return;
+// Rows or columns in runs that each fit in `room`, given their sizes.
+function runs(sizes, room) {
+  const found = [[]];
+  let used = 0;
+  sizes.forEach((size, index) => {
+    if (used && used + size > room) {
+      found.push([]);
+      used = 0;
+    }
+    found.at(-1).push(index);
+    used += size;
+  });
+  return found;
+}
+
+// A table that nearly fits is set in smaller type. A larger one is shown in parts, each of whole rows and columns.
+function tableParts(box) {
+  const [heading, ...rows] = box.querySelector("table").rows;
+  const fits = () => box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth;
+  box.querySelectorAll(".aside").forEach((part) => part.classList.remove("aside"));
+  for (const size of rows.length > 40 ? [] : ["", "18px", "16px", "15px", "14px", "13px"]) {
+    box.style.setProperty("--type", size);
+    if (fits()) return [() => {}];
+  }
+  box.style.setProperty("--type", "16px");
+  const [first, ...widths] = [...heading.cells].map((cell) => cell.offsetWidth);
+  const across = box.scrollWidth > box.clientWidth ? runs(widths, box.clientWidth - first) : [[...widths.keys()]];
+  const down = runs(rows.map((row) => row.offsetHeight + 0.5), box.clientHeight - heading.offsetHeight);
+  const only = (shownRows, shownColumns) => () => {
+    rows.forEach((row, index) => row.classList.toggle("aside", !shownRows.includes(index)));
+    for (const row of [heading, ...shownRows.map((index) => rows[index])]) {
+      [...row.cells].slice(1).forEach((cell, index) => cell.classList.toggle("aside", !shownColumns.includes(index)));
+    }
+  };
+  return down.flatMap((shownRows) => across.map((shownColumns) => only(shownRows, shownColumns)));
+}
+
+// What a clicker steps through on one card: the parts of its table, and then any text that does not fit.
+function screenfuls(card) {
+  const box = card.querySelector(".table");
+  const found = box ? tableParts(box) : [() => {}];
+  const text = card.querySelector(".about .shown") ?? card;
+  const [hidden, stride] = [text.scrollHeight - text.clientHeight, 0.8 * text.clientHeight];
+  for (let top = stride; top - stride + 2 < hidden; top += stride) found.push(() => text.scrollTo(0, top));
+  return found;
+}
+
+function show(index = at, screenful = 0) {
+  root.classList.toggle("deck", innerWidth >= 700 && innerHeight >= 480);
+  if (!presenting()) return;
   at = Math.min(Math.max(index, 0), cards.length - 1);
-  const zoom = Math.max(Math.min(1, innerWidth / 700), Math.min(innerWidth / 1200, innerHeight / 675));
-  const [width, height] = [innerWidth, innerHeight].map((length) => `${length / zoom}px`);
-  Object.assign(stage.style, { width, height, transform: `scale(${zoom})` });
+  const zoom = Math.max(1, Math.min(innerWidth / 1200, innerHeight / 675));
+  const sizes = { "--width": `${innerWidth / zoom}px`, "--height": `${innerHeight / zoom}px`, "--zoom": zoom };
+  for (const [name, value] of Object.entries(sizes)) stage.style.setProperty(name, value);
   cards.forEach((card, i) => card.classList.toggle("current", i === at));
+  steps = screenfuls(cards[at]);
+  turnTo(screenful < 0 ? steps.length - 1 : Math.min(screenful, steps.length - 1));
   draw(cards[at]);
 }
 
-const next = () => show(at + 1);
-const previous = () => show(at - 1);
+function turnTo(screenful) {
+  step = screenful;
+  (cards[at].querySelector(".about .shown") ?? cards[at]).scrollTo(0, 0);
+  steps[step]();
+  cards[at].querySelector(".part").textContent = steps.length > 1 ? `Part ${step + 1} of ${steps.length}` : "";
+}
+
+// With Shift, a key passes over the rest of a long card.
+function next(event) {
+  if (step + 1 < steps.length && !event.shiftKey) turnTo(step + 1);
+  else if (at + 1 < cards.length) show(at + 1);
+}
+
+function previous(event) {
+  if (step > 0 && !event.shiftKey) turnTo(step - 1);
+  else if (at > 0) show(at - 1, event.shiftKey ? 0 : -1);
+}
+
 const keys = {
   ArrowRight: next, ArrowDown: next, PageDown: next, " ": next,
   ArrowLeft: previous, ArrowUp: previous, PageUp: previous,
@@ -43,7 +108,7 @@ const keys = {
   f: () => (document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen()),
   d: () => {
     root.dataset.shade = root.dataset.shade === "dark" ? "light" : "dark";
-    show();
+    show(at, step);
   },
   // Inside the app, the page around this one holds the way back.
   Escape: () => frameElement?.ownerDocument.querySelector(".st-key-leave a")?.click(),
@@ -51,8 +116,9 @@ const keys = {
 addEventListener("keydown", (event) => {
   const act = keys[event.key] ?? keys[event.key.toLowerCase()];
   if (!act || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!presenting() && event.key !== "Escape") return;
   event.preventDefault();
-  act();
+  act(event);
 });
 
 let touched;
@@ -60,12 +126,13 @@ addEventListener("touchstart", (event) => (touched = event.touches.length === 1 
 addEventListener("touchend", (event) => {
   const { clientX, clientY } = event.changedTouches[0];
   const across = clientX - touched.clientX;
-  if (Math.abs(across) > Math.max(60, Math.abs(clientY - touched.clientY))) show(at - Math.sign(across));
+  const swiped = Math.abs(across) > Math.max(60, Math.abs(clientY - touched.clientY));
+  if (swiped && presenting()) (across < 0 ? next : previous)(event);
 }, true);
 addEventListener("click", (event) => {
-  if (event.target.closest("a, figure")) return;
-  if (event.clientX > 0.9 * innerWidth) next();
-  else if (event.clientX < 0.1 * innerWidth) previous();
+  if (!presenting() || event.target.closest("a, figure")) return;
+  if (event.clientX > 0.9 * innerWidth) next(event);
+  else if (event.clientX < 0.1 * innerWidth) previous(event);
 });
 
 let resting;
@@ -75,15 +142,7 @@ addEventListener("mousemove", () => {
   resting = setTimeout(() => root.classList.remove("pointing"), 2000);
 });
 
-addEventListener("beforeprint", () => {
-  root.classList.add("paper");
-  cards.forEach(draw);
-});
-addEventListener("afterprint", () => {
-  root.classList.remove("paper");
-  show();
-});
-addEventListener("resize", () => show());
+addEventListener("resize", () => show(at, step));
 
 root.dataset.shade ??= matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
 show();
