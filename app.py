@@ -12,8 +12,6 @@ SHARED = Path(__file__).parent / "pages" / "shared"
 
 # The icon is a local file because the browser would fetch a built-in one from another host.
 st.set_page_config(page_icon=SHARED / "icon.svg", layout="wide", initial_sidebar_state=255)
-page = navigation.menu()
-st.set_page_config(page_title=f"{page.title} · Formline")
 st.logo(SHARED / "logo.svg", icon_image=SHARED / "icon.svg", size="large")
 st.html(SHARED / "frame.css")
 
@@ -22,7 +20,11 @@ try:
 except InputError as error:
     st.error(plain(error))
 
-if data := state.current().data:
+analysis = state.current()
+page = navigation.menu(analysis.data.roles if analysis.data else None, has_model=analysis.season is not None)
+st.set_page_config(page_title=f"{page.title} · Formline")
+
+if data := analysis.data:
     with st.container(key="data_name", horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.caption(plain(data.name), width="content")
         if data.simulated:
@@ -34,6 +36,7 @@ if failure := state.save_failure():
     st.warning(f"Your latest changes are not saved: {plain(failure)}. Use “Save analysis” on the Debrief page.")
 
 try:
-    navigation.run(page)
+    with state.settling():
+        navigation.run(page)
 except InputError as error:
     st.error(plain(error))

@@ -13,7 +13,7 @@ from playwright.sync_api import Browser
 
 import modelling
 from benchmarks.measure import verdict
-from modelling.seasons.proposal import PAPER_PREDICTORS
+from modelling.roles.football_data import PAPER_PREDICTORS
 from tests.browser.driver import Server, Visitor
 
 Timing = tuple[str, float, float | None]  # what was done, the seconds it took, and the target if it has one

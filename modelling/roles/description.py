@@ -11,7 +11,14 @@ def described(roles: Roles) -> str:
     if roles.row == "event":
         return sentences(
             "Each row is an event in a match.",
-            _givers({"the side": roles.who, "the minute": roles.minute, "what happened": roles.event}),
+            _givers(
+                {
+                    "the side": roles.who,
+                    "the period": roles.stage,
+                    "the minute": roles.minute,
+                    "what happened": roles.event,
+                }
+            ),
             _setting(roles),
         )
     if roles.row == "other":

@@ -63,7 +63,9 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
 def event_roles(columns: Columns) -> Roles | None:
     """Roles if each row is something that one side did at some minute of a match."""
     minute = columns.give("minute", columns.named(("minute", "min", "clock", "minutes", "time"), _holds_minutes))
-    who = columns.give("who", sorted(columns.named((*setting.TEAMS, "for"), lambda c: c.is_label), key=_is_sided))
+    teams = sorted(columns.named((*setting.TEAMS, "for"), lambda column: column.is_label), key=_is_sided)
+    who = columns.give("who", teams, columns.free(_spells_out_sides))
+    period = columns.give("stage", columns.named((*sides.PERIODS, "third"), lambda column: 1 < column.distinct < 10))
     event = columns.give("event", columns.named(_EVENTS, lambda column: column.is_label and column.distinct <= 60))
     contest = columns.give("contest", columns.free(setting.names_a_match))
     when = setting.propose_when(columns)
@@ -75,15 +77,18 @@ def event_roles(columns: Columns) -> Roles | None:
         plainly = columns[minute].says(("minute", "clock")) or not columns[minute].is_number
         if not plainly and (event is None or any(not column.is_season for column in figures)):
             return None
-    return Roles(row="event", who=who, when=when, contest=contest, minute=minute, event=event)
+    return Roles(row="event", who=who, when=when, contest=contest, stage=period, minute=minute, event=event)
 
 
 def _propose_venue(columns: Columns, row: str) -> str | None:
-    spelt_out = columns.free(lambda column: column.is_label and column.distinct <= 6 and says_sides(column.values))
-    # H, D and A are results, and so are H and A in a sport without draws.
-    spelt_out = [column for column in spelt_out if not column.says(("result", "ftr", "htr", "res", "winner"))]
     flags = columns.named(("neutral",) if row == "match" else ("home",), lambda column: says_yes_or_no(column.values))
-    return columns.give("venue", spelt_out, flags)
+    return columns.give("venue", columns.free(_spells_out_sides), flags)
+
+
+def _spells_out_sides(column: Column) -> bool:
+    """In a sport without draws, a column of results holds only H and A too."""
+    results = column.says(("result", "ftr", "htr", "res", "winner"))
+    return column.is_label and column.distinct <= 6 and not results and says_sides(column.values)
 
 
 def _are_players_rows(columns: Columns) -> bool:
@@ -92,6 +97,8 @@ def _are_players_rows(columns: Columns) -> bool:
 
 
 def _holds_minutes(column: Column) -> bool:
+    if column.read_as_time:
+        return column.within(0, 3 * 3600)
     if column.says(("time",)):
         return column.share_like(_MINUTE) > 0.9
     return column.within(0, 200) or column.share_like(_MINUTE) > 0.9

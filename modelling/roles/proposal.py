@@ -10,6 +10,7 @@ from modelling.roles.football_data import as_football
 from modelling.roles.match_roles import event_roles, match_roles
 from modelling.roles.meaning import COLUMN_ROLES, Roles, columns_in
 from modelling.roles.results import result_roles
+from modelling.roles.splits import race_roles
 from modelling.roles.units import with_measures
 
 _RACES = ("race", "mark", "head_to_head")
@@ -37,6 +38,8 @@ def _by_kind(table: pd.DataFrame, columns: Columns) -> Roles:
     columns.release()
     if row in (None, "match", "side") and (matches := match_roles(columns)):
         return as_football(matches, columns)
+    if row in (None, *_RACES) and (races := race_roles(table)):
+        return races
     columns.release()
     if row is None and (matches := match_roles(columns, by_position=True)):
         return matches

@@ -1,5 +1,7 @@
 """Roles for a table of who, when and a result."""
 
+from typing import Any
+
 from modelling.roles import setting
 from modelling.roles.columns import Column, Columns
 from modelling.roles.meaning import Doubt, Roles
@@ -11,21 +13,16 @@ PEOPLE = (
 )
 PLACES = ("place", "placing", "position", "pos", "rank", "ranking", "rk")
 
-_RESULTS = ("result", "mark", "performance", "perf", "time", "total", "score", "distance", "best", "points", "rating")
-_CONDITIONS = ("wind", "sleep", "altitude", "temperature", "temp", "humidity", "lane", "bib", "heat", "draw", "round")
+_RESULTS = (
+    *("result", "mark", "performance", "perf", "time", "total"),
+    *("score", "distance", "best", "points", "rating", "won"),
+)
+_WEATHER = ("wind", "altitude", "temperature", "temp", "humidity", "sleep")  # of the day, and known to matter
+_CONDITIONS = (*_WEATHER, "lane", "bib", "heat", "draw", "round")
 _BODY = ("bodyweight", "bwt", "weight", "mass")
 _TRIES = (
-    "attempts",
-    "attempted",
-    "att",
-    "tries",
-    "trials",
-    "shots",
-    "appearances",
-    "bats",
-    "throws",
-    "kicks",
-    "serves",
+    *("attempts", "attempted", "att", "tries", "trials"),
+    *("shots", "appearances", "bats", "throws", "kicks", "serves"),
 )
 _TRIES_IN_SHORT = ("pa", "ab", "fga", "fta", "n", "size")
 _HITS = ("made", "hits", "scored", "successes", "converted")
@@ -52,7 +49,7 @@ def result_roles(columns: Columns) -> Roles:
     suits = who is not None and outcome is not None and (when is not None or season is not None)
     row = columns.told.get("row", "result" if suits else "other")
     if row == "other":
-        return Roles(row=row, when=when, season=season, outcome=columns.told.get("outcome"))
+        return Roles(row=row, who=None if doubts else who, when=when, season=season, **_plain_outcome(columns, outcome))
     if outcome is None:
         return Roles(row=row, who=who, when=when, season=season, age=age, born=born, doubts=doubts)
 
@@ -60,6 +57,8 @@ def result_roles(columns: Columns) -> Roles:
         options = tuple(column.name for _, column in ranked[:_MOST_OPTIONS])
         doubts += (Doubt(role="outcome", question="Which result do you want to follow?", options=options),)
     measured = columns[outcome]
+    weather = columns.named(_WEATHER, lambda column: column.is_number and column.distinct > 2)
+    classes = columns.named(("sex", "gender"), lambda column: column.is_label and column.distinct == 2)
     tries = columns.give("tries", _tries_of(columns, measured))
     return Roles(
         row=row,
@@ -74,9 +73,21 @@ def result_roles(columns: Columns) -> Roles:
         exposure=columns.give("exposure", [] if tries else _exposures_of(columns, measured)),
         competition=columns.give("competition", _disciplines(columns, measured)),
         contest=columns.give("contest", columns.named(_MEETINGS, lambda c: c.is_label and c.distinct > 2)),
-        explains=tuple(c.name for c in columns.named(_CONDITIONS[:6], lambda c: c.is_number and c.distinct > 2)),
+        explains=tuple(column.name for column in [*weather, *classes]),
         doubts=doubts,
     )
+
+
+def _plain_outcome(columns: Columns, likeliest: str | None) -> dict[str, Any]:
+    """In a table of no known kind, only hits out of tries, or a column that is called a result, stand out."""
+    if likeliest is None:
+        return {}
+    if "outcome" in columns.told:
+        return {"outcome": likeliest, "tries": columns.give("tries", _tries_of(columns, columns[likeliest]))}
+    for hits in [columns[likeliest], *columns.free(lambda column: column.is_count)][:_MOST_OPTIONS]:
+        if tries := [column for column in _tries_of(columns, hits) if column is not hits and hits.values.min() == 0]:
+            return {"outcome": hits.name, "tries": tries[0].name}
+    return {"outcome": likeliest} if columns[likeliest].says(_RESULTS) else {}
 
 
 def _propose_who(columns: Columns) -> tuple[str | None, tuple[Doubt, ...]]:
@@ -123,7 +134,8 @@ def _tries_of(columns: Columns, hits: Column) -> list[Column]:
 
     def bounds(tries: Column) -> bool:
         possible = hits.is_count and tries.is_count and not (hits.numbers > tries.numbers).any()
-        return possible and (hits.says(_HITS) or hits.correlation(tries) > 0.25)
+        plainly = hits.says(_HITS) or tries.words in (("n",), ("size",), ("trials",))
+        return possible and (plainly or hits.correlation(tries) > 0.25)
 
     return sorted(columns.named((*_TRIES, *_TRIES_IN_SHORT), bounds), key=lambda tries: -hits.correlation(tries))
 

@@ -14,7 +14,7 @@ _PERIOD_WORDS = (*PERIODS, *_HALF_TIME, *_ORDINALS, "st", "nd", "rd", "th")
 # Sports that are published as their ways of scoring, with what each is worth: Australian, then Gaelic football.
 _WORTH = ({"goals": 6.0, "behinds": 1.0}, {"goals": 3.0, "points": 1.0})
 _MOST_TABLE_POINTS = 5  # a column of "points" that never passes this is for the league table
-_BREAKS = {2: ("Half time",), 4: ("Quarter time", "Half time", "Three-quarter time")}
+_BREAKS = {1: ("Half time",), 3: ("Quarter time", "Half time", "Three-quarter time")}
 _AT_THE_END = 0
 
 
@@ -43,9 +43,12 @@ def propose_scoring(rows: pd.DataFrame, pairs: list[Pair]) -> tuple[Pair | None,
         return final, (), True
     if len(periods) > 1 and np.mean(reached[known] == totals[known]) > 0.7:  # the rest went to extra time
         periods = periods[:-1]
-    names = _BREAKS.get(len(periods) + 1) or [f"End of period {number + 1}" for number in range(len(periods))]
-    named = zip(names, periods, strict=True)
+    named = zip(break_names(len(periods)), periods, strict=True)
     return final, tuple(Period(name=name, own=pair.own, against=pair.against) for name, pair in named), running
+
+
+def break_names(breaks: int) -> tuple[str, ...]:
+    return _BREAKS.get(breaks) or tuple(f"End of period {number + 1}" for number in range(breaks))
 
 
 def propose_signals(pairs: list[Pair]) -> tuple[Signal, ...]:

@@ -17,19 +17,8 @@ _VAGUE = ("mark", "result", "performance", "perf")
 _DURATIONS = ("duration", "sleep", "played", "minutes", "hold", "ice", "rest", "start")
 _LOWER = ("errors", "faults", "conceded", "against", "turnovers", "misses", "strokes", "putts", "soreness", "fatigue")
 _HIGHER = (
-    "goals",
-    "points",
-    "pts",
-    "made",
-    "hits",
-    "runs",
-    "wins",
-    "won",
-    "assists",
-    "jump",
-    "throw",
-    "speed",
-    "power",
+    *("goals", "points", "pts", "made", "hits", "runs"),
+    *("wins", "won", "assists", "jump", "throw", "speed", "power"),
 )
 
 
@@ -40,6 +29,9 @@ def with_measures(roles: Roles, table: pd.DataFrame, columns: Columns) -> Roles:
     for score in (roles.score, roles.score_against):
         if score and score.piece is None and len(score.columns) == 1:
             measures[score.columns[0]] = replace(measures[score.columns[0]], unit=roles.score_unit)
+    if roles.row == "match" and roles.who and roles.against:
+        measures |= _by_side(measures, columns[roles.who], "home" if roles.home_first else "first", columns)
+        measures |= _by_side(measures, columns[roles.against], "away" if roles.home_first else "second", columns)
     measures |= roles.measures
     outcome = roles.outcome
     if roles.row != "result" or outcome is None or f"measure:{outcome}" in roles.told:
@@ -56,6 +48,20 @@ def with_measures(roles: Roles, table: pd.DataFrame, columns: Columns) -> Roles:
         options = tuple(option for option in DIRECTIONS if option != "time" or could_be_time)
         doubts += (Doubt(role=f"measure:{outcome}", question=f"Which way is '{outcome}' better?", options=options),)
     return replace(roles, measures=measures, doubts=doubts)
+
+
+def _by_side(measures: dict[str, Measure], side: Column, word: str, columns: Columns) -> dict[str, Measure]:
+    """Where sides are numbered, "team_1_final_goals" is said as "home final goals"."""
+    numbered = [i for i, part in enumerate(side.words) if part.isdigit()]
+    if not numbered:
+        return {}
+    lead = side.words[: numbered[0] + 1]
+    renamed = {side.name: Measure(name=f"{word} team")}
+    for name, column in columns.all.items():
+        if column.words[: len(lead)] == lead and name != side.name:
+            rest = measures[name].name.split(lead[-1], 1)[-1].strip()
+            renamed[name] = replace(measures[name], name=f"{word} {rest}")
+    return renamed
 
 
 def _measure(column: Column, written_per_cent: bool) -> Measure:

@@ -10,6 +10,7 @@ import streamlit as st
 
 from modelling.errors import InputError
 from modelling.numerics import Progress
+from modelling.wording.measures import Measure
 from pages.shared import state
 
 
@@ -36,11 +37,12 @@ def bound(
     return value
 
 
-def _kept(widget: Callable[..., Any], label: str, name: str, value: Any, **more: Any) -> Any:
-    def save(chosen: Any) -> None:
-        state.update(view={**state.current().view, name: chosen})
+def set_view(**choices: Any) -> None:
+    state.update(view={**state.current().view, **choices})
 
-    return bound(widget, label, f"view_{name}", value, save, **more)
+
+def _kept(widget: Callable[..., Any], label: str, name: str, value: Any, **more: Any) -> Any:
+    return bound(widget, label, f"view_{name}", value, lambda chosen: set_view(**{name: chosen}), **more)
 
 
 def with_held(options: Sequence[str], *held: str | None) -> list[str]:
@@ -80,6 +82,12 @@ def switch(label: str, name: str, default: bool = False, **more: Any) -> bool:
 def number(label: str, name: str, default: float, **more: Any) -> float:
     held = state.current().view.get(name)
     return float(_kept(st.number_input, label, name, float(held if isinstance(held, float) else default), **more))
+
+
+def typed(label: str, name: str, measure: Measure, **more: Any) -> float | None:
+    """A value typed in the measure's own way, such as 1:57.00 or 35%, or None while the box is empty."""
+    text = str(_kept(st.text_input, label, name, str(state.current().view.get(name) or ""), **more))
+    return measure.parse(text) if text.strip() else None
 
 
 @contextmanager
