@@ -15,6 +15,7 @@ _HOMES = {
     "fit_error_stage": "sequential.stage",
     "fit_multilevel": "multilevel.fit",
     "fit_sequential": "sequential.chain",
+    "follow_athletes": "athletes.careers",
     "open_analysis": "saving.archive",
     "propose_roles": "roles.proposal",
     "rate_teams": "teams.ratings",

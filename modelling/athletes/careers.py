@@ -1,0 +1,273 @@
+"""A fitted model read as careers: each athlete's results, level and forecast."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from pandas.api.types import is_numeric_dtype
+
+from modelling.athletes.proposal import propose
+from modelling.athletes.time_scale import TimeScale, time_column
+from modelling.errors import InputError
+from modelling.labels import in_order, joined, labels_of
+from modelling.multilevel.fit import MultilevelFit, fit_multilevel
+from modelling.multilevel.specification import Specification
+from modelling.multilevel.timeline import is_time
+from modelling.numerics import Floats
+from modelling.roles.ages import with_age
+from modelling.roles.meaning import Roles
+from modelling.roles.proposal import propose_roles
+from modelling.wording.measures import Measure
+
+COVERAGE = 0.8
+
+_FURTHEST_STEPS = 6
+_SEASON_OPENS_EARLY = 60  # days by which a season may begin before the first date of the last one
+_DRAWS = 4_000
+
+
+def follow_athletes(table: pd.DataFrame, roles: Roles | None = None, model: Specification | None = None) -> "Careers":
+    """Fit the proposed model, or the caller's own, to a table of who, when and a result."""
+    table, roles = with_age(table, roles or propose_roles(table))
+    for doubt in roles.doubts:
+        if doubt.role in ("who", "outcome") and model is None:
+            raise InputError(
+                f"{doubt.question} Say so with roles=modelling.propose_roles(table, "
+                f"modelling.Roles().corrected({doubt.role}={doubt.options[0]!r}))."
+            )
+    return Careers(fit_multilevel(table, model or propose(table, roles)), roles)
+
+
+class Careers:
+    """An athlete who does several events has a career, and a name, in each.
+
+    A level is what the athlete would average in ordinary conditions. Ranges hold four results, or levels, in five.
+    """
+
+    def __init__(self, fit: MultilevelFit, roles: Roles) -> None:
+        model = fit.model
+        self.fit, self.roles = fit, roles
+        self.rows = fit.rows.reset_index(drop=True)
+        if roles.who is None or (roles.who not in model.group_columns and self.rows[roles.who].nunique() > 1):
+            raise InputError(f"The model has no level for each of '{roles.who}'. Add one on the Levels page.")
+        own_times = [drift.time for drift in model.drifts if roles.who in drift.group]
+        self.time = TimeScale.of(self.rows, roles, own_times[0] if own_times else time_column(self.rows, roles))
+        self.age = roles.age if roles.age in fit.numeric_inputs else None
+
+        names = labels_of(self.rows[roles.who])
+        if roles.competition in fit.categories:
+            names = names + ", " + labels_of(self.rows[roles.competition])
+        results = pd.DataFrame({"athlete": names, "moment": self.time.moments(self.rows[self.time.column])})
+        results["value"], results["tries"] = self._values()
+        self.results = results.dropna().sort_values("moment", kind="stable")
+        self._rows_of = self.results.groupby("athlete").indices
+        self.latest = self.results.reset_index().groupby("athlete").last().rename(columns={"index": "row"})
+        self.athletes = in_order(self.latest.index)
+
+    @cached_property
+    def measure(self) -> Measure:
+        """The result as it is drawn: out of its tries, or for a usual exposure."""
+        model, roles = self.fit.model, self.roles
+        if model.response.steps:
+            return Measure(name=model.response.name)
+        own = roles.measure(model.response.column)
+        if self.fit.family.takes_trials:
+            name = f"{own.name} as a share of {roles.name(model.trials)}" if model.trials else f"{own.name} rate"
+            return Measure(name=name, unit="share", lower_is_better=own.lower_is_better)
+        if model.offsets:
+            column = model.offsets[0].column
+            name = f"{own.name} per {self._usual[column]:g} {roles.name(column)}"
+            return Measure(name=name, unit="count", lower_is_better=own.lower_is_better)
+        return own
+
+    @property
+    def better(self) -> int:
+        """-1 where lower is better, and otherwise 1."""
+        return -1 if self.measure.lower_is_better else 1
+
+    @cached_property
+    def current(self) -> list[str]:
+        """Those with a result in the last step of time."""
+        recent = self.latest["moment"] > self.latest["moment"].max() - self.time.step
+        return in_order(self.latest.index[recent])
+
+    @cached_property
+    def featured(self) -> str:
+        return max(self.current, key=lambda name: len(self._rows_of[name]))
+
+    def peers(self, athlete: str) -> list[str]:
+        """The current athletes in the same event and class, whose results can be set beside this one's."""
+        kinds = [column for column in self.fit.categories if column == self.roles.competition or self._lasts(column)]
+        if not kinds:
+            return self.current
+        classes = joined(self.rows.loc[self.latest["row"], kinds].apply(labels_of)).set_axis(self.latest.index)
+        return [name for name in self.current if classes[name] == classes[athlete]] or [athlete]
+
+    def results_of(self, athlete: str) -> pd.DataFrame:
+        if athlete not in self._rows_of:
+            raise InputError(f"There are no results for '{athlete}'. Choose one of the athletes in the table.")
+        return self.results.iloc[self._rows_of[athlete]]
+
+    def last_moment(self, athlete: str) -> float:
+        return float(self.results_of(athlete)["moment"].iloc[-1])
+
+    def rows_at(self, athletes: Sequence[str], moments: ArrayLike) -> pd.DataFrame:
+        """A row for each athlete and moment, as it would stand in the table: in usual conditions, at a new meeting."""
+        moments, last = np.asarray(moments, dtype=float), self.latest.loc[list(athletes)]
+        rows = self.rows.loc[last["row"], list(self.fit.model.columns)].reset_index(drop=True).assign(**self._usual)
+        if self.age:
+            rows[self.age] = self.ages_at(athletes, moments)
+        season = self.roles.season
+        if season in rows.columns and season != self.time.column and is_time(self.rows[season]):
+            rows[season] = self._seasons_at(moments)
+        rows[self.time.column] = self.time.cells(moments)
+        return rows.assign(**dict.fromkeys(self._occasions, None))
+
+    def ages_at(self, athletes: Sequence[str], moments: ArrayLike) -> Floats:
+        last = self.latest.loc[list(athletes)]
+        ages = self.rows[self.age].to_numpy(dtype=float, na_value=np.nan)[last["row"]]
+        return ages + (np.asarray(moments) - last["moment"].to_numpy()) / self.time.in_a_year
+
+    @cached_property
+    def own_levels(self) -> list[str]:
+        """The model's levels that make up an athlete's level: all but those of the single occasion."""
+        model = self.fit.model
+        terms = [term.name for term in model.random if not set(term.group) & self._occasions]
+        return [*terms, *(drift.name for drift in model.drifts)]
+
+    @cached_property
+    def shared_levels(self) -> list[str]:
+        """Those of them that every athlete shares."""
+        model, who = self.fit.model, self.roles.who
+        return [t.name for t in (*model.random, *model.drifts) if t.name in self.own_levels and who not in t.group]
+
+    def level(self, athlete: str, moments: ArrayLike, typical: bool = False) -> pd.DataFrame:
+        """`expected`, `lower` and `upper` at each moment; or the same for a `typical` athlete of that age."""
+        rows = self.rows_at([athlete] * np.size(moments), moments)
+        return self.fit.predict(rows, levels=self.shared_levels if typical else self.own_levels, coverage=COVERAGE)
+
+    def change(self, athletes: Sequence[str], moments: Floats) -> pd.DataFrame:
+        """Each one's level `before` and `now`, a step of time apart, with the `p` of the difference."""
+        now, before = self.rows_at(athletes, moments), self.rows_at(athletes, moments - self.time.step)
+        levels = self.fit.predict(pd.concat([before, now], ignore_index=True), levels=self.own_levels)["expected"]
+        contrast = self.fit.contrast(now, before, levels=self.own_levels, coverage=COVERAGE)
+        start, end = np.split(levels.to_numpy(), 2)
+        # The contrast's range is on the link scale, so it is carried over from the earlier level.
+        link = self.fit.predict(before, levels=self.own_levels, link=True)["expected"].to_numpy()
+        reach = {edge: self.fit.expected(link + contrast[edge].to_numpy()) - start for edge in ("lower", "upper")}
+        table = pd.DataFrame({"before": start, "now": end, "change": end - start, **reach, "p": contrast["p"]})
+        return table.set_axis(list(athletes))
+
+    def forecast(self, athlete: str, moment: float | None = None) -> pd.DataFrame:
+        """`expected`, `lower` and `upper` of the "level" and of one "result"; by default, a step after the last."""
+        moment = self.moment_ahead(athlete, moment)
+        rows, tries = self._next_result(athlete, moment)
+        result = self.fit.predict_result(rows, coverage=COVERAGE) / tries
+        return pd.concat([self.level(athlete, [moment]), result]).set_axis(["level", "result"])
+
+    def chance_of_beating(self, athlete: str, standards: ArrayLike, moment: float | None = None) -> Floats:
+        """The chance that one result is better than each standard. Equalling it does not count."""
+        rows, tries = self._next_result(athlete, self.moment_ahead(athlete, moment))
+        marks = (np.atleast_1d(np.asarray(standards, dtype=float)) * tries).round(9)
+        if self.better > 0:
+            return 1 - self.fit.at_most(rows, marks).to_numpy()[0]
+        return self.fit.at_most(rows, np.nextafter(marks, -np.inf)).to_numpy()[0]
+
+    def chance_against(self, athlete: str, rival: str, moment: float | None = None) -> tuple[float, float]:
+        """The chances that the athlete's result is better than the rival's at one meeting, and that it is the same."""
+        moment = self.moment_ahead(athlete, moment)
+        self.moment_ahead(rival, moment)
+        links = self.fit.draws(self.rows_at([athlete, rival], [moment, moment]), _DRAWS, levels=self.own_levels)
+        tries = np.array([self.usual_tries(athlete), self.usual_tries(rival)])
+        own, other = (self.fit.responses(links, trials=np.broadcast_to(tries, links.shape)) / tries).T
+        return float(np.mean(self.better * (own - other) > 0)), float(np.mean(own == other))
+
+    def moment_ahead(self, athlete: str, moment: float | None) -> float:
+        last = self.last_moment(athlete)
+        if moment is None:
+            return last + self.time.step
+        if moment > self.furthest(athlete):
+            raise InputError(
+                f"The last result for {athlete} was {self.time.at(last)}, too long before for a forecast. "
+                f"Choose a time no later than {self.time.label(self.furthest(athlete))}."
+            )
+        return moment
+
+    def furthest(self, athlete: str) -> float:
+        return self.last_moment(athlete) + _FURTHEST_STEPS * self.time.step
+
+    def usual_tries(self, athlete: str) -> float:
+        return float(np.ceil(self.results_of(athlete)["tries"].tail(3).median()))
+
+    def unusual(self, athlete: str) -> np.ndarray:
+        """For each result: whether it lies outside the range that holds 49 in 50, given that day's conditions."""
+        rows = self.rows.loc[self.results_of(athlete).index]
+        ranges, seen = self.fit.predict_result(rows, coverage=0.98), self._responses[rows.index]
+        return ((seen < ranges["lower"]) | (seen > ranges["upper"])).to_numpy()
+
+    def _next_result(self, athlete: str, moment: float) -> tuple[pd.DataFrame, float]:
+        model, rows, tries = self.fit.model, self.rows_at([athlete], [moment]), self.usual_tries(athlete)
+        if model.trials:
+            rows[model.trials] = tries
+        elif model.failures:
+            rows[model.response.column], rows[model.failures] = 0, tries
+        return rows, tries
+
+    @cached_property
+    def _observed(self) -> pd.DataFrame:
+        return self.fit.observed.reset_index(drop=True)
+
+    @cached_property
+    def _responses(self) -> pd.Series:
+        response = self.fit.model.response
+        if not response.steps and is_numeric_dtype(self.rows[response.column]) and self.fit.success is None:
+            return self.rows[response.column].astype(float)
+        return self._observed["y"]
+
+    def _values(self) -> tuple[pd.Series, pd.Series]:
+        tries = self._observed["trials"]
+        values = self._responses / tries.where(tries > 0)
+        for offset in self.fit.model.offsets[:1]:
+            values = values * self._usual[offset.column] / self.rows[offset.column].astype(float)
+        return values, tries
+
+    @cached_property
+    def _usual(self) -> dict[str, float]:
+        """The usual value of each condition, such as the wind. What never changes for an athlete stays their own."""
+        exposures = {offset.column for offset in self.fit.model.offsets}
+        usual = {}
+        for column in set(self.fit.numeric_inputs) - {self.age, self.time.column, self.roles.season}:
+            values = self.fit.numbers(column)
+            if column in exposures:
+                usual[column] = float(f"{np.median(values):.1g}")
+            elif not self._lasts(column):
+                usual[column] = float(values.mean())
+        return usual
+
+    @cached_property
+    def _occasions(self) -> set[str]:
+        """The columns of levels that are new with every result, such as the meeting."""
+        kept = {self.roles.who, self.roles.season, self.roles.competition, self.time.column}
+        return {column for column in self.fit.model.group_columns if column not in kept and not self._lasts(column)}
+
+    def _lasts(self, column: str) -> bool:
+        """Whether each athlete keeps one value of the column."""
+        return column in self._lasting
+
+    @cached_property
+    def _lasting(self) -> set[str]:
+        columns = [column for column in self.fit.model.columns if column != self.roles.who]
+        most = self.rows.groupby(self.roles.who)[columns].nunique().max()
+        return set(most.index[most <= 1])
+
+    def _seasons_at(self, moments: Floats) -> Floats:
+        """The season in which each moment falls. After the last one, a new season begins each year."""
+        assert self.roles.season is not None
+        seasons = TimeScale.of(self.rows, self.roles, self.roles.season)
+        numbers = seasons.moments(self.rows[seasons.column])[self.results.index]
+        openings = self.results["moment"].groupby(numbers).min().sort_values()
+        known = openings.index.to_numpy()[np.maximum(np.searchsorted(openings, moments, side="right") - 1, 0)]
+        later = np.floor((moments - openings.iloc[-1] + _SEASON_OPENS_EARLY) / self.time.in_a_year)
+        return seasons.cells(known + np.where(moments > self.results["moment"].iloc[-1], later, 0))

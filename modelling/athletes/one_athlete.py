@@ -1,0 +1,167 @@
+"""One athlete: where their level stands, how it is changing, and what they may do next."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from modelling.athletes.careers import Careers
+from modelling.athletes.drawing import career_of, time_axis
+from modelling.athletes.sentences import cut_off_caution, method_note, range_text
+from modelling.charts import athlete_lines
+from modelling.findings import Finding
+from modelling.wording import claims
+from modelling.wording.figures import percent
+from modelling.wording.phrases import counted, listed, possessive, sentences, with_article
+
+_STANDARDS_DRAWN = 60
+
+
+def trajectory(
+    careers: Careers, athlete: str, others: Sequence[str] = (), by_age: bool = False, until: float | None = None
+) -> Finding:
+    """Every result, the level and the forecast, with any `others` laid over them."""
+    measure, time, last = careers.measure, careers.time, careers.last_moment(athlete)
+    until, by_age = careers.moment_ahead(athlete, until), by_age and careers.age is not None
+    lines = [career_of(careers, athlete, by_age=by_age, until=until, full=not others)]
+    lines += [career_of(careers, other, by_age=by_age) for other in others]
+
+    change = careers.change([athlete], np.array([last])).iloc[0]
+    claim = claims.strongest_from(change["change"], change["p"])
+    level = f"{possessive(athlete)} level was {measure.amount(change['now'])} {time.at(last)}"
+    moved = f"{measure.change(change['change'])} than {time.step_text} before"
+    headline = f"{level}, {moved}"
+    pace = ""
+    if careers.results_of(athlete)["moment"].iloc[0] > last - time.step:
+        claim = claims.Claim(estimate=change["change"], p=1.0)
+        headline = f"{level}, with too short a record to show a trend"
+    elif not claim.clear:
+        headline = f"{level}, with no clear change from {time.step_text} before"
+        pace = f"The best estimate is {moved}, which luck could explain."
+    return Finding(
+        headline=headline,
+        figure=athlete_lines.careers(lines, measure, time_axis(careers, lines, by_age)),
+        detail=sentences(
+            pace,
+            _against_the_curve(careers, athlete),
+            _forecast_sentence(careers, athlete, until),
+            _unusual_sentence(lines[0].unusual),
+            cut_off_caution(careers),
+        ),
+        method=method_note(careers),
+        claim=claim,
+    )
+
+
+def standard_chance(careers: Careers, athlete: str, standard: float | None = None, at: float | None = None) -> Finding:
+    """The chance of beating a standard, which by default is the athlete's best result."""
+    measure, moment = careers.measure, careers.moment_ahead(athlete, at)
+    values = careers.results_of(athlete)["value"]
+    named = "" if standard is not None else "their best of "
+    standard = best_result(careers, athlete) if standard is None else standard
+    result = careers.forecast(athlete, moment).loc["result"]
+    reach = (result["upper"] - result["lower"]) / 2
+    low, high = min(result["lower"] - reach, standard), max(result["upper"] + reach, standard)
+    standards = np.linspace(max(low, 0) if values.min() >= 0 else low, high, _STANDARDS_DRAWN)
+    *chances, chance = careers.chance_of_beating(athlete, [*standards, standard], moment)
+    said = percent(float(np.clip(chance, 1e-9, 1 - 1e-9)))
+    beaten = int((careers.better * (values - standard) > 0).sum())
+    verb = "going above" if measure.lower_is_better is None else "beating"
+    return Finding(
+        headline=f"{athlete} has {_a_chance(said)} of {verb} {named}{measure.amount(standard)} "
+        f"{careers.time.at(moment)}",
+        figure=athlete_lines.chance_curve(
+            standards, np.array(chances), measure, marked=(standard, chance, f"{measure.figure(standard)}: {said}")
+        ),
+        detail=sentences(
+            f"That is for one result{_out_of(careers, athlete)}.",
+            f"So far it has been done in {beaten:,} of {counted(len(values), 'result')}." if not named else "",
+            _forecast_sentence(careers, athlete, moment),
+            cut_off_caution(careers),
+        ),
+        method=method_note(careers),
+    )
+
+
+def rival_chance(careers: Careers, athlete: str, rival: str, at: float | None = None) -> Finding:
+    measure, moment = careers.measure, careers.moment_ahead(athlete, at)
+    ahead, level = careers.chance_against(athlete, rival, moment)
+    rows = {}
+    for name in (athlete, rival):
+        forecast = careers.forecast(name, moment)
+        rows[name] = {
+            "Level": measure.figure(forecast.loc["level", "expected"]),
+            "Likely level": range_text(measure, forecast.loc["level"]),
+            "Likely result": range_text(measure, forecast.loc["result"]),
+            "Last result": careers.time.label(careers.last_moment(name)),
+        }
+    verb = "a higher figure than" if measure.lower_is_better is None else "beating"
+    said = percent(float(np.clip(ahead, 1e-9, 1 - 1e-9)))
+    return Finding(
+        headline=f"{athlete} has {_a_chance(said)} of {verb} {rival} {careers.time.at(moment)}",
+        table=pd.DataFrame(rows).T.rename_axis("Athlete"),
+        detail=sentences(
+            "That is for one result each, in the same conditions. The ranges hold four times in five.",
+            f"They have {_a_chance(percent(level))} of finishing level." if level >= 0.005 else "",
+        ),
+        method=method_note(careers),
+    )
+
+
+def best_result(careers: Careers, athlete: str) -> float:
+    """Among those with at least half the athlete's usual number of tries."""
+    results = careers.results_of(athlete)
+    values = results.loc[results["tries"] >= results["tries"].median() / 2, "value"]
+    return float(values.max() if careers.better > 0 else values.min())
+
+
+def curve_claim(careers: Careers, athlete: str) -> claims.Claim:
+    """How far the athlete's last level is from that of a typical athlete of the same age."""
+    moment = careers.last_moment(athlete)
+    own, typical = (careers.level(athlete, [moment], typical=flag)["expected"].iloc[0] for flag in (False, True))
+    rows = careers.rows_at([athlete], [moment])
+    # The same row twice, once with the athlete's own effects and once without, differs by those effects alone.
+    personal = [name for name in careers.own_levels if name not in careers.shared_levels]
+    p = careers.fit.effects_in(rows, levels=personal)["p"] if personal else 1.0
+    return claims.strongest_from(own - typical, p)
+
+
+def _against_the_curve(careers: Careers, athlete: str) -> str:
+    if len(careers.athletes) < 3:
+        return ""
+    claim, measure = curve_claim(careers, athlete), careers.measure
+    typical = "the typical athlete here"
+    if careers.age:
+        age = careers.ages_at([athlete], [careers.last_moment(athlete)])[0]
+        typical = f"the typical {int(age)}-year-old here"
+    if not claim.clear:
+        return f"That is not clearly apart from {typical}."
+    better = measure.is_better(claim.estimate)
+    lead = "That is"
+    if careers.age and better is not None:
+        lead = "That is ahead of the curve:" if better else "That is behind the curve:"
+    return f"{lead} {measure.change(claim.estimate)} than {typical}."
+
+
+def _forecast_sentence(careers: Careers, athlete: str, moment: float) -> str:
+    measure, forecast = careers.measure, careers.forecast(athlete, moment)
+    ranges = listed([f"{range_text(measure, forecast.loc['level'])} for the level",
+                     f"{range_text(measure, forecast.loc['result'])} for one result"])  # fmt: skip
+    expected = measure.amount(forecast.loc["level", "expected"])
+    return f"Expect {expected} {careers.time.at(moment)}; four times in five, {ranges}."
+
+
+def _unusual_sentence(unusual: np.ndarray | None) -> str:
+    if unusual is None or not unusual.any():
+        return ""
+    return f"Rings mark {counted(int(unusual.sum()), 'result')} far from the level of the time."
+
+
+def _out_of(careers: Careers, athlete: str) -> str:
+    tries = careers.fit.model.trials
+    return f" from {careers.usual_tries(athlete):,.0f} {careers.roles.name(tries)}" if tries else ""
+
+
+def _a_chance(said: str) -> str:
+    words = {"<1%": "under a 1%", ">99%": "over a 99%"}
+    return f"{words.get(said) or with_article(said)} chance"

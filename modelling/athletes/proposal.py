@@ -1,0 +1,88 @@
+"""The model that a table of athletes' results suggests."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from modelling.athletes.time_scale import time_column
+from modelling.errors import InputError
+from modelling.multilevel.specification import Drift, RandomTerm, Specification, Terms, Variable
+from modelling.multilevel.timeline import is_time
+from modelling.roles.meaning import Roles
+from modelling.seasons.proposal import model_for
+
+_LEAST_KNOWN = 0.8  # the share of results that must have a column, since the others are left out of the fit
+_FEWEST_FOR_A_CURVE = 60
+_FEWEST_TIMES = 4
+_LONGEST_MEETING = pd.Timedelta(days=14)
+
+
+def propose(table: pd.DataFrame, roles: Roles) -> Specification:
+    """An age curve, each athlete's own level and drift, and effects of the season and the meeting."""
+    if roles.who is None or roles.outcome is None:
+        raise InputError("Following athletes needs a column of names and one of results. Choose them on the Data page.")
+    rows = table.dropna(subset=[roles.who, roles.outcome])
+    time = time_column(rows, roles)
+    model = _with_family(rows, roles)
+
+    fixed = [(Variable(column),) for column in roles.explains if _usable(rows, column)]
+    smooths = ()
+    if roles.age and _usable(rows, roles.age):
+        if len(rows) >= _FEWEST_FOR_A_CURVE and rows[roles.age].round().nunique() >= 6:
+            smooths = (Variable(roles.age),)
+        else:
+            fixed.append((Variable(roles.age),))
+
+    random, drifts = [], []
+    several = rows[roles.who].nunique() > 1
+    if several:
+        random.append(RandomTerm((roles.who,)))
+    if roles.competition and _usable(rows, roles.competition):
+        fixed.append((Variable(roles.competition, ("factor",)),))
+        if several and rows.groupby(roles.who)[roles.competition].nunique().max() > 1:
+            random.append(RandomTerm((roles.who, roles.competition)))
+    meeting = _meeting(rows, roles)
+    if meeting:
+        random.append(RandomTerm(meeting))
+    # What moves everyone at once, such as a lively ball or a block of hard training, is nobody's own form.
+    seasons = roles.season and _usable(rows, roles.season) and rows[roles.season].nunique() >= _FEWEST_TIMES
+    if several and roles.season and seasons and is_time(rows[roles.season]):
+        drifts.append(Drift(roles.season))
+    elif not several or (not meeting and rows[time].nunique() >= _FEWEST_TIMES):
+        drifts.append(Drift(time))
+    if several and rows.groupby(roles.who)[time].nunique().max() > 2:
+        drifts.append(Drift(time, (roles.who,)))
+    return replace(model, fixed=Terms(tuple(fixed)), smooths=smooths, random=tuple(random), drifts=tuple(drifts))
+
+
+def _with_family(rows: pd.DataFrame, roles: Roles) -> Specification:
+    """Results vary from day to day by more than counting alone explains, so each family is taken in its wider form."""
+    assert roles.outcome is not None
+    model, values = model_for(rows, roles, roles.outcome), rows[roles.outcome]
+    if model.trials:
+        return replace(model, family="beta_binomial")
+    if model.family in ("poisson", "negative_binomial"):
+        offsets = (Variable(roles.exposure, ("log",)),) if roles.exposure and rows[roles.exposure].min() > 0 else ()
+        return replace(model, family="negative_binomial", offsets=offsets)
+    if roles.competition and model.family == "gaussian" and values.min() > 0:
+        return replace(model, family="gamma")  # events of different lengths differ by ratios
+    return model
+
+
+def _usable(rows: pd.DataFrame, column: str) -> bool:
+    return rows[column].notna().mean() >= _LEAST_KNOWN and rows[column].nunique() > 1
+
+
+def _meeting(rows: pd.DataFrame, roles: Roles) -> tuple[str, ...]:
+    """The columns that name one meeting, if several athletes' results share one."""
+    if roles.contest is None or not _usable(rows, roles.contest):
+        return ()
+    group: tuple[str, ...] = (roles.contest,)
+    if roles.when and rows[roles.when].dtype.kind == "M":
+        days = rows.groupby(roles.contest)[roles.when]
+        if (days.max() - days.min()).max() > _LONGEST_MEETING:
+            group = (roles.contest, roles.when)
+    elif roles.season and rows.groupby(roles.contest)[roles.season].nunique().max() > 1:
+        group = (roles.contest, roles.season)
+    meetings = rows.groupby(list(group)).ngroups
+    return group if _FEWEST_TIMES <= meetings <= len(rows) / 2 else ()
