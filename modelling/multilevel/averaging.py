@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 from scipy.special import chdtri, ndtr, ndtri
 
-from modelling.multilevel.reduced import nonnegative
 from modelling.multilevel.spread import BlockSpread, Spread
 from modelling.multilevel.sums import Sums
 from modelling.numerics import Floats
@@ -19,6 +18,8 @@ from modelling.numerics import Floats
 _COMPONENTS = 48
 _COMPONENTS_WHEN_SURE = 12
 _SURE_DEGREES = 15
+PRIOR_POWER = 0.5
+_LEAST_SCATTER = 0.01  # of the fitted one
 
 
 @dataclass(frozen=True)
@@ -76,8 +77,8 @@ class Average:
             self.scales *= spread.scale_degrees / chdtri(spread.scale_degrees, _strata(rng, self.count))
         self.lowers = {part.index: np.tile(part.term.lower, (self.count, 1, 1)) for part in reduced.few}
         for block, unbiased in zip(spread.blocks, spread.unbiased(), strict=True):
-            roots = _drawn_roots(block, unbiased, spread.scale, self.scales, rng)
-            self.lowers[block.few.index][:, block.effects, block.effects] = roots
+            roots = _drawn_roots(block, unbiased, spread.scale, self.count, rng)
+            self.lowers[block.few.index][:, block.effects, block.effects] = roots / np.sqrt(self.scales)[:, None, None]
         means, roots = reduced.given(list(self.lowers.values()))
         self.means = np.broadcast_to(means, (self.count, reduced.size))
         self.roots = np.broadcast_to(roots, (self.count, reduced.size, reduced.size))
@@ -125,28 +126,42 @@ def _strata(rng: np.random.Generator, *shape: int) -> Floats:
     return (rng.random(shape).argsort(axis=0) + 0.5) / shape[0]
 
 
-def _drawn_roots(
-    block: BlockSpread, unbiased: Floats, scale: float, scales: Floats, rng: np.random.Generator
-) -> Floats:
-    """(component, effect, effect): roots of likely covariances of the block, relative to each component's scale."""
-    count, width, degrees = len(scales), len(unbiased), block.degrees
-    # Work where the units' raw estimates have a scatter of 1. `noise` is the part of it that is sampling error.
+def _drawn_roots(block: BlockSpread, unbiased: Floats, scale: float, count: int, rng: np.random.Generator) -> Floats:
+    """(component, effect, effect): roots of likely covariances of the block."""
+    width, degrees = len(unbiased), block.degrees
+    # The units' raw estimates scatter by `unbiased` plus their sampling error, `noise`.
+    noise = scale * (block.total - block.covariance)
     outer = np.linalg.cholesky(block.total)
-    inner = np.linalg.inv(outer)
-    noise = np.eye(width) - inner @ block.covariance @ inner.T
-    signal = nonnegative(inner @ unbiased @ inner.T)
-    scatter = nonnegative(signal @ signal.T + scale * noise)
+    values, vectors = np.linalg.eigh(_within(outer, unbiased + noise))
+    outer = outer @ vectors * np.sqrt(np.maximum(values, _LEAST_SCATTER))
+    # Work where that scatter is 1, along the axes of the noise.
+    shares, vectors = np.linalg.eigh(_within(outer, noise))
+    outer, shares = outer @ vectors, np.maximum(shares, 1e-12)
 
-    # Bartlett's Wishart factors, with the degrees of freedom that leave each single variance its own.
+    # Bartlett's factors of a Wishart matrix, with the degrees of freedom that leave each single variance its own.
     bartlett = np.tril(ndtri(_strata(rng, count, width, width)), -1)
-    axis = np.arange(width)
-    bartlett[:, axis, axis] = np.sqrt(chdtri(degrees + axis[::-1], _strata(rng, count, width)))
-    drawn = scatter @ np.linalg.inv(bartlett).transpose(0, 2, 1)
-    totals = degrees * drawn @ drawn.transpose(0, 2, 1)
-
-    # A scatter below the sampling error is impossible, and is reflected in it.
-    values, vectors = np.linalg.eigh(totals / scales[:, None, None] - noise)
+    for i, share in enumerate(shares):
+        totals = _likely_totals(_strata(rng, count), share, degrees, extra=width - 1 - i)
+        bartlett[:, i, i] = np.sqrt(degrees / totals)
+    drawn = np.linalg.inv(bartlett)
+    # Correlation can take the scatter below the noise in some direction. It is reflected there.
+    values, vectors = np.linalg.eigh(degrees * drawn.transpose(0, 2, 1) @ drawn - np.diag(shares))
     return outer @ vectors * np.sqrt(np.abs(values))[:, None, :]
+
+
+def _within(root: Floats, matrix: Floats) -> Floats:
+    """The matrix in units where root rootᵀ is the identity."""
+    return np.linalg.solve(root, np.linalg.solve(root, matrix).T)
+
+
+def _likely_totals(chances: Floats, noise: float, degrees: float, extra: int) -> Floats:
+    """Quantiles of T = τ² + noise, given a scatter of 1 that is T χ²/degrees, and a prior on τ of T^−`PRIOR_POWER`."""
+    # With τ² = noise sinh²v, an even grid in v follows τ where it is small and log τ where it is large.
+    grid = np.linspace(0, np.arcsinh(noise**-0.5) + 1 + 9 / (degrees + extra), 600)
+    totals = noise * np.cosh((grid[1:] + grid[:-1]) / 2) ** 2
+    logs = (0.5 - PRIOR_POWER - (degrees + extra) / 2) * np.log(totals) - degrees / (2 * totals)
+    cumulative = np.append(0, np.cumsum(np.exp(logs - logs.max())))
+    return noise * np.cosh(np.interp(chances * cumulative[-1], cumulative, grid)) ** 2
 
 
 def _moments(unseen: sparse.csr_array, width: int) -> Floats:

@@ -20,7 +20,7 @@ from modelling.multilevel.fitted import FittedModel
 from modelling.multilevel.formula import parse_formula
 from modelling.multilevel.inference import COLUMNS, Inference, upper_chance
 from modelling.multilevel.outcomes import NewResults, Outcomes
-from modelling.multilevel.specification import Specification, term_name
+from modelling.multilevel.specification import Specification, Term, term_name
 from modelling.multilevel.standings import standings, unit_sums
 from modelling.multilevel.sums import Sums, row_sums
 from modelling.numerics import Floats, Progress, fitting, silent
@@ -102,11 +102,13 @@ class MultilevelFit(FittedModel):
     @property
     def term_tests(self) -> pd.Series:
         """One p-value for each term, which tests all the labels of a category together."""
-        tests = {}
-        for term in self.model.fixed.terms:
-            own = [j for j, column in enumerate(self.design.columns) if column.term == term]
-            tests[term_name(term)] = self._inference.joint_p(self.design.to_coefficients[own]) if own else 1.0
+        tests = {term_name(term): self.joint_test([term])[0] for term in self.model.fixed.terms}
         return pd.Series(tests, name="p", dtype=float).rename_axis("term")
+
+    def joint_test(self, terms: Collection[Term]) -> tuple[float, float]:
+        """The p-value of all these terms' coefficients being zero, and its degrees of freedom."""
+        own = [j for j, column in enumerate(self.design.columns) if column.term in terms]
+        return self._inference.joint_test(self.design.to_coefficients[own]) if own else (1.0, np.inf)
 
     def weighted_sums(
         self, rows: pd.DataFrame, weights: Any, levels: Levels = None, coverage: float = 0.95
@@ -130,6 +132,12 @@ class MultilevelFit(FittedModel):
         weights = sparse.hstack([sparse.eye_array(count), -others])
         both = pd.concat([rows, against], ignore_index=True)
         return self.weighted_sums(both, weights, levels, coverage).set_axis(rows.index)
+
+    def effects_in(self, rows: pd.DataFrame, levels: Levels = None, coverage: float = 0.95) -> pd.DataFrame:
+        """On the link scale, what the named levels and drifts add to each row, apart from its predictors."""
+        own, without = self._sums(rows, levels), self._sums(rows, ())
+        effects = Sums(offset=np.zeros(len(rows)), x=np.zeros_like(own.x), z=own.z - without.z, unseen=own.unseen)
+        return self._inference.table(effects, coverage).set_axis(rows.index)
 
     def draws(self, rows: pd.DataFrame, count: int = 1000, levels: Levels = None, seed: int = 0) -> Floats:
         """(draw, row): joint draws of the linear predictor. Rows that name the same new unit share its effects."""

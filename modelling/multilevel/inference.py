@@ -96,10 +96,11 @@ class Inference:
         p, degrees = 2 * np.minimum(below, 1 - below), np.full(len(sums), np.inf)
         return np.array([estimate, mixture.deviation, degrees, p, np.fmin(lower, estimate), np.fmax(upper, estimate)])
 
-    def joint_p(self, x: Floats) -> float:
-        """The p-value of several sums of coefficients all being zero, by Fai and Cornelius's F test."""
+    def joint_test(self, x: Floats) -> tuple[float, float]:
+        """The p-value of several sums of coefficients all being zero, and the denominator's degrees of freedom."""
         if len(x) == 1:
-            return float(self.of_coefficients(x, 0.0, 0.975)[COLUMNS.index("p"), 0])
+            row = dict(zip(COLUMNS, self.of_coefficients(x, 0.0, 0.975)[:, 0].tolist(), strict=True))
+            return row["p"], row["df"]
         # Independent sums that span the same ones, whatever the labels and units of the predictors.
         basis = np.linalg.qr(x.T).Q.T
         variances, vectors = np.linalg.eigh(basis @ self.estimate.beta_covariance @ basis.T)
@@ -108,7 +109,8 @@ class Inference:
         with fitting():
             unbiased, degrees, most = self._reference(independent, variances)
             pooled = 1 / np.mean(1 / degrees)
-            return max(_f_tail(wald / np.mean(unbiased / variances), count, pooled), _f_tail(wald, count, most))
+            p = max(_f_tail(wald / np.mean(unbiased / variances), count, pooled), _f_tail(wald, count, most))
+        return p, float(pooled)
 
     def draws(self, sums: Sums, count: int, seed: int) -> Floats:
         if not 1 <= count * max(len(sums), 1) <= _MOST_DRAWN:

@@ -10,7 +10,7 @@ from modelling.multilevel.families.base import Family
 from modelling.numerics import Floats
 
 # η is averaged over by the trapezium rule on its normal scores, between which its quantiles are interpolated.
-_KNOTS = np.array([-4.0, -2.5, -1.25, 0.0, 1.25, 2.5, 4.0])
+_KNOTS = np.array([-4.0, -2.8, -2.0, -1.4, -0.8, 0.0, 0.8, 1.4, 2.0, 2.8, 4.0])
 _SCORES = np.linspace(-4, 4, 41)
 _WEIGHTS = np.exp(-(_SCORES**2) / 2) / np.exp(-(_SCORES**2) / 2).sum()
 _BETWEEN = np.array([np.interp(_SCORES, _KNOTS, knot) for knot in np.eye(len(_KNOTS))]).T
