@@ -8,7 +8,7 @@ import pandas as pd
 from modelling.debrief.analysis import Analysis, View
 from modelling.findings import Finding
 
-REPORTS = ("team", "game", "athlete", "season", "race")
+REPORTS = {"team": "Teams", "game": "Games", "athlete": "Athletes", "season": "Multilevel model", "race": "Races"}
 
 
 class Report(Protocol):

@@ -13,7 +13,7 @@ from modelling.reports.catalogue import report
 def settled(analysis: Analysis) -> Analysis:
     """With the suggested model of each kind that suits the data."""
     for name in MODELS:
-        with suppress(InputError):
+        with suppress(InputError, ModuleNotFoundError):
             if getattr(analysis, name) is None and report(name).applies(analysis):
                 analysis = _with_suggestion(analysis, name)
     return analysis
