@@ -53,7 +53,8 @@ def _turn(side: Side) -> str:
         cause = f"{event_text(side, step)} {at_text(side.games, step)}"
         if cause.startswith(possessive(winner)) and outcome != "draw":
             whose = "their chance"
-        return f"{'The biggest swing was' if was_likely else 'It turned on'} {cause}, which took {whose} from {before} to {after}"
+        opener = "The biggest swing was" if was_likely else "It turned on"
+        return f"{opener} {cause}, which took {whose} from {before} to {after}"
     own, other = step["own"] - previous["own"], step["other"] - previous["other"]
     verb = "The biggest swing came" if was_likely else "It turned"
     opener = f"{verb} in the {stretch_text(side, side.turning_point)} ({score_text(own, other)})"

@@ -90,10 +90,8 @@ class Side:
         """The step that did most for the result that came: an event or, without events, a period."""
         steps = self.steps
         gains = steps[self.outcome] - steps[f"{self.outcome}_before"]
-        if self.timed:
-            gains = gains[steps["side"] != 0]
-        else:
-            gains = gains[(steps["own"] - steps["other"]).diff() != 0]
+        lead_changed = (steps["own"] - steps["other"]).diff() != 0
+        gains = gains[steps["side"] != 0 if self.timed else lead_changed]
         if self.fault or len(steps) < 3 or not gains.max() >= 0.005:
             return None
         return int(gains.idxmax())
