@@ -63,7 +63,8 @@ class Clock:
     times: Floats  # from 0 to the length
     regular: Floats  # the share of scoring that comes after each of `times`, but not in added time
     stoppage: Floats  # the share that comes in each period's added time
-    usual_added: float  # the mean added minute of a score
+    adds_time: bool  # whether any score was seen in added time
+    usual_added: float  # the median added minute of a score
 
     def left(self, minute: ArrayLike, added: ArrayLike, stretch: Floats | float = 1.0) -> Floats:
         """The share of a match's scoring that falls after a time: 1 at the start, and 0 at the final whistle.
@@ -84,7 +85,7 @@ class Clock:
         Added time grows and shrinks with the instructions that referees are given, so recent scores count most.
         """
         usual = self.stoppage.sum()
-        if scores.empty or not _in_stoppage(scores, self.layout).any():
+        if not self.adds_time:
             return np.ones(len(days) + 1)
         late = pd.Series([usual, *_in_stoppage(scores, self.layout)], dtype=float)
         recent = late.ewm(halflife=_RECENT_SCORES, adjust=False).mean().to_numpy()
@@ -113,6 +114,7 @@ def fit_clock(layout: Layout, by_period: Floats, scores: pd.DataFrame) -> Clock:
         times=times,
         regular=np.append(regular[::-1].cumsum()[::-1], 0) / total,
         stoppage=stoppage / total,
+        adds_time=bool(late.any()),
         usual_added=float(scores["added"][late].median()) if late.any() else 3.0,
     )
 

@@ -14,7 +14,7 @@ _WRITTEN = r"^\s*(\d{1,3}(?:\.\d+)?)(?::([0-5]\d))?\s*['′’]?\s*(?:\+\s*(\d{1
 _USUAL_LENGTHS = (14, 20, 30, 32, 40, 48, 60, 70, 80, 90, 100, 120)
 _USUAL_PERIODS = (5, 7, 8, 10, 12, 15, 20, 25, 30, 35, 40, 45)
 _OVERRUN = 0.1  # the share of events that may fall after the end, in added or extra time
-_FEW_EVENTS = 60
+FEW_EVENTS = 60
 
 
 def read_minutes(events: pd.DataFrame, roles: Roles, match: pd.Series) -> tuple[pd.DataFrame, int | None]:
@@ -58,9 +58,9 @@ def _through_periods(times: pd.DataFrame, period: pd.Series, match: pd.Series) -
 def match_length(times: pd.DataFrame, like_football: bool) -> int:
     """The minute to which time is last added or, failing that, the shortest usual length that holds the events."""
     minutes, bases = times["minute"].dropna(), _whistles(times)
-    if bases and (minutes > bases[-1]).mean() <= _OVERRUN and (len(bases) > 1 or len(minutes) >= _FEW_EVENTS):
+    if bases and (minutes > bases[-1]).mean() <= _OVERRUN and (len(bases) > 1 or len(minutes) >= FEW_EVENTS):
         return round(bases[-1])
-    if like_football and len(minutes) < _FEW_EVENTS:
+    if like_football and len(minutes) < FEW_EVENTS:
         return FOOTBALL
     return _shortest(_USUAL_LENGTHS, minutes)
 
@@ -72,5 +72,9 @@ def _whistles(times: pd.DataFrame) -> list[float]:
 
 
 def _shortest(lengths: tuple[int, ...], minutes: pd.Series) -> int:
-    fitting = [length for length in lengths if (minutes > length).mean() <= _OVERRUN]
-    return fitting[0] if fitting else int(np.ceil(minutes.quantile(0.99)))
+    """The first length that few events pass, and after which they thin out."""
+    for length in lengths:
+        well_after = minutes.between(length + 5, length + 10, inclusive="right").mean()
+        if (minutes > length).mean() <= _OVERRUN and well_after < 0.4 * 5 / length:
+            return length
+    return int(np.ceil(minutes.quantile(0.99)))

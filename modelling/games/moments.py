@@ -73,7 +73,9 @@ def read_moments(
     event_roles: Roles | None,
     worth: Mapping[str, Worth],
     length: int | None,
+    earlier: Mask,
 ) -> Moments:
+    """`earlier` marks the matches from which a match's length may be inferred, if they have enough events."""
     if length is not None and length not in range(1, minutes.LONGEST + 1):
         raise InputError(f"A match must last a whole number of minutes, from 1 to {minutes.LONGEST}.")
     results = matches.table[["home_score", "away_score"]].to_numpy(float)
@@ -84,7 +86,7 @@ def read_moments(
         event_roles = event_roles or propose_roles(events, Roles().corrected(row="event"))
         read = read_events(events, event_roles, matches, ids, worth)
     scored = read is not None and bool(read.table["points"].any())
-    layout = _layout(roles, results[played], read if scored else None, length)
+    layout = _layout(roles, results[played], read if scored else None, length, earlier)
 
     by_period = _period_scores(table, roles, matches)
     steps = np.diff(np.concatenate([np.zeros_like(results[:, None]), by_period, results[:, None]], axis=1), axis=1)
@@ -122,10 +124,11 @@ def read_moments(
     return Moments(rows, layout, timed=timed, faults=faults, worth={} if read is None else read.worth, notes=notes)
 
 
-def _layout(roles: Roles, results: Floats, events: Events | None, length: int | None) -> Layout:
+def _layout(roles: Roles, results: Floats, events: Events | None, length: int | None, earlier: Mask) -> Layout:
     like_football = roles.score_unit == "goals" and len(roles.periods) < 2 and results.mean() < _FOOTBALL_SCORE
     if length is None and events is not None:
-        length = minutes.match_length(events.table, like_football)
+        known = events.table[earlier[events.table["match"]]]
+        length = minutes.match_length(known if len(known) >= minutes.FEW_EVENTS else events.table, like_football)
     elif length is None and like_football:
         length = minutes.FOOTBALL
     if roles.periods:

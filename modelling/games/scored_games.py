@@ -157,8 +157,11 @@ def analyse_games(
     roles = roles or propose_roles(matches)
     ratings = ratings or rate_teams(matches, until=until, roles=roles)
     tidy = ratings.matches
-    moments = read_moments(matches, roles, tidy, events, event_roles=event_roles, worth=worth or {}, length=length)
-    known = np.flatnonzero(moments.sound & (tidy.table["day"] < tidy.day_of(until)))[-_MOST_FITTED:]
+    earlier = (tidy.table["day"] < tidy.day_of(until)).to_numpy()
+    moments = read_moments(
+        matches, roles, tidy, events, event_roles=event_roles, worth=worth or {}, length=length, earlier=earlier
+    )
+    known = np.flatnonzero(moments.sound & earlier)[-_MOST_FITTED:]
     clock = _clock(moments, known)
     stretch = clock.stretches(moments.scores, tidy.table["day"].to_numpy(float))
     expected = ratings.expected().assign(stretch=stretch[:-1])
