@@ -80,6 +80,19 @@ class Segments:
         return values.repeat(self.counts, axis=-1)
 
 
+def distinct(keys: Ints, bound: int) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and each key's position among them. Keys lie from 0 up to `bound`."""
+    if bound > 8 * len(keys):
+        return np.unique(keys, return_inverse=True)
+    # A table of every possible key is quicker than sorting.
+    present = np.zeros(bound, dtype=bool)
+    present[keys] = True
+    values = np.flatnonzero(present)
+    position = np.empty(bound, dtype=np.intp)
+    position[values] = np.arange(len(values))
+    return values, position.take(keys)
+
+
 def independent_columns(gram: Floats, tolerance: float = 1e-11) -> tuple[Ints, Floats]:
     """The columns that do not repeat earlier ones, and the Cholesky factor of their `gram` matrix."""
     lower = np.zeros_like(gram)

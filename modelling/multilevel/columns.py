@@ -12,6 +12,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timed
 from modelling.errors import InputError, require_columns
 from modelling.labels import INTERCEPT, label_text
 from modelling.multilevel.specification import Term, Terms, Variable
+from modelling.multilevel.timeline import TimeUnit, read_times
 from modelling.numerics import Floats, Ints, Mask
 from modelling.wording.phrases import quoted
 
@@ -51,6 +52,14 @@ class Source:
             raise InputError(f"'{column}' must hold numbers here, but holds '{example}'. Change its type.")
         return self._all_numbers(column)[self.rows]
 
+    def times(self, column: str, like: TimeUnit | None = None) -> tuple[Floats, TimeUnit]:
+        """The column as time, and its unit. `like` is the unit that the fitted rows had."""
+        times, unit = read_times(self.series[column].iloc[self.rows])
+        if like is not None and (unit == "day") != (like == "day") and not np.isnan(times).all():
+            kind = "dates" if like == "day" else "numbers or seasons"
+            raise InputError(f"'{column}' held {kind} when the model was fitted. Give it {kind} here too.")
+        return times, unit
+
     def labels(self, column: str) -> tuple[Ints, pd.Index]:
         """Each row's code (−1 if missing), and the values that the codes stand for."""
         codes, values = self._all_labels(column)
@@ -73,14 +82,20 @@ class Source:
 class Coding:
     """How one variable becomes numbers. It is learnt from the fitted rows and reused for new ones."""
 
-    def __init__(self, variable: Variable, source: Source) -> None:
+    def __init__(self, variable: Variable, source: Source, curved: bool = False) -> None:
+        """A `curved` variable is always a number, and may be a date or a season."""
         self.variable = variable
+        self.time_unit: TimeUnit | None = None
         self.labels: list[str] | None = None
         self._scalings: dict[int, tuple[float, float]] = {}
         column = variable.column
-        if variable.steps == ("factor",) or not (variable.steps or source.is_numeric(column)):
+        if curved and "factor" in variable.steps:
+            raise InputError(f"'{variable.name}' holds categories, so it cannot make a curve. Remove factor() or s().")
+        if curved and not source.is_numeric(column):
+            self.time_unit = source.times(column)[1]
+        elif variable.steps == ("factor",) or not (variable.steps or source.is_numeric(column)):
             if not variable.steps and is_datetime64_any_dtype(source.series[column].dtype):
-                raise InputError(f"'{column}' holds dates. Use a number such as the year, or make it a level.")
+                raise InputError(f"'{column}' holds dates. Use s({variable}) for a trend, or make it a level.")
             codes, values = source.labels(column)
             values = values[np.bincount(codes, minlength=len(values)) > 0]
             if len(values) > MAX_COEFFICIENTS:
@@ -91,7 +106,8 @@ class Coding:
             raise InputError(f"factor() takes a column as it is. Add a column for '{variable.name}'.")
 
     def numbers(self, source: Source) -> Floats:
-        values = source.numbers(self.variable.column)
+        column = self.variable.column
+        values = source.numbers(column) if self.time_unit is None else source.times(column, self.time_unit)[0]
         result = values
         for i, step in enumerate(self.variable.steps):
             if step == "scale":

@@ -9,10 +9,8 @@ import numpy as np
 from modelling.errors import InputError
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine import refine
-from modelling.multilevel.engine.laplace import Mode
 from modelling.multilevel.engine.layout import parents_of
-from modelling.multilevel.engine.loadings import Loadings
-from modelling.multilevel.engine.problem import end_to_end
+from modelling.multilevel.engine.mode import Mode
 from modelling.multilevel.engine.solve import Estimate, solve_gaussian, solve_integrated, solve_laplace
 from modelling.multilevel.families.base import Integrated
 from modelling.multilevel.specification import term_name
@@ -69,12 +67,14 @@ def _points(design: Design) -> int | None:
         return None
     if not isinstance(points, int | np.integer) or not 1 <= points <= MAX_POINTS:
         raise InputError(f"The quadrature must be 'auto' or a whole number from 1 to {MAX_POINTS}, not '{points}'.")
-    if points == 1 or not isinstance(problem.family, Integrated) or not design.levels:
+    if points == 1 or not isinstance(problem.family, Integrated) or not design.terms:
         return 1
     names = quoted(level.name for level in design.levels)
-    if problem.layout.crossing is not None:
+    if design.drifts or design.curves:
+        raise InputError("Quadrature cannot follow a curve or a drift. Use 'auto' or 1.")
+    if not problem.nested:
         raise InputError(f"Quadrature needs nested levels, but {names} are crossed. Use 'auto' or 1.")
-    if not refine.affordable(problem, [int(points)] * len(problem.layout.tree), refine.MAX_WORK):
+    if not refine.affordable(problem, [int(points)] * len(problem.layout.effect_of), refine.MAX_WORK):
         raise InputError(f"{points} points for each effect of {names} is too large to fit. Use 'auto' or fewer.")
     return int(points)
 
@@ -82,7 +82,9 @@ def _points(design: Design) -> int | None:
 def _gaussian(design: Design) -> tuple[Estimate, list[str]]:
     estimate = solve_gaussian(design.problem, design.model.reml, design.to_coefficients)
     if design.model.reml:
-        estimate = replace(estimate, loglik=estimate.loglik + design.log_scale)
+        # The restricted likelihood depends on the predictors' units, and the engine has changed them.
+        log_scale = float(np.log(np.abs(design.to_coefficients.diagonal())).sum())
+        estimate = replace(estimate, loglik=estimate.loglik + log_scale)
     if estimate.scale < 1e-12 * np.abs(design.problem.outcome.y).max() or np.abs(estimate.theta).max(initial=0) > 1e5:
         name = design.model.response.name
         return estimate, [f"The model gives '{name}' exactly, with no chance left over. Remove what defines it."]
@@ -106,8 +108,8 @@ def _integrated(design: Design, points: int | None, progress: Progress) -> tuple
         )
     estimate = solve_integrated(objective, best, points, progress)
     lower = design.problem.loadings.lower(estimate.theta)
-    for level, axes in zip(design.levels, design.problem.layout.axes, strict=False):
-        if np.linalg.norm(lower[axes]) > _RUNAWAY_SD:
+    for level in design.terms[: len(design.levels) + len(design.drifts)]:
+        if np.linalg.norm(lower[design.axes(level)]) > _RUNAWAY_SD:
             faults.append(
                 f"'{level.name}' all but decides '{design.model.response.name}', so its variance runs away. "
                 "Summarise the data to one row a unit, or remove the level."
@@ -130,14 +132,11 @@ def _unsettled(design: Design, rule: refine.Rule) -> bool:
 def _separating(design: Design, mode: Mode) -> Mask:
     """The coefficients that are held only by rows fitted with certainty, and so can grow without end."""
     problem, x = design.problem, design.problem.x
-    if not len(x) or all(
-        np.maximum(w, np.abs(rows.r)).min() > 1e-4 for rows, w in zip(mode.rows, mode.weights, strict=True)
-    ):
+    if not len(x) or all(w.min() > 1e-4 for w in mode.weights) or np.maximum(mode.w, np.abs(mode.r)).min() > 1e-4:
         return np.zeros(len(x), dtype=bool)
     # The levels alone can make rows certain, so the question is put to the model without them.
-    mode = solve_laplace(replace(problem, loadings=Loadings([], *problem.loadings.basis.shape)))[1].point.state.mode
-    doubt = np.maximum(end_to_end(mode.weights), np.abs(end_to_end([rows.r for rows in mode.rows])))
-    informative = x[:, doubt > 1e-4]
+    mode = solve_laplace(problem.without_effects())[1].point.state.mode
+    informative = x[:, np.maximum(mode.w, np.abs(mode.r)) > 1e-4]
     values, vectors = np.linalg.eigh(informative @ informative.T)
     free = design.to_coefficients @ vectors[:, values < 1e-11 * x.shape[1]] * _reach(design)[:, None]
     return (np.abs(free).max(axis=1, initial=0) > 1e-4) & [bool(column.parts) for column in design.columns]

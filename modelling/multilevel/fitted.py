@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from modelling.multilevel import simulation, variances
 from modelling.multilevel.design import Design
@@ -208,7 +209,9 @@ class FittedModel:
         used = f"adaptive quadrature with {rule.points} points" if rule.points > 1 else "the Laplace approximation"
         if rule.moved is not None:
             return f"{lead} {used}; {rule.checked_with} points move the log-likelihood by {abs(rule.moved):.4f}."
-        if self.design.problem.layout.crossing is not None:
+        if self.design.drifts or self.design.curves:
+            return f"{lead} {used}."
+        if not self.design.problem.nested:
             return f"{lead} {used}, as the levels are crossed."
         if self.model.quadrature == "auto":
             return f"{lead} {used}, unchecked as the model is very large."
@@ -284,13 +287,15 @@ class FittedModel:
 
         These take the coefficients and variances as known, as papers print them. For intervals see `unit_effects`.
         """
-        k, layout = self.level_number(level), self.design.problem.layout
-        found, factor = self.design.levels[k], variances.effect_factor(self.design, self.estimate)
-        cells = layout.cell_of_unit(k)[found.order]
-        everywhere = np.broadcast_to(cells, (len(layout.share), len(cells)))
+        found = self.level(level)
+        axes, span, units = self.design.axes(found), self.design.span(found), found.grouping.units
+        effects = span.start + found.order[:, None] + units * np.arange(len(found.effects))
+        starts, shape = np.arange(0, effects.size + 1, len(found.effects)), (units, len(self.posterior.mean))
         means, deviations = {}, {}
-        for column, row in zip(found.effects, factor[layout.axes[k]], strict=True):
-            weights = np.broadcast_to(row[:, None], everywhere.shape)
-            means[column.name] = row @ self.posterior.mean[:, cells] + 0.0
-            deviations[f"{column.name} sd"] = np.sqrt(self.posterior.variance(weights, everywhere))
+        factor = variances.effect_factor(self.design, self.estimate)[axes, axes]
+        for column, row in zip(found.effects, factor, strict=True):
+            sums = sparse.csr_array((np.tile(row, units), effects.ravel(), starts), shape=shape)
+            means[column.name] = sums @ self.posterior.mean + 0.0
+            with fitting():
+                deviations[f"{column.name} sd"] = np.sqrt(self.posterior.variance(sums))
         return pd.DataFrame(means | deviations, index=found.index[found.order])

@@ -1,7 +1,7 @@
 """A level of a model: its units, their labels, and the effects that vary between them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,19 +18,16 @@ MAX_EFFECTS = 10
 
 
 @dataclass(frozen=True)
-class Level:
+class Units:
+    """The distinct combinations of the `group` columns in the fitted rows."""
+
     group: tuple[str, ...]
-    blocks: list[list[Column]]  # effects are correlated within a block and independent between blocks
     grouping: Grouping
     keys: list[tuple[Ints, pd.Index]]  # for each group column: every unit's code, and the values they stand for
 
     @property
     def name(self) -> str:
         return ":".join(self.group)
-
-    @property
-    def effects(self) -> list[Column]:
-        return [column for block in self.blocks for column in block]
 
     @cached_property
     def units(self) -> pd.DataFrame:
@@ -53,7 +50,9 @@ class Level:
         return pd.Index(joined(self.units, ":"), name=self.name)
 
     def find(self, source: Source) -> Ints:
-        """The unit of each of the source's rows, or −1 for a new one."""
+        """The unit of each of the source's rows, or −1 for a new one or where the source names none."""
+        if not set(self.group) <= set(source.series):
+            return np.full(source.size, -1)
         known, wanted = np.zeros(len(self.units), dtype=np.intp), np.zeros(source.size, dtype=np.intp)
         for column, (codes, values) in zip(self.group, self.keys, strict=True):
             row_codes, row_values = source.labels(column)
@@ -64,6 +63,22 @@ class Level:
         units = np.full(len(known) + len(wanted), -1)
         units[known] = np.arange(len(known))
         return units[wanted]
+
+
+@dataclass(frozen=True)
+class Level(Units):
+    blocks: list[list[Column]]  # effects are correlated within a block and independent between blocks
+
+    @property
+    def effects(self) -> list[Column]:
+        return [column for block in self.blocks for column in block]
+
+
+def read_units(group: tuple[str, ...], source: Source) -> Units:
+    codes, units = unit_codes(group, source)
+    members = member_of(codes, units)
+    keys = [(own[members], values) for own, values in map(source.labels, group)]
+    return Units(group=group, grouping=Grouping(codes=codes, units=units, effects=1), keys=keys)
 
 
 def read_levels(terms: Sequence[RandomTerm], codings: dict[Variable, Coding], source: Source) -> list[Level]:
@@ -98,9 +113,7 @@ def _level(terms: Sequence[RandomTerm], codings: dict[Variable, Coding], source:
         raise InputError(f"The level '{name}' has the same effect twice. Join its terms, as in (1 + x | {name}).")
     if len(names) > MAX_EFFECTS:
         raise InputError(f"The level '{name}' has {len(names)} effects; the most is {MAX_EFFECTS}. Use fewer slopes.")
-    codes, units = unit_codes(group, source)
-    if units < 2:
+    units = read_units(group, source)
+    if units.grouping.units < 2:
         raise InputError(f"The level '{name}' has only one unit in the rows used, so nothing varies. Remove the level.")
-    members = member_of(codes, units)
-    keys = [(own[members], values) for own, values in map(source.labels, group)]
-    return Level(group, blocks, Grouping(codes, units, len(names)), keys)
+    return Level(group=group, grouping=replace(units.grouping, effects=len(names)), keys=units.keys, blocks=blocks)

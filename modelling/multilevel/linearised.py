@@ -131,11 +131,11 @@ def varying_terms(design: Design, estimate: Estimate) -> list[Varying]:
 
 def linearise(design: Design, estimate: Estimate) -> Linearised:
     problem, terms, posterior = design.problem, varying_terms(design, estimate), estimate.posterior()
-    layout, family = problem.layout, problem.family
+    family = problem.family
     parts, means = [], [np.zeros(0)]
     for k, (level, term) in enumerate(zip(design.levels, terms, strict=True)):
         parts.append(by_unit(effect_values(design, k, design.source), level.grouping.codes, term.units))
-        means.append((term.lower @ posterior.mean[layout.axes[k]][:, layout.cell_of_unit(k)]).T.ravel())
+        means.append((term.lower @ posterior.mean[design.span(level)].reshape(term.width, -1)).T.ravel())
     x, z, mean = design.in_table_order(problem.x), side_by_side(parts, design.source.size), np.concatenate(means)
     eta = design.offset(design.source) + estimate.beta @ x + z @ mean
     outcome = problem.outcome[design.in_table_order(np.arange(len(eta)))]

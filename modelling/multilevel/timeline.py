@@ -1,6 +1,5 @@
 """Reads a column as time: dates, seasons such as 2017/18, or plain numbers."""
 
-import datetime
 from typing import Literal
 
 import numpy as np
@@ -51,7 +50,7 @@ def _read_labels(values: list[object], name: str) -> tuple[Floats, TimeUnit]:
     if not np.isnan(starts).any():
         return starts, "season"
     # Text is a date only when written year first, since any other order could be read two ways.
-    dated = labels.str.match(r"[0-9]{4}-[0-9]{2}") | [isinstance(value, datetime.date) for value in values]
+    dated = labels.str.match(r"[0-9]{4}-[0-9]{2}")
     days = read_times(pd.to_datetime(labels.where(dated), format="ISO8601", errors="coerce", utc=True))[0]
     if not np.isnan(days).any():
         return days, "day"

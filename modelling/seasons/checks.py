@@ -61,8 +61,7 @@ def inflation(fit: MultilevelFit) -> pd.Series:
 
 def _leverage(fit: MultilevelFit) -> float:
     """The share of the rows' freedom that the fit uses: one for each coefficient, and 1 − var(u) for each effect."""
-    share, cells = fit.design.problem.layout.share, np.arange(fit.design.problem.layout.share.shape[1])
-    used = sum(share[i] @ (1 - fit.posterior.covariance(i, cells, i, cells)) for i in range(len(share)))
+    used = fit.posterior.used_up
     return min((used + len(fit.estimate.beta)) / fit.n_obs, 0.9)
 
 

@@ -11,7 +11,7 @@ from scipy import linalg, special, stats
 import modelling
 from benchmarks.designs import FAMILIES, awkward, nested
 from modelling.multilevel.design import build_design
-from modelling.multilevel.engine import crossing, layout, quadrature
+from modelling.multilevel.engine import ordering, quadrature, updates
 from modelling.multilevel.engine.laplace import Laplace
 from modelling.multilevel.engine.profiled import Profiled
 from modelling.multilevel.engine.quadrature import Quadrature
@@ -109,10 +109,9 @@ def dense(fit, table):
 @pytest.mark.parametrize("in_pieces", [False, True])
 @pytest.mark.parametrize("levels", [NESTED, CROSSED, "(1 | club) + (1 | athlete) + (1 | venue)"])
 def test_gaussian_results_are_those_of_dense_algebra(squad, levels, in_pieces, monkeypatch):
-    if in_pieces:  # as a large model is: several bins, each of several sparse tiles
-        monkeypatch.setattr(layout, "_SMALLEST_BIN", 1)
-        monkeypatch.setattr(crossing, "_TILE", 40)
-        monkeypatch.setattr(crossing, "_DENSE", np.inf)
+    if in_pieces:  # as a large model is: in rounds, and not as one dense block
+        monkeypatch.setattr(ordering, "_ROUND_COST", 2_000)
+        monkeypatch.setattr(updates, "_PANEL", 40)
     table = squad("gaussian")
     fit = modelling.fit_multilevel(table, f"y ~ x + w + {levels}", "gaussian", reml=False)
     x, z, prior, spans = dense(fit, table)

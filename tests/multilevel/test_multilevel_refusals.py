@@ -32,7 +32,7 @@ from modelling import InputError, compare, fit_multilevel
         ("y ~ y", {}, "'y' is the response"),
         ("y ~ Minutes", {}, "Did you mean 'minutes'"),
         ("y ~ factor(row) * kit", {}, "'row'.* over 500 coefficients"),
-        ("y ~ x", {"family": "gamma"}, "no family 'gamma'"),
+        ("y ~ x", {"family": "weibull"}, "no family 'weibull'"),
         ("y ~ (1 | club)", {"quadrature": 0}, "quadrature must be"),
         ("y ~ (1 | club) + (1 | athlete)", {"quadrature": 5}, "are crossed"),
         ("y ~ (1 + x + w | club/athlete)", {"quadrature": 99}, "'club' is too large"),
@@ -48,7 +48,7 @@ def test_refusal(squad, formula, settings, message):
 def test_too_many_crossed_units_are_refused():
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.integers([3, 9000, 9000], size=(60_000, 3)), columns=["y", "a", "b"])
-    with pytest.raises(InputError, match=r"'a'.* too many units"):
+    with pytest.raises(InputError, match=r"'a' \(8,991 units.* the most is 4,000"):
         fit_multilevel(table, "y ~ (1 | a) + (1 | b)")
 
 

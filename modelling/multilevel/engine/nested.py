@@ -11,7 +11,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from modelling.numerics import Floats, Segments
+from modelling.multilevel.engine.paths import Prior
+from modelling.numerics import Floats, Ints, Segments
 
 Tree = Sequence[Segments | None]
 """For each axis, how its units group into those of the next, or None where they are the same."""
@@ -32,13 +33,13 @@ class NestedFactor:
     by −`lowers[j]` for each unit that they move.
     """
 
-    def __init__(self, tree: Tree, front: Floats) -> None:
+    def __init__(self, system: "NestedSystem", front: Floats) -> None:
         """`front` holds each leaf's contributions to H − I, as (axis, axis, leaf)."""
-        self.tree = tree
+        self.system, self.tree = system, system.tree
         self.pivots: list[Floats] = []
         self.lowers: list[Floats] = []
         self.logdet = 0.0
-        for siblings in tree:
+        for siblings in self.tree:
             pivot = front[0, 0] + 1
             lower = front[1:, 0] / pivot
             if len(lower):
@@ -47,26 +48,21 @@ class NestedFactor:
             self.lowers.append(lower)
             self.logdet += float(np.log(pivot).sum())
 
-    def solve(self, contributions: Floats) -> Floats:
-        """H⁻¹ times the vectors that `contributions` add up to, as values."""
-        return self.backward(self.forward(contributions))
-
-    def forward(self, contributions: Floats) -> list[Floats]:
-        """L⁻¹ times them: for each axis, (…, 1, unit)."""
-        heads = []
+    def solve(self, vectors: Floats) -> Floats:
+        """H⁻¹ times a vector of effects, or times each row of a matrix."""
+        system = self.system
+        # Up the tree: L⁻¹, on contributions.
+        rest, heads = vectors.take(system.effect_of, axis=-1) * system.share, []
         for siblings, lower in zip(self.tree[:-1], self.lowers, strict=False):
-            heads.append(contributions[..., :1, :])
-            contributions = to_parents(siblings, contributions[..., 1:, :] - lower * heads[-1])
-        return [*heads, contributions]
-
-    def backward(self, heads: Sequence[Floats]) -> Floats:
-        """L⁻ᵀD⁻¹ times what `forward` gave."""
-        values = heads[-1] / self.pivots[-1]
-        for j in reversed(range(len(heads) - 1)):
+            heads.append(rest[..., :1, :])
+            rest = to_parents(siblings, rest[..., 1:, :] - lower * heads[-1])
+        # Down again: L⁻ᵀD⁻¹, giving values.
+        values = rest / self.pivots[-1]
+        for j in reversed(range(len(heads))):
             values = to_children(self.tree[j], values)
             own = heads[j] / self.pivots[j] - (self.lowers[j] * values).sum(-2, keepdims=True)
             values = np.concatenate([own, values], axis=-2)
-        return values
+        return system.effects(values)
 
     def inverse(self, seeds: Sequence[Floats] | None = None) -> Floats:
         """The entries of H⁻¹ along each path, as (axis, axis, leaf), by Takahashi's recursion.
@@ -89,3 +85,42 @@ class NestedFactor:
             inverse[0, 1:] = inverse[1:, 0] = edge
             inverse[1:, 1:] = above
         return inverse
+
+
+class NestedSystem:
+    """H as a tree. Its cells are the leaves, and an inverse is (axis, axis, leaf)."""
+
+    def __init__(self, tree: Tree, effect_of: Ints, size: int) -> None:
+        self.tree, self.effect_of = tree, effect_of
+        self.share = 1 / np.bincount(effect_of.ravel())[effect_of]  # turns values into contributions
+        self._home = np.empty(size, dtype=np.intp)
+        self._home[effect_of.ravel()] = np.arange(effect_of.size)
+
+    def effects(self, values: Floats) -> Floats:
+        """Each effect once, from values as (…, axis, leaf)."""
+        return values.reshape(*values.shape[:-2], self.effect_of.size).take(self._home, axis=-1)
+
+    def gather(self, moments: Floats) -> Floats:
+        return moments
+
+    def factor(self, a: Floats, gathered: Floats, prior: Prior) -> NestedFactor:
+        return NestedFactor(self, _sandwich(a.T, gathered))
+
+    def inverse(self, factor: NestedFactor) -> Floats:
+        return factor.inverse()
+
+    def forms(self, a: Floats, inverse: Floats) -> Floats:
+        """AΣAᵀ in each cell, as (column, column, cell)."""
+        return _sandwich(a, inverse)
+
+    def trace(self, a: Floats, gathered: Floats, inverse: Floats) -> Floats:
+        """Σ GAΣ over the cells, which is ½ ∂ log det H / ∂A."""
+        half = (a @ inverse.reshape(len(inverse), -1)).reshape(*a.shape, -1)
+        return (gathered @ half.transpose(0, 2, 1)).sum(0)
+
+
+def _sandwich(outer: Floats, inner: Floats) -> Floats:
+    """outer · inner · outerᵀ for each cell's symmetric matrix."""
+    if len(inner) == 1:
+        return (outer * outer.T)[:, :, None] * inner
+    return outer @ (outer @ inner.reshape(len(inner), -1)).reshape(*outer.shape, -1)

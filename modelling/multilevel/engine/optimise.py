@@ -17,6 +17,7 @@ _PROBE = 1e-3  # in standard errors
 _FLAT = 1e-4
 _ENDLESS = 1e6  # a standard deviation that has no maximum to find
 _MAX_STEPS = 300
+_SCORING_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,23 @@ class Point(Generic[State]):
         return bool(np.isfinite(self.value + self.gradient.sum()))
 
 
+@dataclass(frozen=True)
+class Known:
+    """What is known at a maximum about its leading parameters, and so need not be measured."""
+
+    information: Floats
+    slopes: Floats  # (watched quantity, parameter)
+
+
 class Objective(Protocol[State]):
     scales: Ints
     """The parameters that act as standard deviations: zero is a stationary point and a boundary."""
 
     noise: float
     """The rounding error of a value."""
+
+    scoring: bool
+    """Whether `information` is good enough, and cheap enough beside a value, to be renewed at every step."""
 
     def start(self, spread: float) -> Floats:
         """Rough parameters, with standard deviations of `spread`."""
@@ -54,6 +66,8 @@ class Objective(Protocol[State]):
 
     def watched(self, point: Point[State]) -> Floats:
         """Quantities whose derivatives the caller wants at the maximum."""
+
+    def known(self, point: Point[State]) -> Known | None: ...
 
 
 @dataclass(frozen=True)
@@ -85,7 +99,7 @@ def climb(
     objective: Objective[State], point: Point[State], information: Floats, close: float = _CLOSE
 ) -> tuple[Point[State], Floats]:
     """BFGS from `information`, until less than `close` remains to gain or no step gains."""
-    for _ in range(_MAX_STEPS):
+    for done in range(_MAX_STEPS):
         step: Floats = np.linalg.solve(information, point.gradient).astype(float, copy=False)
         remaining = float(step @ point.gradient)
         if not remaining > close or np.abs(point.parameters[objective.scales]).max(initial=0) > _ENDLESS:
@@ -98,7 +112,11 @@ def climb(
             point = objective.at(point.parameters, point, EXACT)
             continue
         moved, change = trial.parameters - point.parameters, point.gradient - trial.gradient
-        point, information = trial, _updated(information, moved, change)
+        point = trial
+        if objective.scoring and done < _SCORING_STEPS:
+            information = objective.information(point)
+        else:
+            information = _updated(information, moved, change)
     return point, information
 
 
@@ -123,7 +141,9 @@ def maximise(objective: Objective[State], point: Point[State], information: Floa
         if step @ point.gradient < 10 * _CLOSE + 10 * objective.noise:
             point, converged = _finish(objective, point, step, information), True
             break
-    return Maximum(point, information, covariance, slopes, converged and point.finite)
+    return Maximum(
+        point=point, information=information, covariance=covariance, slopes=slopes, converged=converged and point.finite
+    )
 
 
 def positive(matrix: Floats) -> Floats:
@@ -178,12 +198,19 @@ def _curvature(objective: Objective[State], point: Point[State], guess: Floats) 
     reach = np.abs(directions) / np.maximum(np.abs(point.parameters), 1)[:, None]
     lengths = _PROBE / np.maximum(reach.max(axis=0, initial=0), 1)
     watched = objective.watched(point)
-    changes, slopes = np.empty_like(guess), np.empty((len(watched), len(guess)))
-    for j, length in enumerate(lengths):
+    changes, slopes = np.zeros_like(guess), np.empty((len(watched), len(guess)))
+    # The first directions move only the leading parameters.
+    known = objective.known(point)
+    count = 0 if known is None else len(known.information)
+    for j, length in list(enumerate(lengths))[count:]:
         probe = objective.at(point.parameters + length * directions[:, j], point, EXACT)
         changes[:, j] = (point.gradient - probe.gradient) / length
         slopes[:, j] = (objective.watched(probe) - watched) / length
     hessian = np.nan_to_num(directions.T @ changes, posinf=0, neginf=0)
+    if known is not None:
+        leading = directions[:count, :count]
+        hessian[:count, :count], slopes[:, :count] = leading.T @ known.information @ leading, known.slopes @ leading
+        hessian[count:, :count] = hessian[:count, count:].T
     curvatures, vectors = np.linalg.eigh((hessian + hessian.T) / 2)
     return directions @ vectors, curvatures, slopes @ lower.T
 

@@ -1,51 +1,49 @@
-"""What the data say about each unit's effects, in the engine's standard units u."""
+"""What the data say about the effects u, with the parameters taken as known."""
 
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from modelling.multilevel.engine.crossed import CrossedFactor
-from modelling.multilevel.engine.layout import Factor, Layout
+from modelling.multilevel.engine.linearised import Linearised, Normal
+from modelling.multilevel.engine.problem import Problem, end_to_end
 from modelling.numerics import Floats, Ints
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Posterior:
-    """An effect is named by its axis and by any cell that holds it. Covariances take the parameters as known."""
+    problem: Problem
+    theta: Floats
+    w: Floats
+    mean: Floats
+    adjustment: Floats  # −∂mean/∂β, as (coefficient, effect)
+    shape_adjustment: Floats  # −∂mean/∂free, for the family's free parameters
+    paths: Floats | None = None  # by quadrature: the covariance along each nested path, as (axis, axis, leaf)
 
-    layout: Layout
-    mean: Floats  # (axis, cell)
-    adjustment: Floats  # −∂mean/∂β, as (coefficient, axis, cell)
-    paths: Floats  # the covariance along each nested path, as (axis, axis, leaf)
-    crossed: CrossedFactor | None = None
+    @cached_property
+    def normal(self) -> Normal:
+        """The normal approximation about the mode."""
+        return Linearised(self.problem, self.w).factor(self.theta)
 
-    @classmethod
-    def normal(cls, layout: Layout, mean: Floats, adjustment: Floats, factor: Factor) -> "Posterior":
-        if isinstance(factor, CrossedFactor):
-            return cls(layout, mean, adjustment, factor.along_paths(), factor)
-        return cls(layout, mean, adjustment, factor.inverse())
+    def variance(self, sums: "csr_array") -> Floats:
+        """Of each row of `sums` times the effects."""
+        return self.normal.variance(sums, self._by_quadrature)
 
-    def covariance(self, i: int, at_i: Ints, j: int, at_j: Ints) -> Floats:
-        """Between the effects on axis i in cells `at_i` and those on axis j ≥ i in cells `at_j`."""
-        crossed, depth = self.crossed, len(self.paths)
-        leaves = at_i if crossed is None else crossed.crossing.leaves.owner[at_i]
-        if crossed is None or j < depth:
-            # A unit placed under a parent that it was never seen with is taken as independent of it.
-            levels = zip(self.layout.unit_of_cell, self.layout.axes, strict=True)
-            units = next(units for units, axes in levels if axes.start <= j < axes.stop)
-            return self.paths[i, j, leaves] * (units[at_i] == units[at_j])
-        bins, places = crossed.crossing.bin_of_cell, crossed.crossing.places[j - depth, at_j]
-        if i < depth:
-            order, values = np.argsort(leaves), np.empty(len(leaves))
-            values[order] = crossed.between(0, leaves[order], places[order])[i]
-        else:
-            values = crossed.among_crossed[bins[at_i], crossed.crossing.places[i - depth, at_i], places]
-        return values * (bins[at_i] == bins[at_j])
+    @property
+    def used_up(self) -> float:
+        """How many parameters the effects are worth: their number, less tr QH⁻¹."""
+        if not self.problem.loadings.size:
+            return 0.0
+        return float(self.w @ end_to_end(self.normal.leverages(self.normal.inverse())))
 
-    def variance(self, weights: Floats, cells: Ints) -> Floats:
-        """Of Σ weights[axis] × effect, for weights and cells as (axis, sum)."""
-        total = np.zeros(weights.shape[1])
-        for i, j in combinations_with_replacement(np.flatnonzero(weights.any(axis=1)).tolist(), 2):
-            total += (2 - (i == j)) * weights[i] * weights[j] * self.covariance(i, cells[i], j, cells[j])
-        return np.maximum(total, 0)
+    @cached_property
+    def _by_quadrature(self) -> tuple[Ints, Floats] | None:
+        if self.paths is None:
+            return None
+        effect_of, upper = self.problem.layout.effect_of, np.triu_indices(len(self.paths))
+        keys, places = np.unique(effect_of[upper[0]] * len(self.mean) + effect_of[upper[1]], return_index=True)
+        return keys, self.paths[upper].ravel()[places]

@@ -1,112 +1,130 @@
-"""A model as arrays:  η = offset + Xβ + zᵀ A(θ) u,  with u ~ N(0, I).
+"""A model as arrays, and the products with Z that every likelihood needs.
 
-z holds the distinct random-effect columns, a constant first. u holds a cell's effects from every
-level. A, the loadings, is Λ written for those two, and is linear in θ.
+The effects of levels and drifts come first in u, and each row touches only a few of them. Those of the
+curves come last, and every row touches them all.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
-from modelling.multilevel.engine.layout import Factor, Layout
-from modelling.multilevel.engine.loadings import Loadings
+from modelling.multilevel.engine.layout import Grouping, Layout
+from modelling.multilevel.engine.loadings import Loadings, Spread
+from modelling.multilevel.engine.pieces import Piece, Split
 from modelling.multilevel.families.base import Family, Outcome
-from modelling.numerics import Floats, Ints, Segments
+from modelling.numerics import Floats, Segments
 
 _PIECE = 1 << 15  # rows worked on at once, so that their arrays stay in the processor's cache
 
 
-class Piece:
-    """The rows of a run of whole cells, and the ways between rows and cells."""
+@dataclass(frozen=True)
+class Moments:
+    """ZᵀWZ, in the parts that it is used in."""
 
-    def __init__(self, problem: "Problem", cells: slice) -> None:
-        whole = problem.layout.cells
-        self.cells, self.rows = cells, slice(whole.bounds[cells.start], whole.bounds[cells.stop])
-        self.outcome, self.x = problem.outcome[self.rows], problem.x[:, self.rows]
-        self.offset = problem.offset[self.rows] if isinstance(problem.offset, np.ndarray) else problem.offset
-        self._runs = Segments(whole.starts[cells] - self.rows.start, self.x.shape[1])
-        self._slopes = list(problem.slopes[:, self.rows])
-        # zᵢzⱼ for i ≤ j, after the constant's own square
-        self._products = [*self._slopes, *(a * b for i, a in enumerate(self._slopes) for b in self._slopes[i:])]
-        self._upper, self._index, self._repeats = _triangle(len(self._slopes) + 1)
-
-    def totals(self, values: Floats) -> Floats:
-        """Σ z·value over each cell's rows, as (column, …, cell)."""
-        return self._summed(values, self._slopes)
-
-    def moments(self, weights: Floats) -> Floats:
-        """Σ w zzᵀ over each cell's rows, as (column, column, cell)."""
-        return self._summed(weights, self._products)[self._index]
-
-    def linear(self, coefficients: Floats) -> Floats:
-        """zᵀc for each row, from the c of every cell of the problem."""
-        return self._combined(coefficients[:, self.cells], self._slopes)
-
-    def quadratic(self, matrices: Floats) -> Floats:
-        """zᵀMz for each row, from the symmetric M of every cell of the problem."""
-        return self._combined(matrices[:, :, self.cells][self._upper] * self._repeats, self._products)
-
-    def _summed(self, values: Floats, columns: list[Floats]) -> Floats:
-        return np.array([self._runs.sum(values), *[self._runs.sum(values * column) for column in columns]])
-
-    def _combined(self, coefficients: Floats, columns: list[Floats]) -> Floats:
-        total = self._runs.spread(coefficients[0])
-        for coefficient, column in zip(coefficients[1:], columns, strict=True):
-            total = total + self._runs.spread(coefficient) * column  # not in place: `spread` may return its input
-        return total
+    cells: Floats  # G, as (column, column, cell)
+    gathered: Floats  # the same as the system wants it
+    curves: Floats | None  # its rows for the curves' effects, as (their effect, column, effect)
 
 
-@cache
-def _triangle(size: int) -> tuple[tuple[Ints, ...], Ints, Floats]:
-    """A symmetric matrix's upper entries, each entry's position among them, and how often each occurs."""
-    upper = np.triu_indices(size)
-    index = np.zeros((size, size), dtype=np.intp)
-    index[upper] = index.T[upper] = np.arange(len(upper[0]))
-    return upper, index, np.where(upper[0] == upper[1], 1.0, 2.0)[:, None]
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    family: Family
+    outcome: Outcome
+    offset: Floats | float  # the number 0 where there is none
+    x: Floats  # (coefficient, row), orthogonal with mean square 1
+    slopes: Floats  # (column, row): z without its constant
+    curves: Floats  # (effect, row): the curves' bases
+    layout: Layout
+    loadings: Loadings
+    ridge: Floats | None = None  # the precision of a penalty on β
+
+    @property
+    def effects(self) -> int:
+        return self.layout.size + len(self.curves)
+
+    @property
+    def nested(self) -> bool:
+        """Whether the integral over the effects factorises down a tree, as quadrature needs."""
+        return self.layout.tree is not None and not len(self.curves)
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        cells = self.layout.cells
+        cuts = [0, len(cells)]
+        if len(self.outcome.y) > _PIECE:
+            cuts = Segments.of(cells.starts // _PIECE).bounds.tolist()
+        return [
+            Piece(
+                cells=slice(first, last),
+                whole=cells,
+                outcome=self.outcome,
+                offset=self.offset,
+                x=self.x,
+                slopes=self.slopes,
+                curves=self.curves,
+            )
+            for first, last in pairwise(cuts)
+        ]
+
+    def without_effects(self) -> "Problem":
+        """The same rows with β alone."""
+        layout = Layout([Grouping(codes=np.zeros(len(self.outcome.y), dtype=np.intp), units=1, effects=1)])
+        loadings = Loadings([], columns=1, bounds=layout.bounds)
+        return replace(self, slopes=self.slopes[:0], curves=self.curves[:0], layout=layout, loadings=loadings)
+
+    def coefficients(self, spread: Spread, u: Floats) -> Split:
+        """Λu, as the coefficient of each column in each cell and of each curve's basis. u may be a stack."""
+        scaled, size = spread.loading * u[..., None, :], self.layout.size
+        return Split(
+            self.layout.incidence.spread(scaled[..., :size]), scaled[..., 0, size:] if len(self.curves) else None
+        )
+
+    def linear(self, spread: Spread, u: Floats) -> Floats:
+        """ZΛu."""
+        coefficients = self.coefficients(spread, u)
+        return end_to_end([piece.linear(coefficients) for piece in self.pieces])
+
+    def totals(self, parts: Sequence[Split]) -> Floats:
+        """Zᵀ times some values, from each piece's totals, as (…, column, effect). A curve uses the first column."""
+        totals = self.layout.incidence.total(end_to_end([part.cells for part in parts]))
+        if not len(self.curves):
+            return totals
+        tail = np.zeros((*totals.shape[:-1], len(self.curves)))
+        tail[..., 0, :] = sum(part.curves for part in parts if part.curves is not None)
+        return np.concatenate([totals, tail], axis=-1)
+
+    def totals_of(self, values: Floats) -> Floats:
+        """`totals` for an array that ends in all the rows."""
+        return self.totals([piece.totals(values[..., piece.rows]) for piece in self.pieces])
+
+    def moments(self, weights: Sequence[Floats], parts: Sequence[Floats] | None = None) -> Moments:
+        """ZᵀWZ from each piece's weights, and from its moments if they are already summed."""
+        weighted = list(zip(self.pieces, weights, strict=True))
+        cells = end_to_end(parts or [piece.moments(w) for piece, w in weighted])
+        curves = None
+        if len(self.curves):
+            curves = self.totals([piece.totals(piece.curves * w) for piece, w in weighted])
+        return Moments(cells=cells, gathered=self.layout.system.gather(cells), curves=curves)
+
+    def weighted(self, moments: Moments, spread: Spread, u: Floats, coefficients: Split | None = None) -> Floats:
+        """ZᵀWZΛu in the form of `totals`, with no pass over the rows."""
+        cells, curves = coefficients or self.coefficients(spread, u)
+        if len(moments.cells) == 1:
+            totals = self.layout.incidence.total(moments.cells[0] * cells)
+        else:
+            totals = self.layout.incidence.total(np.einsum("ijc,...jc->...ic", moments.cells, cells))
+        if moments.curves is None or curves is None:
+            return totals
+        size = self.layout.size
+        result = np.tensordot(curves, moments.curves, axes=1)
+        result[..., :size] += totals
+        result[..., 0, size:] += u[..., :size] @ spread.push(moments.curves)[:, :size].T
+        return result
 
 
 def end_to_end(parts: Sequence[Floats]) -> Floats:
     """The pieces' rows, or their cells, as one array."""
     return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
-
-
-@dataclass(frozen=True)
-class Problem:
-    family: Family
-    outcome: Outcome
-    offset: Floats | float
-    x: Floats  # (coefficient, row), orthogonal with mean square 1
-    slopes: Floats  # (column, row): z without its constant
-    layout: Layout
-    loadings: Loadings
-    ridge: Floats | None = None  # the precision of a penalty on β
-
-    @cached_property
-    def pieces(self) -> list[Piece]:
-        cells = self.layout.cells
-        cuts = Segments.of(cells.starts // _PIECE).bounds.tolist()
-        return [Piece(self, slice(first, last)) for first, last in pairwise(cuts)]
-
-    def factor(self, a: Floats, moments: Floats) -> Factor:
-        """H = I + Σ AᵀGA, factored, for each cell's moments G."""
-        columns, axes = a.shape
-        half = (a.T @ moments.reshape(columns, -1)).reshape(axes, columns, -1)
-        return self.layout.factor(times(a.T, half))
-
-
-def times(matrix: Floats, arrays: Floats) -> Floats:
-    """A small matrix times each (…, column, cell) array."""
-    return matrix * arrays if matrix.shape[1] == 1 else matrix @ arrays
-
-
-def apply(moments: Floats, coefficients: Floats) -> Floats:
-    """Gc in every cell."""
-    return np.einsum("ijc,...jc->...ic", moments, coefficients)
-
-
-def flat(arrays: Floats) -> Floats:
-    """Each array of a stack as one row."""
-    return arrays.reshape(len(arrays), arrays.shape[-2] * arrays.shape[-1])

@@ -15,9 +15,11 @@ from math import prod
 
 import numpy as np
 
-from modelling.multilevel.engine.laplace import Integral, Laplace, Mode
+from modelling.multilevel.engine.laplace import Integral, Laplace, State
+from modelling.multilevel.engine.mode import Mode
 from modelling.multilevel.engine.nested import NestedFactor, Tree, to_children, to_parents
-from modelling.multilevel.engine.problem import Problem, flat
+from modelling.multilevel.engine.optimise import Point
+from modelling.multilevel.engine.problem import Problem
 from modelling.multilevel.families.base import Rows
 from modelling.numerics import Floats, Ints, Segments, normal_rule
 
@@ -65,6 +67,9 @@ class Quadrature(Laplace):
         self.rules = [normal_rule(count) for count in points]
         self.batches = list(_batches(problem, prod(points)))
 
+    def known(self, point: Point[State]) -> None:
+        return None
+
     def _overshoot(self, mode: Mode) -> float:
         return 0.0
 
@@ -72,20 +77,24 @@ class Quadrature(Laplace):
         return sum(self._grid(mode, batch, False).value for batch in self.batches) - 0.5 * mode.factor.logdet
 
     def posterior(self, mode: Mode) -> tuple[Floats, Floats]:
-        """The mean and covariance of the effects on each path."""
+        """The mean of the effects, and their covariance along each path."""
         means, covariances = [], []
         for batch in self.batches:
             grid = self._grid(mode, batch, False)
             weighted = grid.paths[0] * grid.weights[0]
             means.append(weighted.sum(1))
             covariances.append(np.einsum("inl,jnl->ijl", weighted, grid.paths[0]) - means[-1] * means[-1][:, None])
-        return mode.u + np.concatenate(means, axis=-1), np.concatenate(covariances, axis=-1)
+        return mode.u + mode.factor.system.effects(np.concatenate(means, axis=-1)), np.concatenate(covariances, axis=-1)
 
     def integral(self, mode: Mode) -> Integral:
-        factor = mode.factor
-        assert isinstance(factor, NestedFactor)
+        factor: NestedFactor = mode.factor.inner
+        system = factor.system
         value, by_shape = -0.5 * factor.logdet, np.zeros(len(mode.shape))
-        by_eta, by_matrix, by_mode = np.empty_like(mode.eta), np.zeros_like(mode.a), np.empty_like(mode.u)
+        by_eta, by_matrix, by_mode = (
+            np.empty_like(mode.eta),
+            np.zeros_like(mode.spread.a),
+            np.empty(self.problem.layout.effect_of.shape),
+        )
         seeds = [
             np.empty((len(lower) + 1, len(pivot))) for lower, pivot in zip(factor.lowers, factor.pivots, strict=True)
         ]
@@ -97,15 +106,22 @@ class Quadrature(Laplace):
                 weights = chunk.cells.spread(grid.weights[0][:, chunk.leaves])
                 by_eta[chunk.rows] = np.einsum("nr,nr->r", weights, rows.r)
                 if len(mode.shape):
-                    by_shape += flat(self.family.shape_scores(rows)) @ weights.ravel()
+                    by_shape += self.family.shape_scores(rows).reshape(len(by_shape), -1) @ weights.ravel()
             scores = grid.scores * grid.weights[0]
-            totals, u = scores.sum(1), mode.u[:, leaves]
+            totals, u = scores.sum(1), mode.u[system.effect_of[:, leaves]]
             by_matrix += totals @ u.T + scores.reshape(len(scores), -1) @ grid.paths[0].reshape(len(u), -1).T
             mean_u = u + np.einsum("inl,nl->il", grid.paths[0], grid.weights[0])
-            by_mode[:, leaves] = mode.a.T @ totals - mean_u * self.problem.layout.share[:, leaves]
-            self._seed(mode, factor, batch, grid, _mixed(mode.a.T, scores), seeds)
+            by_mode[:, leaves] = mode.spread.a.T @ totals - mean_u * system.share[:, leaves]
+            self._seed(mode, factor, batch, grid, _mixed(mode.spread.a.T, scores), seeds)
         pieces = [by_eta[piece.rows] for piece in self.problem.pieces]
-        return Integral(value, pieces, by_matrix, by_shape, by_mode, factor.inverse(seeds))
+        return Integral(
+            value=value,
+            by_eta=pieces,
+            by_matrix=by_matrix,
+            by_shape=by_shape,
+            by_mode=np.bincount(system.effect_of.ravel(), by_mode.ravel()),
+            inverse=factor.inverse(seeds),
+        )
 
     def _seed(
         self, mode: Mode, factor: NestedFactor, batch: _Batch, grid: _Grid, pulls: Floats, seeds: list[Floats]
@@ -125,7 +141,7 @@ class Quadrature(Laplace):
     def _grid(self, mode: Mode, batch: _Batch, with_scores: bool) -> _Grid:
         paths = self._place(mode, batch)
         loglik = np.zeros(paths[0].shape[1:])
-        scores = np.zeros((len(mode.a) * with_scores, *loglik.shape))
+        scores = np.zeros((len(mode.spread.a) * with_scores, *loglik.shape))
         kept = []
         for chunk in batch.chunks:
             density, rows = self._density(mode, paths[0], chunk)
@@ -155,11 +171,10 @@ class Quadrature(Laplace):
         for siblings, conditional in zip(batch.tree[::-1], conditionals[::-1], strict=True):
             conditional *= to_children(siblings, joint[0])
             joint.insert(0, conditional.reshape(-1, conditional.shape[-1]))
-        return _Grid(float(loglik.sum()), paths, joint, scores, kept)
+        return _Grid(value=float(loglik.sum()), paths=paths, weights=joint, scores=scores, kept=kept)
 
     def _place(self, mode: Mode, batch: _Batch) -> list[Floats]:
-        factor = mode.factor
-        assert isinstance(factor, NestedFactor)
+        factor: NestedFactor = mode.factor.inner
         paths = [np.empty((0, 1, batch.units[-1].stop - batch.units[-1].start))]
         for j in reversed(range(len(self.rules))):
             nodes, units = self.rules[j][0], batch.units[j]
@@ -172,7 +187,7 @@ class Quadrature(Laplace):
         return paths
 
     def _density(self, mode: Mode, path: Floats, chunk: _Chunk) -> tuple[Floats, Rows]:
-        shifts = _mixed(mode.a, path[:, :, chunk.leaves])
+        shifts = _mixed(mode.spread.a, path[:, :, chunk.leaves])
         eta = chunk.cells.spread(shifts[0])
         eta += mode.eta[chunk.rows]
         for shift, z in zip(shifts[1:], self.problem.slopes, strict=True):
@@ -189,7 +204,7 @@ def _mixed(matrix: Floats, arrays: Floats) -> Floats:
 
 def _centres(mode: Mode, batch: _Batch) -> Iterator[Floats]:
     """û on each axis, once for each unit."""
-    u = mode.u[:, batch.units[0]]
+    u = mode.u[mode.factor.system.effect_of[:, batch.units[0]]]
     for siblings in batch.tree:
         yield u[0]
         u = u[1:] if siblings is None else u[1:, siblings.starts]
@@ -198,6 +213,7 @@ def _centres(mode: Mode, batch: _Batch) -> Iterator[Floats]:
 def _bounds(problem: Problem) -> list[Ints]:
     """On each axis, where the units under each outermost unit begin."""
     tree = problem.layout.tree
+    assert tree is not None
     tops = next((len(siblings) for siblings in tree[::-1] if siblings is not None), len(problem.layout.cells))
     bounds = [np.arange(tops + 1)]
     for siblings in tree[-2::-1]:
@@ -216,7 +232,7 @@ def _batches(problem: Problem, nodes: int) -> Iterator[_Batch]:
         units = [slice(bound[first], bound[last]) for bound in bounds]
         tree = [
             None if siblings is None else Segments.of(siblings.owner[span])
-            for siblings, span in zip(problem.layout.tree, units, strict=True)
+            for siblings, span in zip(problem.layout.tree or (), units, strict=True)
         ]
         chunks = []
         for start in range(rows[first], rows[last], step):

@@ -28,7 +28,7 @@ class Rule:
 
 def axis_points(point: Point[State], count: int) -> list[int]:
     """`count` on each axis, or one where the axis has no variance and any rule is exact."""
-    return [count if loading.any() else 1 for loading in point.state.mode.a.T]
+    return [count if loading.any() else 1 for loading in point.state.mode.spread.a.T]
 
 
 def affordable(problem: Problem, points: list[int], work: float) -> bool:

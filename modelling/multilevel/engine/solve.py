@@ -1,7 +1,8 @@
 """Fits a `Problem` from start to finish, and reports the result in one form for every family."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
@@ -27,16 +28,30 @@ class Estimate:
 
     loglik: float
     beta: Floats
-    beta_covariance: Floats
     theta: Floats
     scale: float
     shape: Floats  # the family's own parameters
-    beta_shape_covariance: Floats  # (coefficient, shape)
-    spread_covariance: Floats
+    covariance: Floats  # of β, then the spread parameters
     degrees: Floats | None  # Satterthwaite's, for each coefficient
     converged: bool
     rule: refine.Rule
+    mode: Floats  # the most likely u
+    eta: Floats  # there, for the engine's rows
+    r: Floats  # for the Gaussian, the residual in units of σ
+    w: Floats  # and 1
     posterior: Callable[[], Posterior]
+
+    @property
+    def beta_covariance(self) -> Floats:
+        return self.covariance[: len(self.beta), : len(self.beta)]
+
+    @property
+    def spread_covariance(self) -> Floats:
+        return self.covariance[len(self.beta) :, len(self.beta) :]
+
+    @property
+    def beta_shape_covariance(self) -> Floats:
+        return self.covariance[: len(self.beta), len(self.covariance) - len(self.shape) :]
 
 
 def best_of_starts(objective: Objective[AnyState], problem: Problem, spread: float) -> Maximum[AnyState]:
@@ -63,25 +78,32 @@ def solve_gaussian(problem: Problem, reml: bool, to_coefficients: Floats) -> Est
     degrees = 2 / (own + (best.slopes[1:] @ best.covariance * best.slopes[1:]).sum(1))
     jacobian = np.vstack([np.eye(len(theta)), best.slopes[0], state.variance * best.slopes[0]])
     direct = np.concatenate([np.zeros(len(theta)), [1, state.variance]])
-    covariance = jacobian @ best.covariance @ jacobian.T + own * np.outer(direct, direct)
+    count = len(state.beta)
+    covariance = np.zeros((count + len(direct),) * 2)
+    covariance[:count, :count] = state.beta_covariance
+    covariance[count:, count:] = jacobian @ best.covariance @ jacobian.T + own * np.outer(direct, direct)
     scale = float(np.sqrt(state.variance))
-
-    def posterior() -> Posterior:
-        return Posterior.normal(problem.layout, state.u, state.adjustment / scale, state.factor)
+    eta = problem.offset + state.beta @ problem.x + scale * problem.linear(state.factor.spread, state.u)
+    w, adjustment = np.ones(len(eta)), state.adjustment / scale
+    posterior = Posterior(
+        problem=problem, theta=theta, w=w, mean=state.u, adjustment=adjustment, shape_adjustment=adjustment[:0]
+    )
 
     return Estimate(
         loglik=best.point.value,
         beta=state.beta,
-        beta_covariance=state.beta_covariance,
         theta=theta,
         scale=scale,
         shape=np.array([state.variance]),
-        beta_shape_covariance=np.zeros((len(state.beta), 1)),
-        spread_covariance=covariance,
+        covariance=covariance,
         degrees=degrees,
         converged=best.converged,
         rule=refine.Rule(),
-        posterior=posterior,
+        mode=state.u,
+        eta=eta,
+        r=(problem.outcome.y - eta) / scale,
+        w=w,
+        posterior=lambda: posterior,
     )
 
 
@@ -93,41 +115,48 @@ def solve_laplace(problem: Problem) -> tuple[Laplace, Maximum[State]]:
 def solve_integrated(objective: Laplace, best: Maximum[State], points: int | None, progress: Progress) -> Estimate:
     """Carry a Laplace fit on to `points` an axis, or with None to as many as it needs."""
     problem, rule = objective.problem, refine.Rule()
-    if problem.layout.crossing is None and problem.loadings.size:
+    if problem.nested and problem.loadings.size:
         if points is None:
             objective, best, rule = refine.settle(objective, best, progress)
         elif points > 1:
             progress(0.5, f"Refitting with {points} points")
-            everywhere = [points] * len(problem.layout.tree)
+            everywhere = [points] * len(problem.layout.effect_of)
             objective, best = refine.refit(problem, everywhere, best.point, best.information)
             rule = refine.Rule(points)
     parameters, mode = best.point.parameters, best.point.state.mode
     betas, thetas = objective.betas, objective.thetas
-    size, shapes = problem.loadings.size, objective.shapes
-    by_free = objective.family.shape_from(parameters[shapes])[1]
-    jacobian = np.zeros((size + 1 + len(mode.shape), len(parameters)))
-    jacobian[:size, thetas] = np.eye(size)
-    jacobian[size + 1 :, shapes] = by_free
+    # From the search's parameters to β, θ, a scale that is fixed at 1, and the shape.
+    jacobian = np.insert(np.eye(len(parameters)), thetas.stop, 0, axis=0)
+    jacobian[thetas.stop + 1 :, objective.shapes] = objective.family.shape_from(parameters[objective.shapes])[1]
+    w = mode.w
 
+    @cache
     def posterior() -> Posterior:
         adjustment = objective.fixed_information(best.point)[1]
-        normal = Posterior.normal(problem.layout, mode.u, adjustment[betas], mode.factor)
-        if not isinstance(objective, Quadrature):
-            return normal
-        mean, paths = objective.posterior(mode)
-        return replace(normal, mean=mean, paths=paths)
+        mean, paths = objective.posterior(mode) if isinstance(objective, Quadrature) else (mode.u, None)
+        return Posterior(
+            problem=problem,
+            theta=parameters[thetas],
+            w=w,
+            mean=mean,
+            adjustment=adjustment[betas],
+            shape_adjustment=adjustment[betas.stop :],
+            paths=paths,
+        )
 
     return Estimate(
         loglik=best.point.value + objective.penalty(parameters),
         beta=parameters[betas],
-        beta_covariance=best.covariance[betas, betas],
         theta=parameters[thetas],
         scale=1.0,
         shape=np.where(mode.shape == LEAST_SHAPE, 0.0, mode.shape),
-        beta_shape_covariance=best.covariance[betas, shapes] @ by_free.T,
-        spread_covariance=jacobian @ best.covariance @ jacobian.T,
+        covariance=jacobian @ best.covariance @ jacobian.T,
         degrees=None,
         converged=best.converged,
         rule=rule,
+        mode=mode.u,
+        eta=mode.eta,
+        r=mode.r,
+        w=w,
         posterior=posterior,
     )

@@ -81,7 +81,6 @@ class Family:
     takes_trials = False
     takes_exposure = False
     takes_extra_zeros = False
-    has_intercept = True  # False where the shape holds thresholds, which do an intercept's work
     has_thresholds = False  # whether the intercept is reported as part of the thresholds between ratings
     shape_names: tuple[str, ...] = ()
     success: str | None = None  # for a response of two labels, the one whose chance is modelled

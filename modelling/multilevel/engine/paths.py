@@ -1,0 +1,124 @@
+"""The prior precision Q of the effects: the identity, except along a drift.
+
+A drift has variance 1 and correlation ρ = exp(−rate × gap) between neighbouring points, so its Q is
+tridiagonal. It is kept as springs between neighbours, which stays accurate as ρ nears 1:
+
+    uᵀQu = Σ own × u²  +  Σ spring × (step in u)²,      spring = ρ / (1 − ρ²),      own = 1 − Σ ρ / (1 + ρ)
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from modelling.numerics import Floats
+
+SLOWEST = 1e-4
+"""The rate, over a typical path's length, that stands for no fading at all."""
+
+
+class Chain:
+    """One drift's points, sorted by path and time, and how its parameter sets the rate."""
+
+    def __init__(self, span: slice, gaps: Floats) -> None:
+        """`gaps` holds the time from each point to the next, which is infinite where a new path begins."""
+        self.span, self.joined = span, np.isfinite(gaps)
+        self.steps = np.flatnonzero(self.joined)
+        within = gaps[self.steps]
+        # The length of a path that has more than one point, on average.
+        self.length = float(within.sum() / np.count_nonzero(np.diff(self.steps, prepend=-2) > 1))
+        # Points that all but coincide would cost the factor its digits, so they are kept a little apart.
+        self.gaps = np.where(self.joined, np.maximum(gaps, 1e-5 * within.mean()), 0.0)
+
+    def rate(self, decay: float) -> float:
+        return (SLOWEST + decay**2) / self.length
+
+
+class Springs:
+    """One drift's Q at one value of its decay parameter. Slopes are in that parameter."""
+
+    def __init__(self, chain: Chain, decay: float) -> None:
+        self.chain, self.span, self._rate_slope = chain, chain.span, 2 * decay / chain.length
+        fading = chain.rate(decay) * chain.gaps
+        self.rho = np.where(chain.joined, np.exp(-fading), 0.0)
+        self.fresh = np.where(chain.joined, -np.expm1(-2 * fading), 1.0)  # 1 − ρ²
+        self.spring = self.rho / self.fresh
+        self.own = 1 - _to_both_ends(self.rho / (1 + self.rho))
+        self.logdet = -float(np.log(self.fresh).sum())
+
+    @property
+    def diagonal(self) -> Floats:
+        return self.own + _to_both_ends(self.spring)
+
+    @cached_property
+    def _slopes(self) -> tuple[Floats, Floats, float]:
+        """Of `own`, `spring` and `logdet`."""
+        rho, by_rho = self.rho, -self._rate_slope * self.chain.gaps * self.rho
+        own = -_to_both_ends(by_rho / (1 + rho) ** 2)
+        return own, by_rho * (1 + rho**2) / self.fresh**2, float(2 * by_rho @ self.spring)
+
+    def times(self, u: Floats) -> Floats:
+        return _stretched(u, self.own, self.spring)
+
+    def gradient(self, left: Floats, right: Floats, variances: Floats, covariances: Floats) -> float:
+        """The slope of  ½ log det Q − ½ tr ΣQ − Σ leftᵀQ right,  from Σ on the points and on their steps."""
+        own, spring, logdet = self._slopes
+        steps = self.chain.steps
+        trace = own @ variances + spring[steps] @ (variances[steps] + variances[steps + 1] - 2 * covariances)
+        return 0.5 * (logdet - float(trace)) - float(np.vdot(left, _stretched(right, own, spring)))
+
+    def moved(self, u: Floats) -> Floats:
+        """(The slope of Q⁻¹) times Qu, which is −Q⁻¹Q′u."""
+        return -lapack.dptsv(self.diagonal, -self.spring, _stretched(u, *self._slopes[:2]).T)[2].T
+
+    def draw(self, noise: Floats) -> Floats:
+        """Paths from white noise: each point is ρ times the one before, and the rest is fresh."""
+        return carried(self.rho, noise * np.sqrt(np.append(1, self.fresh)))
+
+
+class Prior:
+    """Q for all the effects."""
+
+    def __init__(self, drifts: Sequence[Springs]) -> None:
+        self.drifts = drifts
+        self.logdet = sum(drift.logdet for drift in drifts)
+
+    def times(self, u: Floats) -> Floats:
+        """Q times a vector, or times each row of a matrix."""
+        if not self.drifts:
+            return u
+        result = u.copy()
+        for drift in self.drifts:
+            result[..., drift.span] = drift.times(u[..., drift.span])
+        return result
+
+    def draw(self, noise: Floats) -> Floats:
+        """Effects from the prior, given white noise of their shape."""
+        result = noise.copy()
+        for drift in self.drifts:
+            result[..., drift.span] = drift.draw(noise[..., drift.span])
+        return result
+
+
+def carried(carry: Floats, fresh: Floats, backwards: bool = False) -> Floats:
+    """x[i + 1] = carry[i] x[i] + fresh[i + 1] along the last axis, or with `backwards` the transpose of that."""
+    if not fresh.size:
+        return fresh
+    bands = np.array([np.ones(len(carry) + 1), np.append(-carry, 0)])
+    rows = fresh.reshape(-1, fresh.shape[-1])
+    return lapack.dtbtrs(bands, rows.T, uplo="L", trans="T" if backwards else "N")[0].T.reshape(fresh.shape)
+
+
+def _to_both_ends(on_steps: Floats) -> Floats:
+    total = np.zeros(len(on_steps) + 1)
+    total[1:] = on_steps
+    total[:-1] += on_steps
+    return total
+
+
+def _stretched(u: Floats, own: Floats, spring: Floats) -> Floats:
+    tension, force = spring * (u[..., 1:] - u[..., :-1]), own * u
+    force[..., 1:] += tension
+    force[..., :-1] -= tension
+    return force
