@@ -104,7 +104,7 @@ class Smooth:
         self._scale = float(np.abs(rows.values).max())
         self._tally = Tally(rows, bins, len(self._centres))
         wanted = 2 + int(np.searchsorted(_ROWS_FOR_KNOTS, len(rows), side="right"))
-        wanted = min(wanted, max(2, (len(self._centres) + 1) // 2))
+        wanted = min(wanted, 3 + len(self._centres) // 8, len(self._centres))
         self._knots = np.unique(self.quantiles(np.linspace(0.04, 0.96, wanted)))
         if len(self._knots) < 2:
             self._knots = self._centres[[0, -1]]

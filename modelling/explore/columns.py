@@ -123,7 +123,7 @@ class Columns:
         """What the roles say that a column is counted out of."""
         if column != self.roles.outcome:
             return None
-        return self.roles.tries or self.roles.exposure
+        return self.roles.tries or self._first_varied(self.roles.exposure)
 
     def first_choice(self) -> Choice:
         """The outcome against age, time or its likeliest predictor, by competition where there are a few."""

@@ -24,6 +24,7 @@ from modelling.wording.figures import day_text
 from modelling.wording.phrases import opening, sentences
 
 _MOST_DOTS = 2_500
+_MOST_BANDS = 3  # more would hide one another
 _LEAST_ROWS = 8
 _POINTS = np.array([0.05, 0.25, 0.5, 0.75, 0.95])  # where along x a curve is compared with itself
 
@@ -71,7 +72,10 @@ def along(chosen: Selection) -> Finding:
         key = f"Dots are a sample of {chosen.count(len(chosen.rows))}."
     elif dots:
         key = f"Each dot is one of {chosen.count(len(chosen.rows))}."
-    band = "A line is the smoothed average, with its 95% band." if smooths else ""
+    band = ""
+    if smooths:
+        band = "A line is the smoothed average"
+        band += ", with its 95% band." if len(chosen.groups) <= _MOST_BANDS else "."
     detail = sentences(remark, key, band, chosen.left_out)
     return Finding(headline=headline, figure=figure, detail=detail, method=chosen.method, claim=claim)
 
@@ -227,7 +231,8 @@ def _figure(chosen: Selection, averages: dict[str, _Averages], smooths: dict[str
             x = np.linspace(*smooths[name].quantiles(np.array([0.002, 0.998])), 60)
             curve = smooths[name].at(x)
             lower, middle, upper = (np.clip(curve.value + side * curve.reach, low, high) for side in (-1, 0, 1))
-            behind.insert(0, theme.band(x, lower, upper, shade, **drawing.in_legend(name, listed=False)))
+            if len(chosen.groups) <= _MOST_BANDS:
+                behind.insert(0, theme.band(x, lower, upper, shade, **drawing.in_legend(name, listed=False)))
             line = {"x": x, "y": middle, "mode": "lines", "meta": "smooth", "line": {"color": shade, "width": 3.5}}
             lines.append(line | {"hoverinfo": "skip"} | drawing.in_legend(name, listed=True))
 

@@ -1,6 +1,7 @@
 """The chart of a match's chances, with its scoreboard, and the bars that take it apart."""
 
 from collections.abc import Mapping, Sequence
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -110,18 +111,27 @@ def parts_bars(start: int, parts: Sequence[tuple[str, int]], title: str) -> Figu
 def paired_bars(labels: Sequence[str], series: Mapping[str, Floats], shades: Sequence[str], title: str) -> Figure:
     """Bars side by side for each label."""
     traces = [
-        {"type": "bar", "x": list(range(len(labels))), "y": values.tolist(), "name": theme.escaped(name)}
-        | {"text": [f"{round(value, 1):g}" for value in values], "textposition": "outside", "cliponaxis": False}
-        | {"marker": {"color": shade}, "hoverinfo": "skip"}
+        {"type": "bar", "orientation": "h", "x": values.tolist(), "y": list(range(len(labels)))}
+        | {"text": [f"{round(value, 1):,g}" for value in values], "textposition": "outside", "cliponaxis": False}
+        | {"name": theme.escaped(name), "marker": {"color": shade}, "hoverinfo": "skip"}
         for (name, values), shade in zip(series.items(), shades, strict=True)
     ]
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [theme.escaped(label) for label in labels]}
-    y_axis = {"title": {"text": theme.escaped(title)}, "fixedrange": True}
-    return theme.figure(traces, xaxis={**ticks, "fixedrange": True}, yaxis=y_axis, bargap=0.35, height=380)
+    longest = max(1.0, *(values.max() for values in series.values()))
+    x_axis = {"title": {"text": theme.escaped(title)}, "range": [0, 1.2 * longest], "showticklabels": False}
+    return theme.figure(
+        traces,
+        xaxis={**x_axis, "fixedrange": True},
+        yaxis=_row_axis(list(labels), letters=16),
+        legend={"xref": "container"},
+        bargap=0.3,
+        height=max(380, 80 + 50 * len(labels)),
+    )
 
 
-def _row_axis(names: list[str]) -> dict[str, Any]:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [theme.escaped(name) for name in names]}
+def _row_axis(names: list[str], letters: int = 60) -> dict[str, Any]:
+    """A place for each name, the first at the top, in lines of so many `letters`."""
+    texts = ["<br>".join(theme.escaped(line) for line in wrap(name, letters)) for name in names]
+    ticks = {"tickvals": list(range(len(names))), "ticktext": texts}
     return {**ticks, "range": [len(names) - 0.5, -0.5], "showgrid": False, "fixedrange": True, "ticklabelstandoff": 8}
 
 
