@@ -10,16 +10,17 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 
 from modelling.debrief.analysis import Analysis, View
 from modelling.debrief.cards import Card
 from modelling.errors import InputError
 from modelling.multilevel.specification import Specification
 from modelling.races.specification import RaceSpecification
-from modelling.tables.dataset import Dataset, SourceFile
-from modelling.tables.preparation import Preparation
+from modelling.saving.stored_data import Part, StoredData, restored, stored
+from modelling.tables.dataset import Dataset
 
-VERSION = 1
+VERSION = 2
 INDEX = "analysis.json"
 MOST_BYTES = 1_000_000_000  # unpacked, in all
 MOST_INDEX_BYTES = 10_000_000
@@ -32,35 +33,36 @@ _TOO_LARGE = (
     f"{MOST_INDEX_BYTES // 10**6} MB for its choices. Save it again with fewer files or cards."
 )
 
-Part = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
-"""The name of a part, which is the SHA-256 of its bytes."""
-
 
 class _Header(msgspec.Struct):
     format: str
     version: Annotated[int, msgspec.Meta(ge=1)]
 
 
-class _File(msgspec.Struct):
-    name: str
-    part: Part
-
-
-class _Data(msgspec.Struct):
+class _Named(msgspec.Struct):
     name: str
     simulated: bool
-    files: list[_File]
-    preparation: Preparation
 
 
-class Index(_Header):
+class Summary(_Header):
+    """What the index says in every version."""
+
     title: str
-    data: _Data | None
+    data: _Named | None
+    cards: list[Part]
+
+
+class _Index(_Header):
+    """`data` and `race` are decoded once the version is known."""
+
+    title: str
+    data: Any
     season: Specification | None
     kept: tuple[tuple[str, Specification], ...]
-    race: RaceSpecification | None
+    race: Any
     view: View
     cards: list[Part]
+    proposed: tuple[str, ...] = ()
 
 
 _encode = msgspec.json.Encoder(enc_hook=np.generic.item).encode
@@ -70,11 +72,10 @@ def pack(analysis: Analysis) -> tuple[bytes, dict[str, bytes]]:
     """The index, and the parts by name."""
     cards = [(_part(content), content) for content in map(_encode, analysis.cards)]
     parts, data = dict(cards), None
-    if dataset := analysis.data:
-        files = [_File(file.name, file.digest) for file in dataset.files]
-        data = _Data(dataset.name, dataset.simulated, files, dataset.preparation)
-        parts |= {file.digest: file.content for file in dataset.files}
-    index = Index(
+    if analysis.data:
+        data, data_parts = stored(analysis.data)
+        parts |= data_parts
+    index = _Index(
         format="formline",
         version=VERSION,
         title=analysis.title,
@@ -84,11 +85,12 @@ def pack(analysis: Analysis) -> tuple[bytes, dict[str, bytes]]:
         race=analysis.race,
         view=analysis.view,
         cards=[part for part, _ in cards],
+        proposed=analysis.proposed,
     )
     return msgspec.json.format(_encode(index), indent=1), parts
 
 
-def read_index(content: bytes) -> Index:
+def read_index(content: bytes) -> Summary:
     header = _decode(content, _Header)
     if header.format != "formline":
         raise InputError(_DAMAGED)
@@ -97,7 +99,7 @@ def read_index(content: bytes) -> Index:
             f"This analysis was saved by a newer Formline (format {header.version}; this one reads up to {VERSION}). "
             "Update Formline to open it."
         )
-    return _decode(content, Index)
+    return _decode(content, Summary)
 
 
 def unpack(content: bytes, read_part: Callable[[str], bytes]) -> Analysis:
@@ -109,17 +111,43 @@ def unpack(content: bytes, read_part: Callable[[str], bytes]) -> Analysis:
             raise InputError(_DAMAGED)
         return held
 
-    index, dataset = read_index(content), None
-    if data := index.data:
-        files = tuple(SourceFile(file.name, checked(file.part)) for file in data.files)
-        dataset = Dataset(name=data.name, files=files, preparation=data.preparation, simulated=data.simulated)
+    read_index(content)
+    index = _decode(content, _Index)
     cards = tuple(_decode(checked(part), Card) for part in index.cards)
     if len({card.id for card in cards}) < len(cards):
         raise InputError(_DAMAGED)
     for card in cards:
         if card.chart:
             _check_chart(card)
-    return Analysis(dataset, index.season, index.kept, index.race, index.view, index.title, cards)
+    try:
+        data, race = _data_and_race(index, checked)
+    except InputError:
+        raise
+    except (ValueError, msgspec.ValidationError, msgspec.DecodeError, pa.ArrowException) as error:
+        raise InputError(f"{_DAMAGED} ({error})") from error
+    return Analysis(
+        data=data,
+        season=index.season,
+        kept=index.kept,
+        race=race,
+        view=index.view,
+        title=index.title,
+        cards=cards,
+        proposed=index.proposed,
+    )
+
+
+def _data_and_race(index: _Index, read_part: Callable[[str], bytes]) -> tuple[Dataset | None, RaceSpecification | None]:
+    data, race = None, index.race
+    if index.version == 1:
+        from modelling.saving.version_1 import migration
+
+        race = migration.race(race)
+        if index.data is not None:
+            data = migration.dataset(msgspec.convert(index.data, migration.Data), read_part)
+    elif index.data is not None:
+        data = restored(msgspec.convert(index.data, StoredData), read_part)
+    return data, None if race is None else msgspec.convert(race, RaceSpecification)
 
 
 def analysis_bytes(analysis: Analysis) -> bytes:

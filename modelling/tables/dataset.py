@@ -1,102 +1,222 @@
-"""Files and the choices made about them, from which the table and its receipt follow."""
+"""Named tables as they were read, an ordered list of steps, and what the columns of each result mean."""
 
 import hashlib
-from copy import copy
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError, require_columns
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
-from modelling.tables.cells import Grid
-from modelling.tables.columns import stacked
-from modelling.tables.edits import filtered, with_column
-from modelling.tables.files import grids_of
-from modelling.tables.football import by_team
-from modelling.tables.football_files import is_football_file, with_predictors
-from modelling.tables.layout import find_table
-from modelling.tables.preparation import Ambiguous
-from modelling.tables.preparation import Preparation as Preparation
-from modelling.tables.preparation import SourceFile as SourceFile
-from modelling.tables.receipt import Log, Receipt
+from modelling.tables.carried_roles import carried
+from modelling.tables.loading import read_files
+from modelling.tables.log import Log
+from modelling.tables.options import Ambiguous, Reading, SourceFile
+from modelling.tables.receipt import Receipt, Stage
+from modelling.tables.steps import Age, AnyStep, Join, Retype
+from modelling.tables.steps.step import Setting
+from modelling.tables.stored import Table
+from modelling.tables.units import units_of, with_units
+from modelling.wording.phrases import quoted
 
 
-@dataclass(frozen=True)
+class Events(NamedTuple):
+    table: pd.DataFrame
+    roles: Roles
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
-    """Nothing is read until `table` or `receipt` is asked for, which raises `InputError` if it cannot be."""
+    """Each change gives a new dataset, or raises `InputError` and leaves this one as it was."""
 
     name: str
-    files: tuple[SourceFile, ...]
-    preparation: Preparation = field(default_factory=Preparation)
+    read: tuple[Table, ...]
+    main: str  # the table that the pages analyse
+    meanings: Mapping[str, Roles] = field(repr=False)  # of each table, after the steps
+    stages: tuple[Stage, ...] = field(default=(), repr=False)  # each step, with what it made
+    files: tuple[SourceFile, ...] = ()  # read again only when the user changes how, or adds to them
+    reading: Reading = field(default_factory=Reading)
     simulated: bool = False
-    told: Roles | None = None  # the roles as the user last corrected them
+
+    @classmethod
+    def from_tables(cls, name: str, read: Sequence[Table], **more: Any) -> "Dataset":
+        """With proposed roles. The main table is one of matches if there is one, and otherwise the longest."""
+        meanings = {table.name: propose_roles(table.frame) for table in read}
+
+        def claim(table: Table) -> tuple[bool, bool, int]:
+            return meanings[table.name].has_matches, meanings[table.name].row != "event", len(table.frame)
+
+        return cls(name=name, read=tuple(read), main=max(read, key=claim).name, meanings=meanings, **more)
+
+    @classmethod
+    def of(cls, name: str, table: pd.DataFrame, simulated: bool = False, **others: pd.DataFrame) -> "Dataset":
+        """From tables that are already in memory."""
+        frames = {"table": table, **others}
+        read = [Table(key, with_units(frame.reset_index(drop=True), units_of(frame))) for key, frame in frames.items()]
+        return cls.from_tables(name, read, simulated=simulated).with_main("table").with_ages()
+
+    @property
+    def steps(self) -> tuple[AnyStep, ...]:
+        return tuple(stage.step for stage in self.stages)
+
+    @property
+    def reshaping(self) -> list[type]:
+        """The kinds of step that have changed what a row of the main table is."""
+        return [type(step) for step in self.steps if step.reshapes and step.target == self.main]
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table by name, after the steps."""
+        return self.tables_before(len(self.stages))
+
+    def tables_before(self, place: int) -> dict[str, pd.DataFrame]:
+        """The tables as the step at this place, from 0, finds them."""
+        return _tables_after(self.read, self.stages[:place])
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.tables[self.main]
+
+    @property
+    def roles(self) -> Roles:
+        """What the columns of `table` mean."""
+        return self.meanings[self.main]
+
+    def roles_of(self, name: str) -> Roles:
+        return self.meanings[name]
+
+    @property
+    def events(self) -> Events | None:
+        """The table of events in matches, if there is one."""
+        names = [name for name, roles in self.meanings.items() if roles.row == "event"]
+        return Events(self.tables[names[0]], self.meanings[names[0]]) if names else None
 
     @cached_property
     def digest(self) -> str:
-        """Differs whenever the table could."""
-        parts = [[(file.name, file.digest) for file in self.files], self.preparation, self.told]
-        return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
+        """Differs whenever a table or its roles could."""
+        read = [(table.name, table.digest, table.units) for table in self.read]
+        meanings = {name: replace(roles, told=()) for name, roles in self.meanings.items()}
+        parts = [read, self.steps, self.main, meanings, self.reading.day_first, self.reading.decimal]
+        return hashlib.sha256(msgspec.json.encode(parts, enc_hook=np.generic.item, order="sorted")).hexdigest()
 
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        return self.receipt.table
-
-    @cached_property
-    def roles(self) -> Roles:
-        """What the columns of `table` mean."""
-        return propose_roles(self.table, self.told)
-
-    def with_roles(self, roles: Roles) -> "Dataset":
-        other = replace(self, told=roles)
-        vars(other)["receipt"] = self.receipt
-        return other
-
-    @cached_property
+    @property
     def receipt(self) -> Receipt:
-        table, read = self._read
-        log = Log(**{item.name: copy(getattr(read, item.name)) for item in fields(read)})
-        if self.preparation.drop_repeats:
-            repeated = table.duplicated()
-            log.left_out["repeating an earlier row"] += int(repeated.sum())
-            table = table[~repeated].reset_index(drop=True)
-        if self.preparation.per == "team":
-            log.rows_added, table = len(table), by_team(table)
-        elif self.preparation.per != "match":
-            raise InputError(f"A row cannot be per '{self.preparation.per}'. Choose 'match' or 'team'.")
-        for added in self.preparation.added:
-            table = with_column(table, added, log)
-        for rule in self.preparation.filters:
-            table = filtered(table, rule, log)
-        return Receipt(table, log)
-
-    def prepared(self, **changes: Any) -> "Dataset":
-        """The same files with some choices changed. Raises `InputError` at once if they give no table."""
-        other = replace(self, preparation=replace(self.preparation, **changes))
-        if "_read" in vars(self) and other.preparation.reading == self.preparation.reading:
-            vars(other)["_read"] = self._read
-        other.receipt  # noqa: B018
-        return other
+        return self.receipts[self.main]
 
     @cached_property
-    def _read(self) -> tuple[pd.DataFrame, Log]:
-        log = Log()
-        grids = [self._found(grid, log) for grid in grids_of(self.files, self.preparation, log)]
-        table = stacked(grids, self.preparation, log)
-        require_columns(table, [column for column, _ in self.preparation.types])
-        return with_predictors(table, log) if is_football_file(table.columns) else table, log
+    def receipts(self) -> dict[str, Receipt]:
+        logs = {table.name: table.log for table in self.read}
+        return {
+            name: Receipt(
+                table=table,
+                roles=self.meanings[name],
+                log=logs.get(name, Log()),
+                stages=tuple(stage for stage in self.stages if stage.step.target == name),
+            )
+            for name, table in self.tables.items()
+        }
 
-    def _found(self, grid: Grid, log: Log) -> Grid:
-        """The table in a grid. Where a workbook's fullest sheet holds none, its other sheets are offered."""
+    def with_roles(self, roles: Roles, name: str | None = None) -> "Dataset":
+        """With these roles for the main table, or the one named. Corrections get the rest proposed round them."""
+        name = self._known(name or self.main)
+        if roles.told:
+            roles = propose_roles(self.tables[name], roles)
+        return replace(self, meanings={**self.meanings, name: roles}).with_ages(since=self)
+
+    def with_ages(self, since: "Dataset | None" = None) -> "Dataset":
+        """With a step that works out ages, if the main table has a date of birth that it did not have `since`."""
+        if since and (since.roles.row, since.roles.born) == (self.roles.row, self.roles.born):
+            return self
+        step = Age.called_for(self.table, self.roles)
+        return self.with_step(step) if step else self
+
+    def with_main(self, name: str) -> "Dataset":
+        return replace(self, main=self._known(name))
+
+    def with_step(self, *steps: AnyStep) -> "Dataset":
+        """With more steps at the end."""
+        return self.with_steps([*self.steps, *steps])
+
+    def with_steps(self, steps: Sequence[AnyStep]) -> "Dataset":
+        """With this list of steps in place of the present one."""
+        return self.changed(steps=steps)
+
+    def changed(
+        self, steps: Sequence[AnyStep] | None = None, files: Sequence[SourceFile] | None = None, **choices: Any
+    ) -> "Dataset":
+        """With other steps, other files or other `Reading` choices. Only what has to be is done again."""
+        steps = self.steps if steps is None else steps
+        steps = [step.on_table(step.table or self.main) for step in steps]
+        files = self.files if files is None else tuple(files)
+        reading = replace(self.reading, **choices)
+        if self._types_in(steps) != self._types_in(self.steps):
+            reading = replace(reading, types=self._types_in(steps))
+
+        read, shared = self.read, 0
+        if files and (reading != self.reading or files != self.files):
+            read = tuple(read_files(files, reading))
+        else:
+            while shared < min(len(steps), len(self.stages)) and steps[shared] == self.steps[shared]:
+                shared += 1
+        stages = run_steps(read, steps[shared:], reading, done=self.stages[:shared])
+
+        tables, meanings = _tables_after(read, stages), {}
+        for name, table in tables.items():
+            earlier = self.meanings.get(name)
+            if earlier and table is self.tables[name]:
+                meanings[name] = earlier
+                continue
+            if earlier:
+                undone = [step for step in self.steps[shared:] if step.target == name]
+                earlier = carried(earlier, undone, done=[step for step in steps[shared:] if step.target == name])
+            meanings[name] = propose_roles(table, earlier)
+        main = self.main if self.main in tables else read[0].name
+        changed = replace(self, read=read, main=main, meanings=meanings, stages=stages, files=files, reading=reading)
+        return changed.with_ages(since=self) if steps and isinstance(steps[-1], Join) else changed
+
+    def _types_in(self, steps: Sequence[AnyStep]) -> tuple[tuple[str, str, str], ...]:
+        """The changes of type that come first for a file's own column.
+
+        The reader makes these from the cells as they were written, so that 1.10 or "DNF" can come back as a label.
+        """
+        untouched = {(table.name, column) for table in self.read for column in table.log.kinds}
+        types = []
+        for step in steps:
+            if isinstance(step, Retype) and (step.table, step.column) in untouched:
+                types.append((step.table, step.column, step.kind))
+            untouched -= {(step.table, column) for column in step.needs}
+        return tuple(types)
+
+    def _known(self, name: str) -> str:
+        if name not in self.tables:
+            raise InputError(f"There is no table '{name}'. Choose from {quoted(self.tables)}.")
+        return name
+
+
+def run_steps(
+    read: Sequence[Table], steps: Sequence[AnyStep], reading: Reading, done: Sequence[Stage] = ()
+) -> tuple[Stage, ...]:
+    """The stages that are `done`, and after them one for each step."""
+    stages = list(done)
+    for step in steps:
+        setting = Setting(tables=_tables_after(read, stages), reading=reading)
         try:
-            return find_table(grid, log)
+            before = setting.table(step.table)
+            require_columns(before, step.needs)
+            result = step.apply(before, setting)
         except InputError as error:
-            chosen = self.preparation.sheets
-            books = [book for book in log.sheets if grid.name.startswith(f"{book}, ") and book not in dict(chosen)]
-            if not books:
+            if isinstance(error, Ambiguous):
                 raise
-            answers = {f"Read {sheet}": {"sheets": (*chosen, (books[0], sheet))} for sheet in log.sheets[books[0]]}
-            raise Ambiguous(str(error), answers, "Or name another sheet with sheet=.") from error
+            raise InputError(f"Step {len(stages) + 1}, {step.describe(Roles())}: {error}") from error
+        table = with_units(result.table.reset_index(drop=True), units_of(before) | dict(result.units))
+        stages.append(Stage(step=step, rows_before=len(before), done=replace(result, table=table)))
+    return tuple(stages)
+
+
+def _tables_after(read: Sequence[Table], stages: Sequence[Stage]) -> dict[str, pd.DataFrame]:
+    return {table.name: table.frame for table in read} | {stage.step.target: stage.done.table for stage in stages}

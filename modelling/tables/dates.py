@@ -1,15 +1,14 @@
 """Dates in their usual spellings. Day and month are told apart from the whole column."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from modelling.cells import Cells, captured, distinct, first, matching, replaced
 from modelling.numerics import Floats
-from modelling.tables.cells import Cells, captured, distinct, first, matching, replaced
-from modelling.tables.preparation import Ambiguous
+from modelling.tables.options import Ambiguous
+from modelling.wording.figures import day_text
 
 Dates = NDArray[np.datetime64]
 
@@ -35,44 +34,41 @@ _CLOCK = (
 _NUMERIC = r"(?P<a>\d{4}|\d\d?)(?:[-/]|\. ?)(?P<b>\d\d?)(?:[-/]|\. ?)(?P<c>\d{4}|\d\d?)\.?" + _CLOCK
 
 
-def read_dates(cells: Cells, where: str, day_first: bool | None, as_numbers: bool = False) -> Dates:
+def read_dates(cells: Cells, where: str, day_first: bool | None, day_zero: str | None = None) -> Dates:
     """Each cell's date, on the clock of the place where it was written, or NaT.
 
     `day_first` settles a column that could be read either way, and None asks the user.
-    `as_numbers` also takes 20240131 and a spreadsheet's count of days.
+    With `day_zero`, 20240131 is also a date, and so is a spreadsheet's count of days since then.
     """
     written, codes = distinct(cells)
     texts = replaced(pc.utf8_lower(written), r"\pZ+", " ")
     named = matching(texts, r".*[a-zà-ÿ]{3}.*") & ~matching(texts, r"[\d\-/.]+[ t][\d:. ]+(utc|gmt)")
     if (named & matching(texts, r".*\d\D+\d.*")).any():
         texts = _without_names(texts)
-    if as_numbers:
+    if day_zero:
         texts = replaced(texts, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
     a, b, c, hour, minute, second = captured(texts, _NUMERIC)
+    # Three figures are a year, month and day in that order, or else end with the year.
     year_first = a >= 1000
     year = np.where(c >= 100, c, c + np.where(c >= 60, 1900, 2000))
     fixed = np.where(year_first, _dates(a, b, c), _dates(year, b, a))
     settled = year_first | (named & matching(texts, r"\d+-\d+-.*"))
     by_day, by_month = fixed, np.where(settled, fixed, _dates(year, a, b))
+    # The order that makes more of the column into real dates wins. Dates with dots are day first.
     lead = np.isnat(by_month).sum() - np.isnat(by_day).sum()
     differ = (by_day != by_month) & ~np.isnat(by_day) & ~np.isnat(by_month)
     if not lead and day_first is None and (differ & ~matching(texts, r"\d+\..*")).any():
         raise _question(first(written, differ), by_day[differ][0], by_month[differ][0], where)
     dates = by_day if lead > 0 or (not lead and day_first is not False) else by_month
-    hour = np.where(matching(texts, r".*\d ?[ap]m.*"), hour % 12 + 12 * matching(texts, r".*\d ?pm.*"), hour)
+    hour = np.where(matching(texts, r".*\d ?am.*"), hour % 12, hour)
+    hour = np.where(matching(texts, r".*\d ?pm.*"), hour % 12 + 12, hour)
     seconds = 3600 * np.nan_to_num(hour) + 60 * np.nan_to_num(minute) + np.nan_to_num(second)
     dates = dates + seconds.astype("timedelta64[s]")
-    if as_numbers:
+    if day_zero:
         (days,) = captured(texts, r"(?P<days>[1-6]\d{4}(?:\.\d+)?)")
-        counted = np.datetime64("1899-12-30") + (np.nan_to_num(days) * 86_400).round().astype("timedelta64[s]")
+        counted = np.datetime64(day_zero) + (np.nan_to_num(days) * 86_400).round().astype("timedelta64[s]")
         dates = np.where(np.isnan(days), dates, counted)
     return dates.astype("datetime64[us]")[codes]
-
-
-def spelt_out(day: Any) -> str:
-    """ "5 August 2005"."""
-    date = pd.Timestamp(day)
-    return f"{date.day} {date:%B %Y}"
 
 
 def _without_names(texts: Cells) -> Cells:
@@ -87,14 +83,13 @@ def _without_names(texts: Cells) -> Cells:
 
 
 def _dates(year: Floats, month: Floats, day: Floats) -> Dates:
-    real = (year >= 1700) & (year <= 2200) & (month >= 1) & (month <= 12) & (day >= 1)
-    months = np.where(real, 12 * (year - 1970) + month - 1, 0).astype(int).astype("datetime64[M]")
-    dates = months + np.where(real, day - 1, 0).astype(int).astype("timedelta64[D]")
-    return np.where(real & (dates.astype("datetime64[M]") == months), dates, np.datetime64("NaT", "D"))
+    real = (year >= 1700) & (year <= 2200) & (month >= 1) & (month <= 12) & (day <= 31)
+    digits = np.where(real, 10_000 * year + 100 * month + day, 0).astype(int).astype(str)
+    return pd.to_datetime(digits, format="%Y%m%d", errors="coerce").to_numpy("datetime64[D]")
 
 
 def _question(example: str, by_day: np.datetime64, by_month: np.datetime64, where: str) -> Ambiguous:
-    one, other = spelt_out(by_day), spelt_out(by_month)
+    one, other = day_text(pd.Timestamp(by_day)), day_text(pd.Timestamp(by_month))
     return Ambiguous(
         f"In {where}, '{example}' could mean {one} or {other}, and no other date there settles it.",
         {f"It means {one}": {"day_first": True}, f"It means {other}": {"day_first": False}},

@@ -1,5 +1,6 @@
 """CSV and its relatives, as a grid of cells."""
 
+import codecs
 import csv
 import io
 import re
@@ -14,26 +15,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
+from modelling.cells import Cells, cells_of, each
 from modelling.errors import InputError
 from modelling.tables import limits
-from modelling.tables.cells import Cells, Grid, cells_of, each
+from modelling.tables.grid import Grid
+from modelling.tables.log import FileRead, Log
 from modelling.tables.prose import with_prose_quoted
-from modelling.tables.receipt import Log
+from modelling.wording.phrases import quoted
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SEPARATORS = "\t;|,"  # a tie goes to the one least likely to be part of a value
 _MARKUP = re.compile(r"(?i)\s*(?:(<!doctype|<html|<\?xml|<head|<body|<table)|\{\s*\"|\[\s*[{\[])")
 
 
-def read_delimited(name: str, content: bytes, log: Log) -> Grid:
-    """Every row of the file, titles and all, padded to the longest."""
-    examined = 10_000 if content.isascii() else len(content)
-    encoding = chardet.detect(content, max_bytes=examined, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
+def read_delimited(name: str, content: bytes, encoding: str | None = None) -> Grid:
+    """Every row of the file, titles and all, padded to the longest. By default the text is UTF or Western."""
+    used = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if used is None:
         raise InputError(f"'{name}' is not text or any kind of table that Formline knows. Save it as CSV or Excel.")
-    data = content if encoding in ("ascii", "utf-8") else content.decode(encoding, errors="replace").encode()
-    if encoding.startswith("Windows") and len(data) > len(content):
-        log.notes.append(f"'{name}' is read as {encoding} text. If accents look wrong, save it as CSV UTF-8.")
+    data = content if used == "ascii" else content.decode(used, errors="replace").encode()
+    log = Log()
     start = data[:1_000_000].decode(errors="ignore")
     if not start.strip():
         raise InputError(f"'{name}' is empty. Check that it was saved with its data.")
@@ -43,7 +44,9 @@ def read_delimited(name: str, content: bytes, log: Log) -> Grid:
     separator, width = _dialect(name, start)
     data = with_prose_quoted(data, separator, width)
     ended = data.endswith((b"\n", b"\r"))
-    lines = _count(data, "\n" if "\n" in start else "\r") + (not ended)
+    lines = data.count(b"\n" if "\n" in start else b"\r")
+    if not ended:
+        lines += 1
     limits.check_shape(lines - 1, width, f"'{name}'")
     if f'{separator} "' in start:  # Arrow takes a quotation mark as one only right after the separator
         data = re.sub(f'([{separator}]) +"'.encode(), rb'\1"', data)
@@ -53,13 +56,21 @@ def read_delimited(name: str, content: bytes, log: Log) -> Grid:
         columns = _ragged(name, data, separator, width, ended, log)
     if len(columns[0]) < lines:
         _check_quotes(name, columns, separator, width)
-    return Grid(name, columns, decimal=None if separator == ";" else ".")
+    about = FileRead(name, encoding=codecs.lookup(used).name)
+    if not data.isascii() and (encoding or about.encoding == "cp1252"):
+        about.accented = _accented(columns)
+    if about.accented and not encoding:
+        log.warnings.append(
+            f"'{name}' is not Unicode, and is read as Western European text: {quoted(about.accented, 3)}. "
+            "If that looks wrong, choose another encoding."
+        )
+    return Grid(about, columns, separator=separator, file=name, log=log)
 
 
-def _count(data: bytes, character: str) -> int:
-    """Several times faster than `bytes.count`."""
-    text, block = np.frombuffer(data, np.uint8), 1 << 18
-    return sum(int(np.count_nonzero(text[at : at + block] == ord(character))) for at in range(0, len(text), block))
+def _accented(columns: list[Cells]) -> list[str]:
+    """A few cells that another encoding would spell differently."""
+    found = (cells.filter(pc.match_substring_regex(cells, r"[^\x00-\x7f\xa0]")).unique()[:3] for cells in columns)
+    return [text[:30] for cells in found for text in cells.to_pylist()][:3]
 
 
 def _dialect(name: str, start: str) -> tuple[str, int]:

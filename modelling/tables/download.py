@@ -17,9 +17,11 @@ from modelling.errors import InputError
 from modelling.labels import season_label, season_start
 from modelling.numerics import Progress
 from modelling.tables import limits
-from modelling.tables.dataset import Dataset, SourceFile
-from modelling.tables.football import is_matches
-from modelling.tables.football_files import LEAGUES
+from modelling.tables.dataset import Dataset
+from modelling.tables.football_files import LEAGUES, is_football_file
+from modelling.tables.loading import read_files
+from modelling.tables.options import Reading, SourceFile
+from modelling.tables.reading import dataset_of
 from modelling.wording.phrases import listed, quoted
 
 PAPER_LEAGUES = ("Bundesliga", "Serie A")
@@ -33,7 +35,8 @@ _FRESH_FOR = 6 * 3600
 
 def seasons_on_offer() -> list[str]:
     today = date.today()
-    return [season_label(year) for year in range(1993, today.year + (today.month >= 8))]
+    last = today.year if today.month >= 8 else today.year - 1
+    return [season_label(year) for year in range(1993, last + 1)]
 
 
 def download(
@@ -52,7 +55,7 @@ def download(
             progress(done / len(wanted), f"Downloading {league} {season}")
         files.append(_season_file(league, season, timeout))
     span = seasons[0] if len(seasons) == 1 else f"{min(seasons)} to {max(seasons)}"
-    return Dataset(f"{listed(leagues)}, {span} (football-data.co.uk)", tuple(files))
+    return dataset_of(files, name=f"{listed(leagues)}, {span} (football-data.co.uk)")
 
 
 def _season_file(league: str, season: str, timeout: float) -> SourceFile:
@@ -70,7 +73,7 @@ def _season_file(league: str, season: str, timeout: float) -> SourceFile:
             f"A web page came back instead of {league} {season}. The site may be down, or your network may want "
             "you to sign in. Try again later, or save the file from a browser and upload it."
         )
-    if not is_matches(Dataset(file.name, (file,)).table):
+    if not _holds_results(file):
         raise InputError(f"What came back for {league} {season} is not a list of results. Try again later.")
     with suppress(OSError):  # without a cache, the file is only fetched again
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -78,6 +81,13 @@ def _season_file(league: str, season: str, timeout: float) -> SourceFile:
             partial.write(file.content)
         os.replace(partial.name, path)
     return file
+
+
+def _holds_results(file: SourceFile) -> bool:
+    try:
+        return is_football_file(read_files([file], Reading())[0].frame.columns)
+    except InputError:
+        return False
 
 
 def _fetch(url: str, what: str, timeout: float) -> bytes:

@@ -1,14 +1,17 @@
-"""Any table of matches with home and away teams and scores, from each team's side."""
+"""A table of matches from each team's side, and the checks that football's own columns allow."""
 
 import re
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
+from modelling.roles.meaning import Roles, Score
+from modelling.roles.proposal import propose_roles
+from modelling.roles.venues import home_side
+from modelling.tables.units import units_of, with_units
 
-_TEAMS = ("{side}team", "{side}", "{side}name", "team{side}", "{side}club", "{side}side")
-_SCORES = ("{side}goals", "{side}score", "{side}points", "{side}pts", "goals{side}", "score{side}", "ft{s}g", "{s}g")
 _PAIRS = {
     "half_time_goals": ("hthg", "htag"),
     "shots": ("HS", "AS"),
@@ -18,6 +21,12 @@ _PAIRS = {
     "yellow_cards": ("HY", "AY"),
     "red_cards": ("HR", "AR"),
 }
+_AT_MOST = (
+    ("hthg", "home_goals", "more home goals at half-time than at the end"),
+    ("htag", "away_goals", "more away goals at half-time than at the end"),
+    ("HST", "HS", "more home shots on target than shots"),
+    ("AST", "AS", "more away shots on target than shots"),
+)
 
 
 def squeezed(column: object) -> str:
@@ -26,55 +35,64 @@ def squeezed(column: object) -> str:
 
 
 def is_matches(table: pd.DataFrame) -> bool:
-    """Whether each row is a match, with a home and an away team and their scores."""
-    return _sides(table) is not None
+    """Whether each row is a match, with two teams and their scores."""
+    roles = propose_roles(table)
+    return roles.row == "match" and roles.has_matches
 
 
-def by_team(matches: pd.DataFrame) -> pd.DataFrame:
+def sides_of(roles: Roles) -> tuple[str, str, Score, Score]:
+    """The columns of a match's two teams, and their scores."""
+    if roles.row != "match" or not (roles.who and roles.against and roles.score and roles.score_against):
+        raise InputError(
+            "A row for each team needs home and away teams and scores. Point them out on the Data page, "
+            "or name those columns home_team, away_team, home_goals and away_goals."
+        )
+    return roles.who, roles.against, roles.score, roles.score_against
+
+
+def by_team(matches: pd.DataFrame, roles: Roles | None = None, scored: str = "goals") -> pd.DataFrame:
     """Two rows a match, the home team's first: `team`, `opponent`, `home`, `goals` and `goals_against`.
 
     Other home and away figures become the team's own and `..._against`. The match's columns stay as they
     are; one whose name is needed, such as the total `goals`, gets `match_` before it.
     """
-    sides = _sides(matches)
-    if sides is None:
-        raise InputError(
-            "A row for each team needs home and away teams and scores. "
-            "Name those columns home_team, away_team, home_goals and away_goals."
-        )
-    teams, scores = sides
-    pairs = {"goals": scores} | {name: pair for name, pair in _PAIRS.items() if set(pair) <= set(matches.columns)}
+    roles = roles or propose_roles(matches)
+    home, away, *scores = sides_of(roles)
+    plain = [score.columns[0] for score in scores if score == Score(score.columns[:1])]
+    columns = {name: pair for name, pair in _PAIRS.items() if set(pair) <= set(matches.columns)}
     for name in matches.columns:
         stem = str(name).removeprefix("home_")
-        if stem != name and f"away_{stem}" in matches.columns and name not in (teams[0], scores[0]):
-            pairs[f"team_{stem}" if stem in matches.columns or stem in pairs else stem] = (name, f"away_{stem}")
+        if stem != name and f"away_{stem}" in matches.columns and name not in (home, *plain):
+            taken = stem in matches.columns or stem in columns or stem in (scored, "team", "opponent", "home")
+            columns[f"team_{stem}" if taken else stem] = (name, f"away_{stem}")
     size = len(matches)
-    order = np.arange(2 * size).reshape(2, size).T.ravel()
+    rows, sides = np.divmod(np.arange(2 * size), 2)
 
-    def interleaved(first: str, second: str) -> pd.Series:
-        return pd.concat([matches[first], matches[second]]).take(order).reset_index(drop=True)
+    def interleaved(first: pd.Series, second: pd.Series) -> pd.Series:
+        return pd.concat([first, second]).take(sides * size + rows).reset_index(drop=True)
 
-    own = {"team": interleaved(*teams), "opponent": interleaved(*teams[::-1]), "home": pd.Series(np.tile([1, 0], size))}
-    for name, pair in pairs.items():
-        own |= {name: interleaved(*pair), f"{name}_against": interleaved(*pair[::-1])}
-    shared = matches.drop(columns=[*teams, *scores]).take(order % max(size, 1)).reset_index(drop=True)
+    at_home = home_side(matches, roles)
+    own = {
+        "team": interleaved(matches[home], matches[away]),
+        "opponent": interleaved(matches[away], matches[home]),
+        "home": interleaved(at_home > 0, at_home < 0).astype(int),
+    }
+    pairs = {scored: [matches[name] for name in plain] if len(plain) == 2 else [score.of(matches) for score in scores]}
+    pairs |= {name: [matches[column] for column in pair] for name, pair in columns.items()}
+    for name, (first, second) in pairs.items():
+        own |= {name: interleaved(first, second), f"{name}_against": interleaved(second, first)}
+
+    shared = matches.drop(columns=[home, away, *plain]).take(rows).reset_index(drop=True)
     shared = shared.rename(columns={name: f"match_{name}" for name in own})
     leading = [name for name in shared.columns if name in ("league", "season", "date")]
-    return pd.concat([shared[leading], pd.DataFrame(own), shared.drop(columns=leading)], axis=1)
+    teams = pd.concat([shared[leading], pd.DataFrame(own), shared.drop(columns=leading)], axis=1)
+    return with_units(teams, units_of(matches))
 
 
-def _sides(table: pd.DataFrame) -> tuple[tuple[str, str], tuple[str, str]] | None:
-    """The home and away columns of the teams, and of the scores."""
-    names = {squeezed(name): name for name in reversed(table.columns)}
-    if "opponent" in names:
-        return None
-
-    def find(patterns: tuple[str, ...], numeric: bool) -> tuple[str, str] | None:
-        for pattern in patterns:
-            home, away = (names.get(pattern.format(side=side, s=side[0])) for side in ("home", "away"))
-            if home and away and (not numeric or all(table[name].dtype.kind in "iuf" for name in (home, away))):
-                return home, away
-        return None
-
-    teams, scores = find(_TEAMS, numeric=False), find(_SCORES, numeric=True)
-    return (teams, scores) if teams and scores else None
+def impossible_in_football(numbers: Mapping[str, pd.Series]) -> Iterator[tuple[pd.Series, str]]:
+    """The rows with each fault, in a table that has football-data.co.uk's columns."""
+    for part, whole, fault in _AT_MOST:
+        if part in numbers and whole in numbers:
+            yield numbers[part] > numbers[whole], fault
+    if {"sa", "hthg"} <= set(numbers) and "HST" not in numbers and numbers["sa"].median() < 1:
+        yield (numbers["sa"] < 0) | (numbers["sa"] > 1), "a shooting accuracy ('sa') outside 0 to 1"

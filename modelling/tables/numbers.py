@@ -6,9 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from modelling.cells import Cells, Mask, distinct, filled, first, floats, matching, offsets, raw_bytes, replaced
 from modelling.numerics import Floats
-from modelling.tables.cells import Cells, Mask, distinct, filled, first, floats, matching, offsets, raw_bytes, replaced
-from modelling.tables.preparation import Ambiguous
+from modelling.tables.options import Ambiguous
+
+TRUTH = {"(?i:true|wahr|vrai|verdadero|vero)": "1", "(?i:false|falsch|faux|falso)": "0"}
+"""As spreadsheets write TRUE and FALSE into a text file."""
 
 _POINT = r"[-+]?((\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+)(\.\d*)?|\.\d+)([eE][-+]?\d+)?"
 _COMMA = r"[-+]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?"
@@ -29,13 +32,10 @@ def read_numbers(cells: Cells, where: str, point: str | None = ".", comma: str |
     with suppress(pa.ArrowInvalid):
         if point == ".":
             return _finite(floats(cells))
-        text = raw_bytes(cells)
-        commas = text == ord(",")
-        if not (text == ord(".")).any() and (comma == "," or not commas.any()):
-            pointed = text + commas.view(np.uint8) * np.uint8(ord(".") - ord(","))
-            starts = offsets(cells)
-            buffers = pa.py_buffer(starts - starts[0]), pa.py_buffer(pointed)
-            return _finite(floats(pa.StringArray.from_buffers(len(cells), *buffers)))
+        if comma == "," and not _has(cells, "."):
+            return _finite(floats(pc.replace_substring(cells, ",", ".")))
+        if not _has(cells, ".") and not _has(cells, ","):
+            return _finite(floats(cells))
     texts, codes = distinct(cells)
     bare, as_point, as_comma = _readings(texts)
     marks = _marks(as_point, as_comma)
@@ -52,8 +52,7 @@ def read_numbers(cells: Cells, where: str, point: str | None = ".", comma: str |
 
 def are_codes(cells: Cells) -> bool:
     """Whether these are digits that would lose something as numbers, such as 007 or a 17-digit ID."""
-    text = raw_bytes(cells)
-    if any((part == ord(mark)).any() for part in (text[:1000], text) for mark in ".,"):
+    if _has(cells, ".") or _has(cells, ","):
         return False
     lengths = np.diff(offsets(cells))
     if lengths.max() < 2:
@@ -61,6 +60,11 @@ def are_codes(cells: Cells) -> bool:
     padded = pc.starts_with(cells, "0").to_numpy(zero_copy_only=False) & (lengths > 1)
     odd = padded | (lengths > 15)
     return bool(odd.any() and matching(cells.filter(odd), r"\d+").any())
+
+
+def _has(cells: Cells, character: str) -> bool:
+    text = raw_bytes(cells)
+    return bool(ord(character) in text[:1000] or ord(character) in text)
 
 
 def _readings(texts: Cells) -> tuple[Cells, Mask, Mask]:
@@ -74,8 +78,7 @@ def _readings(texts: Cells) -> tuple[Cells, Mask, Mask]:
         (r"^\((.*)\)$", r"-\1"),
         (r"^([\d.,]+)-$", r"-\1"),
         (r"[\pZ'’](\d{3})\b", r"\1"),
-        (r"^(?i:true|wahr|vrai|verdadero|vero)$", "1"),
-        (r"^(?i:false|falsch|faux|falso)$", "0"),
+        *((f"^{words}$", figure) for words, figure in TRUTH.items()),
     ):
         bare = replaced(bare, pattern, replacement) if len(bare) else bare
     bare = pc.replace_with_mask(texts, pa.array(odd), bare)

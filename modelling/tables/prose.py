@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from modelling.tables.cells import NO_RESULT
+from modelling.cells import NO_RESULT
 
 _REACH = 20_000  # bytes from either end of a file
 _FIGURE = re.compile(rf"[-+\d.,:/%]+|{NO_RESULT}".encode())

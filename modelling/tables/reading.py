@@ -9,10 +9,13 @@ from typing import IO, Any
 import pandas as pd
 
 from modelling.errors import InputError
+from modelling.roles.meaning import Roles
 from modelling.tables import limits
 from modelling.tables.dataset import Dataset
-from modelling.tables.football import is_matches
-from modelling.tables.preparation import Preparation, SourceFile
+from modelling.tables.football import by_team, is_matches
+from modelling.tables.loading import read_files
+from modelling.tables.options import Reading, SourceFile
+from modelling.tables.receipt import Receipt
 from modelling.wording.phrases import counted
 
 File = str | os.PathLike[str] | IO[Any] | SourceFile
@@ -28,20 +31,38 @@ def read_table(
     types: Mapping[str, str] | None = None,
     day_first: bool | None = None,
     decimal: str | None = None,
+    header_row: int | None = None,
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """The files, stacked by column name, as the app reads them.
 
-    `types` gives a column the type "label", "number", "time" or "date". `day_first` and `decimal`
-    are used only where a file leaves the matter open.
+    `types` gives a column the type "label", "number", "time" or "date". `day_first` and `decimal` are used only
+    where a file leaves the matter open. `header_row` counts from 1, and 0 says that there is none. `encoding`, such
+    as "cp1250", is for text that is neither Unicode nor Western European.
     """
-    sheets = tuple(("", name) for name in ([sheet] if isinstance(sheet, str) else sheet))
-    return _table(files, Preparation(sheets, tuple((types or {}).items()), day_first, decimal))
+    reading = Reading(
+        sheets=tuple(("", name) for name in ([sheet] if isinstance(sheet, str) else sheet)),
+        encodings=() if encoding is None else (("", encoding),),
+        header_rows=() if header_row is None else (("", header_row),),
+        types=tuple(("", column, kind) for column, kind in (types or {}).items()),
+        day_first=day_first,
+        decimal=decimal,
+        stacking="all",
+    )
+    return _table(files, reading)
 
 
-def read_football(*files: File, per: str = "match") -> pd.DataFrame:
+def read_football(
+    *files: File, per: str = "match", day_first: bool | None = None, encoding: str | None = None
+) -> pd.DataFrame:
     """football-data.co.uk files with league, season and the paper's predictors, a row per "match" or per "team"."""
-    table = _table(files, Preparation(per=per))
-    if per == "match" and not is_matches(table):
+    if per not in ("match", "team"):
+        raise InputError(f"A row cannot be per '{per}'. Choose 'match' or 'team'.")
+    encodings = () if encoding is None else (("", encoding),)
+    table = _table(files, Reading(encodings=encodings, day_first=day_first, stacking="all"))
+    if per == "team":
+        return by_team(table)
+    if not is_matches(table):
         raise InputError(
             "These are not football results, which have the columns Date, HomeTeam, AwayTeam, FTHG and FTAG. "
             "Use read_table for other tables."
@@ -49,19 +70,33 @@ def read_football(*files: File, per: str = "match") -> pd.DataFrame:
     return table
 
 
-def dataset_of(files: Sequence[File]) -> Dataset:
-    """Paths or open files as a dataset, named after the first."""
-    sources = tuple(_source(file) for file in files)
-    name = sources[0].name if sources else ""
-    return Dataset(f"{name} and {counted(len(sources) - 1, 'other file')}" if len(sources) > 1 else name, sources)
+def dataset_of(files: Sequence[File], name: str = "", simulated: bool = False, **choices: Any) -> Dataset:
+    """Paths or open files as a dataset. `choices` are fields of `Reading`."""
+    sources, reading = source_files(files), Reading(**choices)
+    tables = read_files(sources, reading)
+    data = Dataset.from_tables(name or name_of(sources), tables, files=sources, reading=reading, simulated=simulated)
+    return data.with_ages()
 
 
-def _table(files: Sequence[File], preparation: Preparation) -> pd.DataFrame:
-    receipt = Dataset("", dataset_of(files).files, preparation).receipt
-    lost = any(rows for reason, rows in receipt.log.left_out.items() if reason != "empty")
-    for message in [*receipt.log.warnings, *([receipt.account] if lost else [])]:
+def source_files(files: Sequence[File]) -> tuple[SourceFile, ...]:
+    return tuple(_source(file) for file in files)
+
+
+def name_of(files: Sequence[SourceFile]) -> str:
+    if len(files) == 1:
+        return files[0].name
+    return f"{files[0].name} and {counted(len(files) - 1, 'other file')}"
+
+
+def _table(files: Sequence[File], reading: Reading) -> pd.DataFrame:
+    (table,) = read_files(source_files(files), reading)
+    receipt = Receipt(table=table.frame, roles=Roles(), log=table.log)
+    messages = [*table.log.warnings, *receipt.doubtful_times.values()]
+    if set(receipt.left_out) - {"empty"}:
+        messages.append(receipt.account)
+    for message in messages:
         warnings.warn(message, DataWarning, stacklevel=3)
-    return receipt.table
+    return table.frame
 
 
 def _source(file: File) -> SourceFile:

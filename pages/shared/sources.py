@@ -1,8 +1,9 @@
-"""The ways to bring data in. Whatever goes wrong, the data that was loaded stays loaded."""
+"""The ways to bring data in and to change it. Whatever goes wrong, the data that was loaded stays loaded."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -11,11 +12,19 @@ from modelling.tables import download
 from modelling.tables.dataset import Dataset
 from modelling.tables.files import SUFFIXES
 from modelling.tables.football_files import LEAGUES
-from modelling.tables.preparation import Ambiguous
-from modelling.tables.reading import dataset_of
+from modelling.tables.options import Ambiguous
+from modelling.tables.reading import dataset_of, name_of, source_files
 from modelling.tables.templates import TEMPLATES
 from pages.shared import state
 from pages.shared.widgets import plain, progress
+
+
+class _Trouble(NamedTuple):
+    """A change that could not be made, and the way to try it again with an answer."""
+
+    place: str
+    error: InputError
+    retry: Callable[..., None]
 
 
 def offer() -> None:
@@ -30,54 +39,76 @@ def offer() -> None:
             st.caption(plain(template.advice))
 
 
-def attempt(data: Dataset, then: Callable[[Dataset], None], key: str, **changes: Any) -> None:
-    """Hand the changed data to `then` and run the page again; or else say what is wrong, or ask what is meant."""
-    answers = st.session_state.setdefault(f"answers_{key}", {})
+def attempt(place: str, make: Callable[..., Dataset], then: Callable[[Dataset], None], **answers: Any) -> None:
+    """Hand what `make` gives to `then`. If it gives nothing, `show_trouble(place)` says why or asks what is meant."""
+    st.session_state.pop("trouble", None)
     try:
-        with st.spinner("Reading"):
-            ready = data.prepared(**{**changes, **answers})
-    except Ambiguous as doubt:
-        st.warning(plain(doubt.question), icon=":material/help:")
-        with st.container(horizontal=True):
-            for words, answer in doubt.answers.items():
-                st.button(plain(words), key=f"answer_{key}_{words}", on_click=answers.update, args=(answer,))
+        ready = make(**answers)
     except InputError as error:
-        answers.clear()
-        st.error(plain(error))
+        st.session_state["trouble"] = _Trouble(place, error, partial(attempt, place, make, then, **answers))
     else:
-        answers.clear()
         then(ready)
-        if not changes:  # new files, whose receipt may be out of sight at the top of the page
-            st.toast(f"Loaded {plain(ready.receipt.headline)}.")
-        st.rerun()
 
 
-def change(**changes: Any) -> None:
-    """Change the preparation of the loaded data, keeping the choices made on other pages."""
-    data = state.require_data()
+def show_trouble(place: str) -> None:
+    trouble = st.session_state.get("trouble")
+    if trouble is None or trouble.place != place:
+        return
+    del st.session_state["trouble"]
+    if not isinstance(trouble.error, Ambiguous):
+        st.error(plain(trouble.error))
+        return
+    st.warning(plain(trouble.error.question), icon=":material/help:")
+    with st.container(horizontal=True):
+        for words, answer in trouble.error.answers.items():
+            st.button(plain(words), key=f"answer_{words}", on_click=trouble.retry, kwargs=answer)
 
-    def keep(ready: Dataset) -> None:
-        same_rows = ready.preparation.per == data.preparation.per
-        state.update(data=ready, season=state.current().season if same_rows else None)
 
-    attempt(data, keep, "_".join(changes), **changes)
+def change(place: str, **changes: Any) -> None:
+    """Change the loaded data's steps or reading choices, as `Dataset.changed` takes them."""
+    attempt(place, partial(state.require_data().changed, **changes), keep)
+
+
+def keep(data: Dataset) -> None:
+    """Carry on with this data. The models stay, unless a row is now something else."""
+    before = state.require_data()
+    if data.main == before.main and data.reshaping == before.reshaping:
+        state.update(data=data)
+    else:
+        state.update(data=data, season=None, race=None)
 
 
 def _upload() -> None:
     held = state.current().data
-    adding = held and not held.simulated and st.toggle("Add to the files already loaded", key=state.key("adding"))
+    can_add = held is not None and not held.simulated
+    adding = can_add and st.toggle("Add to the files already loaded", key=state.key("adding"))
+    show_trouble("upload")
+    drops = st.session_state.setdefault("drops", 0)
     files = st.file_uploader(
-        "Results or split times as CSV, Excel, OpenDocument, Parquet or zip. Several files are stacked into one table.",
+        "Results as CSV, Excel, OpenDocument, Parquet or zip. Files of one kind are stacked, and others kept apart.",
         type=list(SUFFIXES),
         accept_multiple_files=True,
-        key=state.key("upload"),
+        key=f"upload_{drops}",
     )
-    key = "_".join(file.file_id for file in files)
-    if files and held and adding:
-        more = replace(dataset_of([*held.files, *files]), preparation=held.preparation)
-        attempt(more, lambda ready: state.adopt(replace(state.current(), data=ready)), key)
-    elif files:
-        attempt(dataset_of(files), state.start, key)
+    if not files:
+        return
+    st.session_state["drops"] += 1  # a new key empties the box, so that a refused file is not tried again
+    with st.spinner("Reading"):
+        if held and adding:
+            attempt("upload", partial(_with_more, held, files), partial(_loaded, keep))
+        else:
+            attempt("upload", partial(dataset_of, files), partial(_loaded, state.start))
+    st.rerun()
+
+
+def _with_more(held: Dataset, files: list[Any], **answers: Any) -> Dataset:
+    together = (*held.files, *source_files(files))
+    return replace(held.changed(files=together, **answers), name=name_of(together))
+
+
+def _loaded(then: Callable[[Dataset], None], data: Dataset) -> None:
+    then(data)
+    st.toast(f"Loaded {plain(data.receipt.headline)}.")  # the receipt may be out of sight at the top of the page
 
 
 def _download() -> None:
@@ -92,4 +123,5 @@ def _download() -> None:
         except InputError as error:
             st.error(plain(error))
         else:
-            attempt(data, state.start, "download")
+            _loaded(state.start, data)
+            st.rerun()

@@ -89,8 +89,8 @@ def test_a_foreign_file_is_refused(file):
 
 
 def test_a_newer_file_is_named_as_such_whatever_it_holds():
-    with pytest.raises(InputError, match=r"newer Formline \(format 2"):
-        open_analysis(zipped({"analysis.json": '{"format": "formline", "version": 2, "cards": {}}'}))
+    with pytest.raises(InputError, match=r"newer Formline \(format 3"):
+        open_analysis(zipped({"analysis.json": '{"format": "formline", "version": 3, "cards": {}}'}))
 
 
 def test_an_oversized_file_is_refused(analysis, monkeypatch):

@@ -9,16 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modelling import InputError, read_table
-from modelling.tables.dataset import Dataset, SourceFile
-from modelling.tables.preparation import Ambiguous, Preparation
-from modelling.tables.reading import DataWarning
-from modelling.tables.times import to_seconds
+from modelling.tables.options import Ambiguous, SourceFile
+from modelling.tables.reading import DataWarning, dataset_of
+from modelling.times import to_seconds
 
 
 def column(cells, separator=";", **choices):
     """The receipt for a table whose column x holds these cells."""
     content = "\n".join([f"who{separator}x", *(f"p{i}{separator}{cell}" for i, cell in enumerate(cells))]) + "\n"
-    return Dataset("", (SourceFile("a.csv", content.encode()),), Preparation(**choices)).receipt
+    return dataset_of([SourceFile("a.csv", content.encode())], **choices).receipt
 
 
 @pytest.mark.parametrize(
@@ -72,7 +71,7 @@ def test_a_stray_word_is_named_and_the_column_stays_numbers():
     cells = ["1", "2", "tbc", "4", "5"]
     assert column(cells).table.x.sum() == 12
     assert "'tbc'" in column(cells).warnings[0]
-    assert column(cells, types=(("x", "label"),)).table.x.tolist() == cells
+    assert column(cells, types=(("", "x", "label"),)).table.x.tolist() == cells
     assert "read as labels" in column(["1", "2", "tbc"]).warnings[0]
     with pytest.warns(DataWarning, match="tbc"):
         read_table(io.StringIO("a,b\nx,1\ny,2\nz,tbc\nw,4\nv,5\n"))
@@ -105,7 +104,7 @@ def test_a_date_keeps_its_own_clock():
 
 
 def test_dates_as_numbers_need_the_name_or_the_type():
-    assert column(["38577", "20050813"], types=(("x", "date"),)).table.x.tolist() == [pd.Timestamp(2005, 8, 13)] * 2
+    assert column(["38577", "20050813"], types=(("", "x", "date"),)).table.x.tolist() == [pd.Timestamp(2005, 8, 13)] * 2
     assert column(["38577"]).table.x[0] == 38577
 
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from modelling import InputError, read_table
-from modelling.tables.dataset import Dataset, SourceFile
 from modelling.tables.limits import LIMITS
-from modelling.tables.preparation import Ambiguous
+from modelling.tables.options import Ambiguous, SourceFile
+from modelling.tables.reading import dataset_of
 from tests.tables.test_saved_forms import binary, zipped
 
 TABLE = pd.DataFrame({"team": [f"Team {i}" for i in range(40)], "goals": range(40), "sa": 0.25})
@@ -23,8 +23,8 @@ PACKED = {
 }
 
 
-def dataset(*contents):
-    return Dataset("", tuple(SourceFile(f"{i}.csv", content) for i, content in enumerate(contents)))
+def dataset(*contents, **choices):
+    return dataset_of([SourceFile(f"{i}.csv", content) for i, content in enumerate(contents)], **choices)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def dataset(*contents):
 )
 def test_a_bad_file_is_refused_with_its_cause(content, cause):
     with pytest.raises(InputError, match=cause):
-        dataset(content).prepared()
+        dataset(content)
 
 
 def test_a_row_short_of_a_value_is_named():
@@ -67,7 +67,7 @@ def test_a_missing_file_and_an_unrelated_one_are_named(tmp_path):
     with pytest.raises(InputError, match=r"gone\.csv"):
         read_table(tmp_path / "gone.csv")
     with pytest.raises(InputError, match="shares no column"):
-        dataset(CSV, b"crew,time\nGBR,1.5\n").prepared()
+        dataset(CSV, b"crew,time\nGBR,1.5\n", stacking="all")
 
 
 @pytest.mark.parametrize("content", [CSV, *PACKED.values()], ids=["csv", *PACKED])
@@ -75,21 +75,21 @@ def test_a_missing_file_and_an_unrelated_one_are_named(tmp_path):
 def test_limits(monkeypatch, content, limit, most):
     monkeypatch.setitem(LIMITS, limit, most)
     with pytest.raises(InputError, match=f"more than {most} {limit}"):
-        dataset(content).prepared()
+        dataset(content)
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, lambda content: zipped(**{"a.csv": content})])
 def test_the_limit_on_bytes_holds_after_unpacking(monkeypatch, pack):
     monkeypatch.setitem(LIMITS, "bytes", 50_000)
     with pytest.raises(InputError, match="once unpacked"):
-        dataset(pack(CSV * 200)).prepared()
+        dataset(pack(CSV * 200))
 
 
 def test_a_cell_in_a_far_corner_is_refused_before_the_sheet_is_built():
     book, file = openpyxl.Workbook(), io.BytesIO()
     book.active["A1"], book.active["ZZ1000000"] = "team", "x"
     book.save(file)
-    with pytest.raises(InputError, match="cells"):
+    with pytest.raises(InputError, match="ZZ1000000"):
         read_table(file)
 
 
@@ -99,8 +99,8 @@ def test_other_sheets_are_offered_when_the_fullest_holds_no_table():
         pd.DataFrame({"Notes": ["a"] * 500}).to_excel(book, sheet_name="Notes", index=False)
         TABLE.to_excel(book, sheet_name="Results", index=False)
     with pytest.raises(Ambiguous) as doubt:
-        dataset(file.getvalue()).prepared()
-    pd.testing.assert_frame_equal(dataset(file.getvalue()).prepared(**doubt.value.answers["Read Results"]).table, TABLE)
+        dataset(file.getvalue())
+    pd.testing.assert_frame_equal(dataset(file.getvalue(), **doubt.value.answers["Read Results"]).table, TABLE)
     pd.testing.assert_frame_equal(read_table(file, sheet="Results"), TABLE)
 
 

@@ -1,32 +1,26 @@
 """A first look at a table. Each result is small however long the table is."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
+from modelling.charts.axes import measure_axis
 from modelling.charts.theme import BLUE, GRID, escaped, figure
 from modelling.findings import Finding
 from modelling.labels import in_order, labels_of, season_start
-from modelling.tables.dates import spelt_out
-from modelling.tables.football import is_matches
+from modelling.roles.meaning import Roles
+from modelling.wording.figures import day_text
+from modelling.wording.measures import Measure
 from modelling.wording.phrases import counted
 
 _BARS = 12
 _CHOICES = 2_000
 
 
-def holds_races(table: pd.DataFrame) -> bool:
-    """Whether the column names speak of races and their stages, and not of matches and seasons."""
-    names = [str(name).lower() for name in table.columns]
-    staged = sum(bool(re.search(r"\d ?k?m\b|(split|lap|stage)[ _]?\d|^\d{2,5}$", name)) for name in names)
-    return not is_matches(table) and (staged > 1 or ("season" not in names and bool({"race", "heat"} & set(names))))
-
-
-def first_to_show(table: pd.DataFrame) -> str:
-    """The column most worth a look: the goals, or else the last column of numbers."""
-    numbers = list(table.select_dtypes("number").columns)
-    return "goals" if "goals" in numbers else (numbers or list(table.columns))[-1]
+def first_to_show(table: pd.DataFrame, roles: Roles) -> str:
+    """The column most worth a look: the outcome, or else the last column of numbers."""
+    if roles.outcome in table.columns:
+        return str(roles.outcome)
+    return (list(table.select_dtypes("number").columns) or list(table.columns))[-1]
 
 
 def label_choices(column: pd.Series) -> list[str]:
@@ -34,7 +28,7 @@ def label_choices(column: pd.Series) -> list[str]:
     return in_order(column.value_counts().index[:_CHOICES])
 
 
-def distribution(table: pd.DataFrame, name: str) -> Finding:
+def distribution(table: pd.DataFrame, name: str, measure: Measure) -> Finding:
     """How a column's values are spread."""
     values = table[name].dropna()
     missing = len(table) - len(values)
@@ -47,12 +41,17 @@ def distribution(table: pd.DataFrame, name: str) -> Finding:
     if values.dtype.kind == "M":
         counts, edges = np.histogram(values.to_numpy("datetime64[D]").astype(int), bins=60)
         centres = np.datetime_as_string(edges[:-1].round().astype(int).astype("datetime64[D]"))
-        headline = f"{name} runs from {spelt_out(low)} to {spelt_out(high)}"
+        headline = f"{name} runs from {day_text(low)} to {day_text(high)}"
     else:
         centres, counts = _binned(values.to_numpy(float))
-        headline = f"{name} runs from {low:.6g} to {high:.6g}, with a median of {middle:.4g}"
+        low, middle, high = (_said(value, measure) for value in (low, middle, high))
+        headline = f"{name} runs from {low} to {high}, with a median of {middle}"
     bars = {"type": "bar", "x": centres.tolist(), "y": counts.tolist(), "marker": {"color": BLUE}}
-    across = {"title": {"text": escaped(name)}} | ({"tickvals": bars["x"]} if len(counts) <= _BARS else {})
+    across = {"title": {"text": escaped(name)}}
+    if measure.unit == "time" or measure.is_percentage:
+        across = measure_axis(measure, centres) | across
+    elif len(counts) <= _BARS:
+        across["tickvals"] = bars["x"]
     chart = figure(
         [{**bars, "hovertemplate": "%{x}: %{y:,} rows<extra></extra>"}],
         xaxis=across,
@@ -61,6 +60,10 @@ def distribution(table: pd.DataFrame, name: str) -> Finding:
         height=330,
     )
     return Finding(headline, chart, detail=detail)
+
+
+def _said(value: float, measure: Measure) -> str:
+    return measure.figure(value) if measure.unit == "time" or measure.is_percentage else f"{value:.7g}"
 
 
 def _binned(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

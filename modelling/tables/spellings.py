@@ -5,11 +5,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from modelling.labels import season_label, season_start
+from modelling.cells import NO_LABEL, Cells, cells_of, distinct, matching, replaced
+from modelling.labels import labels_of, season_label, season_start
 from modelling.tables import limits
-from modelling.tables.cells import NO_LABEL, Cells, cells_of, distinct, matching, replaced
 from modelling.tables.export import FORMULA_START
-from modelling.tables.receipt import Log
+from modelling.tables.log import Log
 
 
 def tidied(texts: Cells) -> Cells:
@@ -24,6 +24,11 @@ def keys(texts: Cells) -> Cells:
     """What stays the same between the spellings of a tidied label."""
     lower = pc.utf8_lower(pc.utf8_normalize(texts, "NFKC"))
     return pc.replace_substring(pc.replace_substring(lower, "ß", "ss"), "’", "'")
+
+
+def loose_names(names: list[str]) -> list[str]:
+    """Column names as they are compared between files, whatever their case and spacing."""
+    return [key.replace("_", " ") for key in keys(cells_of(names)).to_pylist()]
 
 
 def read_labels(cells: Cells, column: str, log: Log) -> pd.Series:
@@ -43,6 +48,28 @@ def read_labels(cells: Cells, column: str, log: Log) -> pd.Series:
     _warn_of_lost_zeros(texts, column, log)
     labels = texts.take(pa.array(commonest, mask=blank))
     return pd.Series(pd.array(labels.take(codes), dtype="str"))
+
+
+def seasons_from_codes(column: pd.Series) -> pd.Series | None:
+    """Seasons written as 9900, 0001 and 0102, or as 201819 or 20182019. None for any other column."""
+    if column.dtype.kind == "M" or not all(map(_season_of_code, labels_of(column[:20].dropna()))):
+        return None
+    labels = labels_of(column)
+    starts = {code: _season_of_code(code) for code in labels.dropna().unique()}
+    years = sorted(start for start in starts.values() if start)
+    # One code could be a year, and a few with no zeros in front could be anything.
+    fewest = 2 if min(map(len, starts), default=0) >= 4 else 4
+    if len(years) < max(len(starts), fewest) or 1 not in np.diff(years):
+        return None
+    return labels.map({code: season_label(start or 0) for code, start in starts.items()}).astype("str")
+
+
+def _season_of_code(code: str) -> int | None:
+    if not code.isdecimal() or len(code) > 8:
+        return None
+    digits = code.zfill(4)
+    split = 2 if len(digits) == 4 else 4
+    return season_start(f"{digits[:split]}/{digits[split:]}")
 
 
 def _seasons_as_one(texts: Cells) -> Cells:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,16 +21,6 @@ NO_RESULT = r"(?i:dnf|dns|dsq|dq|dnq|dnp|dna|nc|otl|exc|rel|ret|abd|lap|buw|wd|s
 NO_VALUE = rf"{NO_LABEL}|{NO_RESULT}|(?i:n\.?a\.?|n/a|nan|nat|none|null|missing)|[-–—?.]+"
 FIGURE = r"[-+−(]?[$€£]?\d*[.,]?\d[\d.,:/'’\-\pZ]*([eE][-+]?\d+)?\pZ?[%)€]?"
 """Looks like a number, a date or a time."""
-
-
-@dataclass
-class Grid:
-    """The cells of one file or sheet."""
-
-    name: str
-    columns: list[Cells]
-    decimal: str | None = "."  # what "1.234" has in this kind of file; None where that is open
-    header: list[str] = field(default_factory=list)  # empty until it has been found among the rows
 
 
 def each(job: Callable[[Item], Result], columns: Sequence[Item], rows: int) -> list[Result]:

@@ -1,0 +1,281 @@
+"""Stacks files by column name, and gives each column its type."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from modelling.cells import NO_RESULT, NO_VALUE, Cells, cells_of, each, matching, replaced, spread
+from modelling.errors import InputError
+from modelling.labels import labels_of, season_start
+from modelling.tables import limits
+from modelling.tables.dates import read_dates
+from modelling.tables.football_files import KICK_OFF, is_football_file, is_from_the_site
+from modelling.tables.grid import Grid
+from modelling.tables.log import FileRead, Log
+from modelling.tables.native import as_series, as_text, kind_given
+from modelling.tables.numbers import TRUTH, are_codes, decimal_marks, read_numbers
+from modelling.tables.options import KINDS, Reading
+from modelling.tables.spellings import loose_names, read_labels
+from modelling.tables.units import kind_of, units_of, with_units
+from modelling.times import CLOCK, read_times
+from modelling.wording.figures import clock
+from modelling.wording.phrases import counted, quoted
+
+_SAMPLE = 1_000
+_SCORE = r"\d+:\d"  # 2:1, which no clock shows
+_ADDED_TIME = r"\d+'?\pZ?\+\pZ?\d+'?"  # the minute 45+2
+_ANNOTATED = r"[=T]?(\d[\d:.,]*\d|\d)\pZ?(?:\pL{1,2}|[=*#†]+)?"  # 10.05w, 1:59.8h, =3, 2nd
+# Nothing in the cells tells heat 1.10 from a gap of 1.10, or the date 38577 from a crowd.
+_ID_NAME = re.compile(r"(?i)^(race|heat|event|match|bib)$|(^|[^a-z])(id|no|nr|code)\.?$")
+_DATE_NAME = re.compile(r"(?i)(^|[^a-z])(date|datum|fecha)([^a-z]|$)")
+_DAY_ZERO, _DAY_ZERO_1904 = "1899-12-30", "1904-01-01"
+
+
+@dataclass
+class Source:
+    """One file, with what it shows of its own way of writing numbers and dates."""
+
+    grid: Grid
+    reading: Reading
+
+    @property
+    def decimal(self) -> str | None:
+        """What "1.234" has in this kind of file, or None where both marks are in use."""
+        return None if self.grid.separator in (";", "\t") else "."
+
+    @property
+    def day_first(self) -> bool | None:
+        return True if is_from_the_site(self.grid.header) else self.reading.day_first
+
+    @cached_property
+    def marks(self) -> tuple[str | None, str | None]:
+        """The decimal mark in this file's "1.234" and in its "1,234", or None if only the user can say."""
+        seen = decimal_marks(pa.concat_arrays([as_text(cells[:200], "number") for cells in self.grid.columns]))
+        sure = next(iter(seen)) if len(seen) == 1 else self.reading.decimal
+        if self.decimal and seen == {","}:  # the file's kind says one thing and its cells another
+            return self.reading.decimal, sure
+        return sure or self.decimal, sure
+
+    def read(self, kind: str, cells: Cells, column: str) -> np.ndarray:
+        where = f"'{column}' of '{self.grid.name}'"
+        if kind == "date":
+            return read_dates(cells, where, self.day_first, _DAY_ZERO_1904 if self.grid.from_1904 else _DAY_ZERO)
+        return read_times(cells) if kind == "time" else read_numbers(cells, where, *self.marks)
+
+
+@dataclass
+class ColumnReader:
+    """Types one column, which comes in a piece from each file."""
+
+    name: str
+    pieces: list[tuple[Source, Cells]]
+    chosen: str | None  # the user's type
+    log: Log
+    unit: str = ""
+
+    def read(self) -> pd.Series:
+        if self.chosen not in (None, *KINDS):
+            raise InputError(f"'{self.chosen}' is not a type of column. Choose from {quoted(KINDS)}.")
+        held = [cells for _, cells in self.pieces if cells.type != pa.null()]
+        given = {kind_given(cells) for cells in held}
+        kind = self.chosen
+        if kind is None and "label" in given:
+            kind = "label"
+        if kind is None and len(given) == 1 and not _DATE_NAME.search(self.name):
+            kind = next(iter(given))
+        if kind is None:
+            kind = _guess(self.name, [as_text(cells, "number") for cells in held], self.log)
+        if given == {kind} and kind != "label":
+            self.log.kinds[self.name], self.unit = kind, kind
+            columns = (cells.cast(held[0].type) if cells.type == pa.null() else cells for _, cells in self.pieces)
+            return pd.concat([as_series(cells) for cells in columns], ignore_index=True)
+        return self._from_text(kind)
+
+    def _from_text(self, kind: str) -> pd.Series:
+        texts = [as_text(cells, kind) for _, cells in self.pieces]
+        cells = pa.concat_arrays(texts) if len(texts) > 1 else texts[0]
+        if kind == "label" or (kind == "number" and not self.chosen and are_codes(cells)):
+            self.log.kinds[self.name] = "label"
+            return read_labels(cells, self.name, self.log)
+        values = self._values(kind, texts)
+        strays = _strays(cells, values)
+        if len(strays) and not self.chosen and (better := self.kind_for_strays(kind, strays)):
+            return self._from_text(better)
+        if len(strays) and kind != "date" and self.has_annotations(strays):
+            bare = [replaced(piece, f"^{_ANNOTATED}$", r"\1") for piece in texts]
+            values = np.where(np.isnan(values), self._values(kind, bare), values)
+            strays = _strays(cells, values)
+        if self.chosen and len(strays) and np.isnan(values).all():
+            example = strays[0].as_py()[:40]
+            raise InputError(f"No cell in '{self.name}' holds a {KINDS[kind].lower()}: the first is '{example}'.")
+        self._report(kind, cells, cells.filter(np.isnan(values)), strays)
+        return pd.Series(_whole(values) if kind == "number" else values, copy=False)
+
+    def _values(self, kind: str, texts: list[Cells]) -> np.ndarray:
+        parts = [source.read(kind, cells, self.name) for (source, _), cells in zip(self.pieces, texts, strict=True)]
+        return np.concatenate(parts) if len(parts) > 1 else parts[0]
+
+    def kind_for_strays(self, kind: str, strays: Cells) -> str | None:
+        """The type that a few cells show the column to have, if it is not the one that the rest suggest."""
+        if kind == "number" and matching(strays, r"\d+:\d\d.*").any() and not np.isnan(read_times(strays)).any():
+            return "time"
+        if all(season_start(text) for text in strays.unique().to_pylist()):
+            return "label"  # 2008 and 2009/10, or seasons that Excel made dates of
+        return "label" if self.has_added_time(strays) else None
+
+    def has_added_time(self, strays: Cells) -> bool:
+        return bool(matching(strays, _ADDED_TIME).any())
+
+    def has_annotations(self, strays: Cells) -> bool:
+        marked = strays.filter(matching(strays, _ANNOTATED))
+        if len(marked):
+            examples = quoted(marked.unique()[:3].to_pylist())
+            self.log.warnings.append(
+                f"'{self.name}' has {counted(len(marked), 'figure')} with a letter or sign, now read without it: "
+                f"{examples}. Change the column's type to Label to keep them."
+            )
+        return len(marked) > 0
+
+    def _report(self, kind: str, cells: Cells, unread: Cells, strays: Cells) -> None:
+        name, log = self.name, self.log
+        log.kinds[name], self.unit = kind, kind
+        if len(strays):
+            examples = [text[:40] for text in strays.unique()[:3].to_pylist()]
+            log.warnings.append(
+                f"'{name}' has {counted(len(strays), 'cell')} with no {KINDS[kind].lower()}, now missing: "
+                f"{quoted(examples)}. Mend the file, or change the column's type to keep them."
+            )
+        unplaced = unread.filter(matching(unread, NO_RESULT))
+        if len(unplaced):
+            marks = quoted(unplaced.unique().to_pylist())
+            log.notes.append(f"'{name}' has no result in {counted(len(unplaced), 'row')} marked {marks}.")
+        sample = spread(cells, _SAMPLE)
+        percent = matching(sample, ".*%")
+        if kind == "number" and percent.any():
+            self.unit = "share"
+            log.notes.append(f"Percentages in '{name}' are read as fractions: 45% is 0.45.")
+            if (read_numbers(sample.filter(~percent), name) > 1).any():
+                log.warnings.append(
+                    f"Only some cells in '{name}' have a % sign, so the rest may be 100 times too large."
+                )
+        if kind == "time" and len(sample):
+            log.notes.append(f"'{name}' is in seconds: '{sample[0].as_py()[:40]}' is {read_times(sample[:1])[0]:g}.")
+
+
+def stacked(
+    grids: list[Grid],
+    reading: Reading,
+    types: dict[str, str],
+    log: Log,
+    source: type[Source] = Source,
+    reader: type[ColumnReader] = ColumnReader,
+) -> pd.DataFrame:
+    """One typed table from all the grids. A column that a file lacks is missing in that file's rows."""
+    sources = [source(grid, reading) for grid in grids]
+    found = _by_name(grids)
+    rows = sum(map(len, grids))
+    limits.check_shape(rows, len(found), "the files")
+    if any(is_football_file(grid.header) for grid in grids):
+        types = {KICK_OFF: "label"} | types
+    else:
+        _warn_of_unshared(found, grids, log)
+    readers = []
+    for name, held in found.items():
+        pieces = [(source, held[i] if i in held else pa.nulls(len(source.grid))) for i, source in enumerate(sources)]
+        readers.append(reader(name=name, pieces=pieces, chosen=types.get(name), log=Log()))
+    columns = each(reader.read, readers, rows)
+    for done in readers:
+        log.add(done.log)
+    table = pd.DataFrame(dict(zip(found, columns, strict=True)), copy=False)
+    return with_units(table, {done.name: done.unit for done in readers})
+
+
+def retyped(table: pd.DataFrame, name: str, kind: str, reading: Reading, log: Log) -> tuple[pd.Series, str]:
+    """A column that has been read already as another type, and its unit."""
+    column, held = table[name], kind_of(table, name)
+    if kind == held:
+        return column, units_of(table).get(name, "")
+    if {kind, held} == {"number", "time"}:
+        return column, kind
+    if held == "time":
+        column = column.map({seconds: clock(seconds, decimals=2) for seconds in column.dropna().unique()})
+    if kind == "label":
+        return labels_of(column), ""
+    cells = cells_of(pa.array(labels_of(column)).cast(pa.string()))
+    source = Source(Grid(FileRead("the table"), [cells], header=[name]), reading)
+    reader = ColumnReader(name=name, pieces=[(source, cells)], chosen=kind, log=log)
+    return reader.read(), reader.unit
+
+
+def _by_name(grids: list[Grid]) -> dict[str, dict[int, Cells]]:
+    """Each column's cells by file. Between files, names match whatever their case and spacing."""
+    found: dict[str, dict[int, Cells]] = {}
+    spelt: dict[str, str] = {}
+    for i, grid in enumerate(grids):
+        for name, key, cells in zip(grid.header, loose_names(grid.header), grid.columns, strict=True):
+            known = spelt.setdefault(key, name)
+            alone = name in found or known in grid.header or i in found.get(known, {})
+            found.setdefault(name if alone else known, {})[i] = cells
+    return found
+
+
+def _warn_of_unshared(found: dict[str, dict[int, Cells]], grids: list[Grid], log: Log) -> None:
+    for i, grid in enumerate(grids):
+        lacks = [name for name, held in found.items() if i not in held]
+        if lacks and not any(i in held and len(held) > 1 for held in found.values()):
+            raise InputError(f"'{grid.name}' shares no column with the other files. Load it on its own.")
+        if lacks:
+            log.warnings.append(f"'{grid.name}' has no {quoted(lacks)}, so its rows are blank there.")
+
+
+def _guess(name: str, pieces: list[Cells], log: Log) -> str:
+    sample = pa.concat_arrays([spread(cells, max(_SAMPLE // len(pieces), 50)) for cells in pieces])
+    values = sample.filter(~matching(sample, NO_VALUE))
+    if not len(values):
+        return "label" if matching(sample, "NA|None|Nan").any() and not matching(sample, NO_RESULT).any() else "number"
+    if _ID_NAME.search(name) and matching(values, r"\d+\.\d*[1-9]\d*").any():
+        return "label"  # heat 1.10 is not heat 1.1
+    if matching(values, r"-?\d+(\.\d+)?").all() and not _DATE_NAME.search(name):
+        return "number"
+    if matching(values, rf".*[0-9０-９].*|{'|'.join(TRUTH)}").mean() < 0.5:
+        return "label"
+    enough = np.clip(1 - 5 / len(values), 0.75, 0.95)  # the rest are strays: one in twenty, or a handful
+    if (
+        _DATE_NAME.search(name)
+        and (~np.isnat(read_dates(values, name, day_first=True, day_zero=_DAY_ZERO))).mean() >= enough
+    ):
+        return "date"
+    numbers = ~np.isnan(read_numbers(values, name))
+    if numbers.all():
+        return "number"
+    times = ~np.isnan(read_times(values)) & ~matching(values, _SCORE)
+    shares = {
+        "date": 1 - np.isnat(read_dates(values, name, day_first=True)).mean(),
+        "number": numbers.mean(),
+        "time": times.mean() if (times & ~numbers & matching(values, CLOCK)).any() else 0.0,
+    }
+    kind = max(shares, key=lambda kind: shares[kind])
+    if 0.5 <= shares[kind] < enough and not matching(values, _ADDED_TIME).any():
+        log.warnings.append(
+            f"'{name}' is read as labels, because only {shares[kind]:.0%} of its cells hold a {KINDS[kind].lower()}. "
+            "Change its type if the others are mistakes."
+        )
+    return kind if shares[kind] >= enough else "label"
+
+
+def _strays(cells: Cells, values: np.ndarray) -> Cells:
+    """The cells that gave no value and do not say that there is none."""
+    unread = cells.filter(np.isnan(values))
+    return unread.filter(~matching(unread, NO_VALUE))
+
+
+def _whole(values: np.ndarray) -> np.ndarray:
+    """As integers, if they all are."""
+    if (values[:100] % 1).any() or not np.abs(values).max() <= 2**53:
+        return values
+    integers = values.astype(np.int64)
+    return integers if (integers == values).all() else values
