@@ -43,7 +43,7 @@ class LeagueSeason:
     def _unlisted(self) -> tuple[pd.DataFrame, str]:
         if not self.is_latest:
             return pd.DataFrame(), ""
-        return unlisted_fixtures(self.schedule, self.earlier)
+        return unlisted_fixtures(self.schedule, self.earlier, self.rules.matches)
 
     @cached_property
     def fixtures(self) -> pd.DataFrame:
@@ -69,10 +69,10 @@ class LeagueSeason:
         unlisted, source = self._unlisted
         listed = len(self.fixtures) - len(unlisted)
         if unlisted.empty:
-            return f"The {counted(listed, 'remaining fixture')} {'is' if listed == 1 else 'are'} as your table lists."
+            return f"What is left, {counted(listed, 'fixture')}, is as the data list it."
         if listed == 0:
-            return f"The table lists no fixtures, so the remaining {len(unlisted):,} are {source}."
-        return f"The table lists {counted(listed, 'remaining fixture')}, and {len(unlisted):,} more are {source}."
+            return f"The data list no fixtures, so the remaining {len(unlisted):,} are {source}."
+        return f"The data list {counted(listed, 'remaining fixture')}, and {len(unlisted):,} more are {source}."
 
     @cached_property
     def term(self) -> int:

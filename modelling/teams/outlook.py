@@ -17,7 +17,7 @@ from modelling.teams.rated import Snapshot
 from modelling.teams.schedule import Schedule
 from modelling.teams.standings import Rules, Totals
 
-MOST_RUNS = 200_000
+MOST_RUNS = 100_000
 _CELLS_AT_ONCE = 300_000
 
 
@@ -26,7 +26,7 @@ class Outlook:
     teams: pd.Index
     points: Floats  # (run, team), at the end of the season
     places: Ints  # (run, team), from 0
-    next_results: Ints  # (run, team): 0, 1 or 2 for a win, draw or loss in its first remaining fixture, or -1
+    results: Ints  # (run, fixture): 1, 0 or -1 for a home win, a draw or an away win
 
     def table(self) -> pd.DataFrame:
         """By team, the best first: `points`, an 80% range, and the chance of each place from 1."""
@@ -59,7 +59,7 @@ def simulate(
     margins = _Margins.of(snapshot, fixtures, days_left)
     head_to_head = "head_to_head" in rules.tie_breaks
 
-    points, places, next_results = [], [], []
+    points, places, results = [], [], []
     at_once = max(_CELLS_AT_ONCE // max(len(fixtures), size**2 if head_to_head else size), 1)
     with fitting():
         for done in range(0, runs, at_once):
@@ -80,12 +80,12 @@ def simulate(
             lots = random.random(wins.shape) if len(fixtures) else np.broadcast_to(np.arange(size), wins.shape)
             points.append(final.points)
             places.append(final.places(rules, lots))
-            next_results.append(_next_results(margin, hosts - visitors))
+            results.append(np.sign(margin).astype(np.int8))
     return Outlook(
         teams=schedule.teams,
         points=np.concatenate(points),
         places=np.concatenate(places).astype(np.int16),
-        next_results=np.concatenate(next_results).astype(np.int8),
+        results=np.concatenate(results),
     )
 
 
@@ -132,13 +132,3 @@ def _taken(so_far: Totals, margin: np.ndarray, home: Ints, away: Ints, rules: Ru
         taken[first, second] += rules.points(result)
         taken[second, first] += rules.points(-result)
     return np.moveaxis(taken, 2, 0)
-
-
-def _next_results(margin: np.ndarray, venues: np.ndarray) -> np.ndarray:
-    """`venues` is (match, team): 1 for the home side, -1 for the away side and 0 for the rest."""
-    results = np.full((len(margin), venues.shape[1]), -1)
-    waiting = np.flatnonzero(venues.any(axis=0))
-    if len(waiting):
-        first = (venues[:, waiting] != 0).argmax(axis=0)
-        results[:, waiting] = 1 - np.sign(margin[:, first] * venues[first, waiting])
-    return results

@@ -32,10 +32,13 @@ class Schedule:
         np.add.at(counts, self.places(self.regular), 1)
         return counts
 
+    def met(self) -> Ints:
+        hosted = self.hosted()
+        return hosted + hosted.T
+
     def meetings(self) -> int | None:
         """How often every pair meets, if that is the same for all but a few."""
-        hosted = self.hosted()
-        pairs = (hosted + hosted.T)[np.triu_indices(len(hosted), 1)]
+        pairs = self.met()[np.triu_indices(len(self.teams), 1)]
         return int(pairs.max()) if np.mean(pairs == pairs.max()) >= 0.97 else None
 
 
@@ -81,55 +84,53 @@ def _after_the_last_round(matches: pd.DataFrame) -> pd.Series:
     return pd.Series(False, index=matches.index)
 
 
-def unlisted_fixtures(schedule: Schedule, earlier: Schedule | None) -> tuple[pd.DataFrame, str]:
-    """The matches that a league's latest season must still hold but the table does not list, and how that is known.
-
-    The season is taken to be like the one before, or else a double round robin.
-    """
-    nothing = schedule.regular[_FIXTURE][:0], ""
-    if schedule.one_club or len(schedule.play_offs):
-        return nothing
+def unlisted_fixtures(schedule: Schedule, earlier: Schedule | None, length: int | None) -> tuple[pd.DataFrame, str]:
+    """The matches that a league's latest season must still hold but the table does not list, and how that is known."""
     hosted = schedule.hosted()
-    met = hosted + hosted.T
-    to_come = int((~schedule.regular["played"]).sum())
-    if to_come > len(schedule.teams) and np.ptp(met.sum(axis=1)) == 0 and (earlier is None or not earlier.meetings()):
-        return nothing
-    if earlier is not None and not earlier.one_club and not earlier.meetings() and _all_play_alike(earlier):
-        length = int(np.median(_lengths(earlier)))
-        pairs = _least_met(met, np.maximum(length - met.sum(axis=1), 0))
-        source = f"drawn up so that each team plays {counted(length, 'match')}, as last season"
-    else:
-        usual = (earlier and earlier.meetings()) or 2
-        if len(schedule.teams) > _LARGEST_ROUND_ROBIN or (met.max() > usual and _all_play_alike(schedule, within=0)):
-            return nothing
-        meetings = max(usual, int(met.max()))
-        pairs = [pair for pair in combinations(range(len(met)), 2) for _ in range(meetings - met[pair])]
-        times = {1: "once", 2: "twice"}.get(meetings, f"{meetings} times")
-        source = f"from a round robin in which each pair meets {times}"
-
+    pairs, source = _missing_pairs(schedule, earlier, length)
+    at_home = float(schedule.regular["at_home"].mean() > 0.5)
     rows = []
     for first, second in pairs:
         # Whoever has hosted the other less often is at home, or else whoever has hosted less in all.
-        home, away = sorted([(first, second), (second, first)], key=lambda pair: (hosted[pair], hosted[pair[0]].sum()))[
-            0
-        ]
+        home, away = min([(first, second), (second, first)], key=lambda pair: (hosted[pair], hosted[pair[0]].sum()))
         hosted[home, away] += 1
-        rows.append((schedule.teams[home], schedule.teams[away], schedule.regular["at_home"].median().round(), np.nan))
-    return (pd.DataFrame(rows, columns=_FIXTURE), source) if rows else nothing
+        rows.append((schedule.teams[home], schedule.teams[away], at_home, np.nan))
+    return (pd.DataFrame(rows, columns=_FIXTURE) if rows else schedule.regular[_FIXTURE][:0]), source
 
 
-def _lengths(schedule: Schedule) -> Ints:
-    hosted = schedule.hosted()
-    return hosted.sum(axis=0) + hosted.sum(axis=1)
-
-
-def _all_play_alike(schedule: Schedule, within: int = 1) -> bool:
-    return bool(np.ptp(_lengths(schedule)) <= within)
+def _missing_pairs(
+    schedule: Schedule, earlier: Schedule | None, length: int | None
+) -> tuple[list[tuple[int, int]], str]:
+    """Each team plays `length` matches. Without it, the season is like the last, or else a double round robin."""
+    met, lengths = schedule.met(), schedule.met().sum(axis=1)
+    if schedule.one_club:
+        return [], ""
+    if length is not None:
+        return _least_met(met, length - lengths), f"drawn up so that each team plays {counted(length, 'match')}"
+    usual = earlier.meetings() if earlier else None
+    all_alike = np.ptp(lengths) == 0
+    listed_in_full = all_alike and (~schedule.regular["played"]).sum() > len(met)
+    if len(schedule.play_offs) or (listed_in_full and not usual):
+        return [], ""
+    if earlier and not usual:
+        last_lengths = earlier.met().sum(axis=1)
+        if np.ptp(last_lengths) > 1:
+            return [], ""
+        length = int(np.median(last_lengths))
+        source = f"drawn up so that each team plays {counted(length, 'match')}, as last season"
+        return _least_met(met, length - lengths), source
+    usual = usual or 2
+    if len(met) > _LARGEST_ROUND_ROBIN or (met.max() > usual and all_alike):
+        return [], ""
+    meetings = max(usual, int(met.max()))
+    pairs = [pair for pair in combinations(range(len(met)), 2) for _ in range(meetings - met[pair])]
+    times = {1: "once", 2: "twice"}.get(meetings, f"{meetings} times")
+    return pairs, f"from a round robin in which each pair meets {times}"
 
 
 def _least_met(met: Ints, wanted: Ints) -> list[tuple[int, int]]:
     """Pairs that give each team the matches that it wants, among those who have met least."""
-    met, wanted, pairs = met.copy(), wanted.copy(), []
+    met, wanted, pairs = met.copy(), np.maximum(wanted, 0), []
     while (wanted > 0).sum() > 1:
         first = int(wanted.argmax())
         others = [team for team in np.flatnonzero(wanted) if team != first]

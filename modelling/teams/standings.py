@@ -11,6 +11,7 @@ from modelling.teams.schedule import Schedule
 from modelling.teams.settings import Scoring
 from modelling.wording.phrases import quoted
 
+MOST_MATCHES = 200
 TIE_BREAKS = {
     "difference": "Score difference",
     "scored": "Most scored",
@@ -22,16 +23,19 @@ TIE_BREAKS = {
 
 @dataclass(frozen=True)
 class Rules:
-    """League points for a win, a draw and a loss, and the keys of TIE_BREAKS in the order in which they apply."""
+    """League points for a win, a draw and a loss, and how ties are broken."""
 
     win: float = 3
     draw: float = 1
     loss: float = 0
-    tie_breaks: tuple[str, ...] = ("difference", "scored")
+    tie_breaks: tuple[str, ...] = ("difference", "scored")  # keys of TIE_BREAKS, in the order in which they apply
+    matches: int | None = None  # how many each team plays in the latest season, if that is not to be inferred
 
     def __post_init__(self) -> None:
         if not (self.win >= self.draw >= self.loss and self.win > self.loss and np.isfinite(self.win - self.loss)):
             raise InputError("A win must be worth more than a loss, and a draw between the two. Change the points.")
+        if self.matches is not None and not 1 <= self.matches <= MOST_MATCHES:
+            raise InputError(f"A season can have from 1 to {MOST_MATCHES} matches for each team. Change the number.")
         for name in self.tie_breaks:
             if name not in TIE_BREAKS:
                 raise InputError(f"There is no tie-break '{name}'. Choose from {quoted(TIE_BREAKS, most=5)}.")

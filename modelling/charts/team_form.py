@@ -1,0 +1,191 @@
+"""A team's rating through a season or through many."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotly.graph_objects import Figure
+
+from modelling.charts import theme
+from modelling.charts.theme import Trace, escaped
+from modelling.numerics import Floats
+
+RESULT_COLOURS = {"Win": theme.GREEN, "Draw": theme.GREY, "Loss": theme.VERMILION}
+RIVAL_COLOURS = (theme.AMBER, theme.PINK, theme.PALETTE[6], theme.PALETTE[7])
+
+_SYMBOLS = {"Win": "triangle-up", "Draw": "circle", "Loss": "triangle-down"}
+_MOST_NAMED = 48  # matches whose opponents can be written under the chart
+_MOST_SEASON_LABELS = 9
+_LEGEND = {"y": 1.07, "traceorder": "normal"}
+
+
+def _line(name: str, x: Any, y: Any, shade: str, width: float, **extra: Any) -> Trace:
+    return {
+        "x": np.asarray(x, dtype=float).round(4).tolist(),
+        "y": np.asarray(y, dtype=float).round(3).tolist(),
+        "name": escaped(name),
+        "mode": "lines",
+        "line": {"color": shade, "width": width},
+        "hovertemplate": "%{fullData.name}: %{y:.2f}<extra></extra>",
+        **extra,
+    }
+
+
+def _rating_axis(title: str, bottom: float) -> dict[str, Any]:
+    return {"title": {"text": escaped(title)}, "domain": [bottom, 1], "tickformat": "+~f", "anchor": "x"}
+
+
+def _shaded(start: float, end: float) -> dict[str, Any]:
+    return {
+        "type": "rect",
+        **{"xref": "x", "x0": start, "x1": end, "yref": "paper", "y0": 0, "y1": 1},
+        "fillcolor": theme.translucent(theme.GREY, 0.11),
+        "line": {"width": 0},
+        "layer": "below",
+    }
+
+
+def _along_top(x: float, text: str) -> dict[str, Any]:
+    font = {"size": 13, "color": theme.GREY}
+    return {"x": x, "y": 1, "yref": "paper", "xanchor": "left", "yanchor": "bottom", "text": escaped(text), "font": font}
+
+
+def match_by_match(
+    team: str, matches: pd.DataFrame, rivals: Mapping[str, pd.DataFrame], *, title: str, cut: int | None = None
+) -> Figure:
+    """The rating above, and each match's margin below. Matches from `cut` on are shaded.
+
+    `matches` has `x`, `rating`, `lower`, `upper`, `margin`, and the texts `label`, `story`, `when` and `period`.
+    """
+    traces = [theme.band(matches["x"], matches["lower"].round(3), matches["upper"].round(3), theme.BLUE)]
+    traces.append(_line(team, matches["x"], matches["rating"], theme.BLUE, 3, hoverinfo="skip", hovertemplate=None))
+    for (name, rows), shade in zip(rivals.items(), RIVAL_COLOURS, strict=False):
+        traces.append(_line(name, rows["x"], rows["rating"], shade, 2))
+    named = len(matches) <= _MOST_NAMED
+    for (result, shade), sign in zip(RESULT_COLOURS.items(), (1, 0, -1), strict=True):
+        rows = matches[np.sign(matches["margin"]) == sign]
+        if rows.empty:
+            continue
+        stories = [f"{escaped(story)}<br>{escaped(when)}" for story, when in zip(rows["story"], rows["when"], strict=True)]
+        shared = {"x": rows["x"].tolist(), "name": result, "legendgroup": result, "customdata": stories}
+        marks = {
+            "y": rows["rating"].round(3).tolist(),
+            "mode": "markers",
+            "marker": {"color": shade, "symbol": _SYMBOLS[result], "size": (12 if named else 8) - 3 * (sign == 0)},
+            "hovertemplate": "%{customdata}<br>Rating %{y:+.2f}<extra></extra>",
+        }
+        below = {"y": rows["margin"].tolist(), "yaxis": "y2", "showlegend": False, "marker": {"color": shade}}
+        below["hovertemplate"] = "%{customdata}<extra></extra>"
+        below |= {"mode": "markers"} if sign == 0 else {"type": "bar", "width": 0.55}
+        traces += [shared | marks, shared | below]
+
+    # A period is named where it begins, if there is room before the next.
+    begins = matches[matches["period"] != matches["period"].shift()]
+    roomy = begins[np.diff(begins["x"], append=len(matches) + 1) >= len(matches) / 18]
+    ticks = matches if named else matches.iloc[:: len(matches) // 5]
+    shapes = [theme.rule(0)]
+    if cut is not None:
+        shapes.append(_shaded(cut - 0.5, len(matches) - 0.4))
+    return theme.figure(
+        traces,
+        height=520,
+        margin={"t": 60},
+        legend=_LEGEND,
+        barmode="overlay",
+        xaxis={
+            "anchor": "y2",
+            "range": [-0.6, len(matches) - 0.4],
+            "tickvals": ticks["x"].tolist(),
+            "ticktext": [escaped(text) for text in ticks["label" if named else "when"]],
+            "tickangle": (-45 if len(matches) <= 20 else -90) if named else 0,
+            "tickfont": {"size": 12},
+            "showline": False,
+        },
+        yaxis=_rating_axis(title, bottom=0.27),
+        yaxis2={
+            "domain": [0, 0.21],
+            "title": {"text": "Margin"},
+            "tickformat": "+~f",
+            "nticks": 4,
+            "showgrid": False,
+            "zeroline": True,
+            "zerolinecolor": theme.FAINT,
+        },
+        shapes=shapes,
+        annotations=[_along_top(x - 0.4, period) for x, period in zip(roomy["x"], roomy["period"], strict=True)],
+    )
+
+
+def _broken(rows: pd.DataFrame) -> pd.DataFrame:
+    """With an empty row between seasons, where a line is to break."""
+    return rows.set_axis(np.arange(len(rows)) + pd.factorize(rows["season"])[0]).reindex(
+        range(len(rows) + rows["season"].nunique())
+    )
+
+
+def season_by_season(
+    team: str,
+    matches: pd.DataFrame,
+    rivals: Mapping[str, pd.DataFrame],
+    *,
+    seasons: Sequence[str],
+    marked: Sequence[str],
+    title: str,
+    unit: str,
+) -> Figure:
+    """The rating above, and attack and defence below. `x` runs from n to n + 1 through the nth of `seasons`."""
+    by_season = matches.groupby("season", sort=False)
+    traces = [theme.band(rows["x"].round(4), rows["lower"].round(3), rows["upper"].round(3), theme.BLUE) for _, rows in by_season]
+    own = _broken(matches)
+    traces.append(_line(team, own["x"], own["rating"], theme.BLUE, 2.5))
+    for (name, rows), shade in zip(rivals.items(), RIVAL_COLOURS, strict=False):
+        traces.append(_line(name, _broken(rows)["x"], _broken(rows)["rating"], shade, 1.5))
+    raw = by_season[["x", "scored", "conceded"]].mean()
+    for rated, counted, shade in (("attack", "scored", theme.GREEN), ("defence", "conceded", theme.VERMILION)):
+        name = counted.capitalize()
+        traces.append(_line(name, own["x"], own[rated], shade, 1.5, yaxis="y2", legendgroup=name))
+        dots = {"mode": "markers", "marker": {"color": shade, "size": 7}, "showlegend": False}
+        dots |= {"customdata": [escaped(season) for season in raw.index], "legendgroup": name}
+        dots["hovertemplate"] = f"%{{customdata}}: {counted} %{{y:.2f}} a match<extra></extra>"
+        traces.append(_line(name, raw["x"], raw[counted], shade, 0, yaxis="y2", **dots))
+
+    shapes = [theme.rule(0)]
+    if marked:
+        shapes.append(_shaded(seasons.index(marked[0]), seasons.index(marked[-1]) + 1))
+    leagues = by_season["league"].agg(lambda names: names.mode()[0])
+    moves = leagues[leagues != leagues.shift()] if leagues.nunique() > 1 else leagues[:0]
+    labelled = range(len(seasons) - 1, -1, -int(np.ceil(len(seasons) / _MOST_SEASON_LABELS)))
+    return theme.figure(
+        traces,
+        height=520,
+        margin={"t": 60},
+        legend=_LEGEND,
+        xaxis={
+            "anchor": "y2",
+            "range": [0, len(seasons)],
+            "tickvals": [place + 0.5 for place in labelled],
+            "ticktext": [escaped(seasons[place]) for place in labelled],
+            "ticks": "outside",
+        },
+        yaxis=_rating_axis(title, bottom=0.4),
+        yaxis2={"domain": [0, 0.33], "title": {"text": escaped(f"{unit.capitalize()} a match")}},
+        shapes=shapes,
+        annotations=[_along_top(seasons.index(str(season)), league) for season, league in moves.items()],
+    )
+
+
+def running_totals(totals: Mapping[str, Floats], *, title: str) -> Figure:
+    """Two totals, match by match from nothing: the first solid and the second dashed."""
+    traces = []
+    for (name, values), shade, dash in zip(totals.items(), (theme.BLUE, theme.GREY), ("solid", "dash"), strict=True):
+        line = _line(name, np.arange(len(values) + 1), np.append(0, values), shade, 3)
+        line["line"]["dash"] = dash
+        traces.append(line | {"hovertemplate": f"{name} after %{{x}}: %{{y:.1~f}}<extra></extra>"})
+    matches = len(traces[0]["x"])
+    return theme.figure(
+        traces,
+        height=320,
+        xaxis={"title": {"text": "Matches played"}, "dtick": 1 if matches <= 12 else None},
+        yaxis={"title": {"text": escaped(title)}, "rangemode": "tozero"},
+    )

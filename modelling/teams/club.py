@@ -1,0 +1,93 @@
+"""One club in one season, and the words that all its findings share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from modelling.roles.meaning import SIGNALS
+from modelling.teams.league import LeagueSeason
+from modelling.teams.ratings import TeamRatings
+from modelling.teams.timeline import ONE_SEASON
+from modelling.wording.phrases import counted, listed
+
+VENUES = {1: "at home", 0: "on neutral ground", -1: "away"}
+
+
+@dataclass(frozen=True, eq=False)
+class Club:
+    ratings: TeamRatings
+    standing: LeagueSeason
+    team: str
+    rivals: tuple[str, ...] = ()
+    hindsight: bool = False
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        """Its rows of `LeagueSeason.sides`."""
+        return self.standing.sides[self.standing.sides["team"] == self.team]
+
+    @cached_property
+    def seasons(self) -> list[str]:
+        """Those that it played in, up to this one."""
+        campaigns = self.ratings.campaigns
+        own = list(campaigns.loc[campaigns["team"] == self.team, "season"])
+        return own[: own.index(self.standing.season) + 1]
+
+    def form(self, seasons: list[str], team: str | None = None) -> pd.DataFrame:
+        return self.ratings.form_on(team or self.team, self.standing.as_of, self.hindsight, seasons)
+
+    @property
+    def has_table(self) -> bool:
+        """Whether it has a place in a league whose other results are known."""
+        return not self.standing.schedule.one_club and self.team in self.standing.schedule.teams
+
+    @property
+    def finished(self) -> bool:
+        """Whether the table is final."""
+        return self.has_table and self.standing.fixtures.empty
+
+    @property
+    def unit(self) -> str:
+        return self.ratings.matches.unit
+
+    @property
+    def in_season(self) -> str:
+        """ "in 2024/25"."""
+        return "this season" if self.standing.season == ONE_SEASON else f"in {self.standing.season}"
+
+    @property
+    def points_noun(self) -> str:
+        """What the table counts, so that nobody hears it as a score."""
+        return "point" if self.unit == "goals" else "league point"
+
+    def points(self, number: float) -> str:
+        return f"{number:g} {self.points_noun}" if number == 1 else f"{number:g} {self.points_noun}s"
+
+    def rate(self, value: float) -> str:
+        """An amount a match, to as many places as the sport's scores warrant."""
+        return f"{value:z.2f}" if self.standing.rated.settings.scoring.mean < 10 else f"{value:z.1f}"
+
+    def against_average(self, rating: float) -> str:
+        """ "0.42 goals a match better than an average side"."""
+        return f"{self.rate(abs(rating))} {self.unit} a match {'worse' if rating < 0 else 'better'} than an average side"
+
+    def day_name(self, day: float, season: str | None = None) -> str:
+        return self.ratings.matches.day_name(day, season or self.standing.season)
+
+    @property
+    def results_to(self) -> str:
+        """ "on results to 3 March 2024"."""
+        if self.standing.results.empty:
+            return "before the season's first match"
+        return f"on results to {self.day_name(self.standing.results['day'].max())}"
+
+    @property
+    def method(self) -> str:
+        rated = self.standing.rated
+        evidence = listed([self.unit, *(SIGNALS[kind] for kind in rated.pool.signals)])
+        return (
+            f"Team ratings from the {evidence} of {counted(len(rated.matches), 'match')}: each side's attack and "
+            "defence move from day to day and between seasons, allowing for opponents and venue. How fast they move "
+            f"was estimated from {counted(rated.settings.matches, 'match')}."
+        )

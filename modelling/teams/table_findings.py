@@ -1,0 +1,82 @@
+"""Where a club stands: in the real table, and by the ratings."""
+
+import pandas as pd
+
+from modelling.charts import team_outlook as charts
+from modelling.findings import Finding
+from modelling.teams.club import Club
+from modelling.teams.league import LeagueSeason
+from modelling.teams.standings import TIE_BREAKS
+from modelling.wording.phrases import listed, opening, ordinal, sentences
+
+TEAMS_DRAWN = 30
+
+
+def shown_table(standing: LeagueSeason) -> pd.DataFrame:
+    """The league table as it is printed."""
+    table = standing.table.reset_index()
+    table = table.assign(difference=table["scored"] - table["conceded"])
+    counts = ["played", "won", "drawn", "lost", "scored", "conceded", "difference", "points"]
+    if standing.rated.settings.scoring.draw_weight == 0 and not table["drawn"].any():
+        counts.remove("drawn")
+    shown = pd.concat(
+        [table[["place", "team"]], table[counts].convert_dtypes(), table["deserved"].round(1), table["rating"].round(2)],
+        axis=1,
+    )
+    return shown.rename(columns=str.capitalize)
+
+
+def _rank(values: pd.Series, team: str, most: bool) -> str:
+    """ "the most", "the joint 3rd fewest"."""
+    ahead = int((values > values[team]).sum() if most else (values < values[team]).sum())
+    words = ["the"]
+    if (values == values[team]).sum() > 1:
+        words.append("joint")
+    if ahead:
+        words.append(ordinal(ahead + 1))
+    return " ".join([*words, "most" if most else "fewest"])
+
+
+def league_table(club: Club) -> Finding:
+    standing, table = club.standing, club.standing.table
+    own = table.loc[club.team]
+    if own["played"] == 0:
+        headline = f"{club.team} have not yet played {club.in_season}"
+    else:
+        headline = (
+            f"{club.team} {'finished' if club.finished else 'are'} {ordinal(int(own['place']))} of {len(table)} "
+            f"{club.in_season}, having scored {_rank(table['scored'], club.team, most=True)} {club.unit} "
+            f"and conceded {_rank(table['conceded'], club.team, most=False)}"
+        )
+    rules = standing.rules
+    breaks = [TIE_BREAKS[name].lower() for name in rules.tie_breaks]
+    detail = sentences(
+        f"{opening(standing.league)}, {club.results_to}, at {club.points(rules.win)} for a win and {rules.draw:g} for a draw.",
+        f"Ties go by {', then '.join(breaks)}." if breaks else "",
+        "Play-offs are left out." if len(standing.schedule.play_offs) else "",
+        f"Deductions are not known. A rating is {club.unit} a match above an average side.",
+    )
+    return Finding(headline, table=shown_table(standing), detail=detail, method=club.method)
+
+
+def around(table: pd.DataFrame, team: str) -> pd.DataFrame:
+    """As many rows as a chart can hold, with the team's among them."""
+    first = max(min(list(table.index).index(team) - TEAMS_DRAWN // 2, len(table) - TEAMS_DRAWN), 0)
+    return table.iloc[first : first + TEAMS_DRAWN]
+
+
+def rating_order(club: Club) -> Finding:
+    table = club.standing.table.sort_values("rating", ascending=False)
+    own = table.loc[club.team]
+    place = list(table.index).index(club.team) + 1
+    headline = f"{club.team} are rated {ordinal(place)} of {len(table)}, {club.against_average(own['rating'])}"
+    close = table.index[table["rating"].between(own["lower"], own["upper"]) & (table.index != club.team)]
+    detail = sentences(
+        f"Ratings {club.results_to}. They allow for opponents and venue, and still carry something of earlier seasons.",
+        f"Against an average side they would expect to score {club.rate(own['attack'])} and concede "
+        f"{club.rate(own['defence'])}.",
+        f"Their 80% range takes in {listed(list(close))}." if len(close) else "Lines are 80% ranges.",
+    )
+    title = f"{opening(club.unit)} a match above average"
+    chart = charts.ranked_ranges(around(table, club.team), [club.team, *club.rivals], title=title)
+    return Finding(headline, chart, detail=detail, method=club.method)
