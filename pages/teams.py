@@ -1,51 +1,92 @@
-"""One team through time, where it stands, and its chances in a fixture."""
+"""How a team is going, where it stands, where it will finish, and what its next matches hold."""
 
 import streamlit as st
 
-from modelling.seasons import fixtures, story, teams
-from modelling.seasons.ratings import SIDES, Ratings, has_teams
-from pages.shared import cache, navigation, state
-from pages.shared.findings import draft_button, show
+from modelling.debrief.analysis import View
+from modelling.reports import team_report
+from modelling.teams import form_findings, outlook_findings, table_findings
+from pages.shared import navigation, needs
+from pages.shared.drafts import draft_button
+from pages.shared.findings import show
 from pages.shared.heading import Heading
-from pages.shared.widgets import choose, choose_many
+from pages.shared.widgets import choose, choose_many, plain, progress, switch
+from pages.team import team_choices
 
 navigation.page()
 heading = Heading("Teams")
-table = state.require_data().table
-if not has_teams(table):
-    st.info("This page needs matches with a home team, an away team and both scores.")
-    st.page_link("pages/data.py", label="Load matches", icon=":material/upload_file:")
-    st.stop()
+data = needs.require("matches")
+ratings = team_report.team_ratings(data)
 
-with st.spinner("Reading the matches"):
-    ratings = cache.remember("team ratings", lambda: Ratings(table), large=True)
-view = heading.views(["Through time", "In the league", "Fixture"], "team_view")
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
-    team = choose("Team", ratings.teams, "team", ratings.top_scorer, width=240)
-rivals: list[str] = []
+    team = choose("Team", ratings.teams, "team", team_report.leading_team(data), width=200)
+    seasons = team_report.seasons_of(data, team)
+    season = choose("Season", list(seasons), "team_season", width=130)
+league = seasons[season]
+with progress() as report:
+    rules = team_report.usual_rules(data, league, report)
+schedule = ratings.schedule(league, season)
+in_a_table = team in schedule.teams and not schedule.one_club
+view = heading.views(["Form", "Table", "Outlook", "Fixtures"] if in_a_table else ["Form", "Fixtures"], "team_view")
+others = [other for other in schedule.teams if other != team]
 
-if view == "Through time":
-    with controls:
-        rivals = choose_many("Rivals", ratings.teams, "rivals", max_selections=4, placeholder="Compare with", width=440)
-    with st.spinner("Rating the teams"):
-        trajectory = cache.remember(("team", team, *rivals), lambda: teams.team_trajectory(ratings, team, rivals))
-    show(trajectory, "team")
+choices: View = {"team": team}
+if season != next(iter(seasons)):
+    choices["team_season"] = season
+with controls:
+    if not schedule.one_club:
+        choices["rivals"] = choose_many("Rivals", others, "rivals", max_selections=4, placeholder="None", width=220)
+    choices |= team_choices.results_to(
+        data, league, season, still_open=data.simulated or view in ("Outlook", "Fixtures")
+    )
+    choices |= team_choices.league_rules(data, choices, rules)
 
-elif view == "In the league":
-    for column, side in zip(st.columns(2, gap="large"), SIDES, strict=True):
-        with column:
-            show(teams.team_standing(ratings, team, side), side)
-    show(teams.team_change(ratings, team), "change")
+if view == "Form":
+    club = team_report.club_of(data, choices)
+    starts = form_findings.turning_points(club)
+    spans = {"This season": True, "All seasons": len(club.seasons) > 1, "Before and after": bool(starts)}
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        offered = [name for name, possible in spans.items() if possible]
+        span = choose("Span", offered, "team_span", widget=st.pills, required=True, label_visibility="collapsed")
+        if span == "Before and after":
+            choices["change_from"] = team_choices.first_match_after(list(starts))
+        choices["hindsight"] = switch("With hindsight", "hindsight", help="Let each rating draw on later matches too.")
+    club = team_report.club_of(data, choices)
+    if span == "This season":
+        show(form_findings.season_form(club), "form")
+        if len(club.results):
+            show(form_findings.points_deserved(club), "deserved")
+    elif span == "All seasons":
+        with st.spinner("Going back through the seasons"):
+            finding = form_findings.seasons_form(club)
+        show(finding, "seasons")
+    else:
+        show(form_findings.before_and_after(club, starts[str(choices["change_from"])]), "change")
+
+elif view == "Table":
+    club = team_report.club_of(data, choices)
+    show(table_findings.league_table(club), "table")
+    show(table_findings.rating_order(club), "ratings")
+
+elif view == "Outlook":
+    club = team_report.club_of(data, choices)
+    if club.finished:
+        st.caption(
+            "Nothing is left to play. Move the date back to see an outlook, or set the season's length in Rules."
+        )
+    for key, finding in team_report.outlook_cards(data, club, choices).items():
+        show(finding, key)
+    if not club.finished:
+        outlook = team_report.outlook(club.standing)
+        show(outlook_findings.zone_table(club, outlook, team_report.zones(club, choices)), "zones")
 
 else:
-    league = ratings.league_of(team)
-    model = cache.remember(("forecaster", league), lambda: fixtures.forecaster(ratings.rows, league))
-    with controls:
-        opponent = choose("Opponent", [other for other in model.teams if other != team], "opponent", width=240)
-        venue = choose("Venue", ["Home", "Away"], "venue", widget=st.segmented_control, required=True)
-    home, away = (team, opponent) if venue == "Home" else (opponent, team)
-    show(fixtures.fixture(model, home, away), "fixture")
+    club = team_report.club_of(data, choices)
+    choices |= team_choices.fixture(club, others)
+    for key, finding in team_report.fixture_cards(club, choices).items():
+        show(finding, key)
 
+for note in ratings.matches.notes:
+    st.caption(plain(note))
 with heading.actions():
-    draft_button("Draft a debrief", lambda: story.team_story(ratings, team, rivals))
+    draft_button("team", choices)

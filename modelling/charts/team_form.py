@@ -48,7 +48,15 @@ def _shaded(start: float, end: float) -> dict[str, Any]:
 
 def _along_top(x: float, text: str) -> dict[str, Any]:
     font = {"size": 13, "color": theme.GREY}
-    return {"x": x, "y": 1, "yref": "paper", "xanchor": "left", "yanchor": "bottom", "text": escaped(text), "font": font}
+    return {
+        "x": x,
+        "y": 1,
+        "yref": "paper",
+        "xanchor": "left",
+        "yanchor": "bottom",
+        "text": escaped(text),
+        "font": font,
+    }
 
 
 def match_by_match(
@@ -67,7 +75,9 @@ def match_by_match(
         rows = matches[np.sign(matches["margin"]) == sign]
         if rows.empty:
             continue
-        stories = [f"{escaped(story)}<br>{escaped(when)}" for story, when in zip(rows["story"], rows["when"], strict=True)]
+        stories = [
+            f"{escaped(story)}<br>{escaped(when)}" for story, when in zip(rows["story"], rows["when"], strict=True)
+        ]
         shared = {"x": rows["x"].tolist(), "name": result, "legendgroup": result, "customdata": stories}
         marks = {
             "y": rows["rating"].round(3).tolist(),
@@ -136,7 +146,10 @@ def season_by_season(
 ) -> Figure:
     """The rating above, and attack and defence below. `x` runs from n to n + 1 through the nth of `seasons`."""
     by_season = matches.groupby("season", sort=False)
-    traces = [theme.band(rows["x"].round(4), rows["lower"].round(3), rows["upper"].round(3), theme.BLUE) for _, rows in by_season]
+    traces = [
+        theme.band(rows["x"].round(4), rows["lower"].round(3), rows["upper"].round(3), theme.BLUE)
+        for _, rows in by_season
+    ]
     own = _broken(matches)
     traces.append(_line(team, own["x"], own["rating"], theme.BLUE, 2.5))
     for (name, rows), shade in zip(rivals.items(), RIVAL_COLOURS, strict=False):

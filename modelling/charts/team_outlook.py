@@ -75,12 +75,12 @@ def place_grid(table: pd.DataFrame, picked: Sequence[str], *, edges: Sequence[in
         "x": places,
         "y": list(range(len(table))),
         "z": chances.round(4).to_numpy().tolist(),
-        "text": chances.map(lambda chance: f"{min(100 * chance, 99):.0f}" if chance >= 0.045 else "").to_numpy().tolist(),
+        "text": chances.map(lambda chance: f"{min(100 * chance, 99):.0f}" if chance >= 0.045 else "")
+        .to_numpy()
+        .tolist(),
         "texttemplate": "%{text}",
         "textfont": {"size": 13 if len(places) <= 16 else 11},
-        "customdata": [
-            [f"{escaped(team)}, {ordinal(place)}" for place in places] for team in table.index
-        ],
+        "customdata": [[f"{escaped(team)}, {ordinal(place)}" for place in places] for team in table.index],
         "hovertemplate": "%{customdata}: %{z:.1%}<extra></extra>",
         "colorscale": [[at, theme.translucent(theme.BLUE, depth)] for at, depth in ((0, 0.0), (0.3, 0.45), (1, 0.8))],
         **{"zmin": 0, "zmax": 1, "showscale": False, "xgap": 2, "ygap": 2},
@@ -92,10 +92,27 @@ def place_grid(table: pd.DataFrame, picked: Sequence[str], *, edges: Sequence[in
         height=100 + (_ROW + 2) * len(table),
         showlegend=False,
         margin={"t": 10},
-        xaxis={"domain": [0, 0.74], "title": {"text": "Final place"}, "tick0": 1, "dtick": 1 + len(places) // 21, "tickangle": 0, "tickfont": {"size": 13}},
-        xaxis2={"domain": [0.78, 1], "title": {"text": escaped(title)}, "showgrid": True, "anchor": "y", "tickangle": 0, "tickfont": {"size": 13}},
+        xaxis={
+            "domain": [0, 0.74],
+            "title": {"text": "Final place"},
+            "tick0": 1,
+            "dtick": 1 + len(places) // 21,
+            "tickangle": 0,
+            "tickfont": {"size": 13},
+        },
+        xaxis2={
+            "domain": [0.78, 1],
+            "title": {"text": escaped(title)},
+            "showgrid": True,
+            "anchor": "y",
+            "tickangle": 0,
+            "tickfont": {"size": 13},
+        },
         yaxis=_team_axis(list(table.index), picked),
-        shapes=[*(theme.rule(edge + 0.5, "x") for edge in edges), outline | {"line": {"color": theme.BLUE, "width": 1.5}}],
+        shapes=[
+            *(theme.rule(edge + 0.5, "x") for edge in edges),
+            outline | {"line": {"color": theme.BLUE, "width": 1.5}},
+        ],
     )
 
 
@@ -141,7 +158,9 @@ def result_bars(fixtures: Sequence[str], notes: Sequence[str], chances: Floats) 
         if column.any()
     ]
     axis = _team_axis(fixtures, fixtures[:1])
-    axis["ticktext"] = [f"{name}<br>{escaped(note)}" if note else name for name, note in zip(axis["ticktext"], notes, strict=True)]
+    axis["ticktext"] = [
+        f"{name}<br>{escaped(note)}" if note else name for name, note in zip(axis["ticktext"], notes, strict=True)
+    ]
     return theme.figure(
         traces,
         height=70 + 52 * len(fixtures),
@@ -158,9 +177,17 @@ def chances_by_result(chances: pd.DataFrame) -> Figure:
     """The chance of each row's zone, after each column's result."""
     zones = [escaped(zone) for zone in chances.index]
     traces = [
-        _bars(str(result), column.to_numpy()) | {"x": zones, "y": column.tolist(), "textposition": "outside", "cliponaxis": False}
+        _bars(str(result), column.to_numpy())
+        | {"x": zones, "y": column.tolist(), "textposition": "outside", "cliponaxis": False}
         for result, column in chances.items()
     ]
     return theme.figure(
-        traces, height=320, barmode="group", yaxis={"tickformat": ".0%", "title": {"text": "Chance"}, "range": [0, max(1.15 * chances.to_numpy().max(), 0.1)]}
+        traces,
+        height=320,
+        barmode="group",
+        yaxis={
+            "tickformat": ".0%",
+            "title": {"text": "Chance"},
+            "range": [0, max(1.15 * chances.to_numpy().max(), 0.1)],
+        },
     )

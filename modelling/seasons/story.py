@@ -1,19 +1,12 @@
-"""Whole debriefs about a team or a season, and every result table."""
+"""Whole debriefs about a season, and every result table."""
 
 import pandas as pd
 
 from modelling.findings import Finding
 from modelling.multilevel.fit import MultilevelFit
-from modelling.seasons import effects, teams, trajectories, typical
+from modelling.seasons import effects, trajectories, typical
 from modelling.seasons.cautions import cautions
 from modelling.seasons.paper_tables import paper_tables
-from modelling.seasons.ratings import SIDES, Ratings
-
-
-def team_story(ratings: Ratings, team: str, rivals: list[str]) -> list[Finding]:
-    """The trajectory, where the team stands, and what changed."""
-    standings = [teams.team_standing(ratings, team, side) for side in SIDES]
-    return [teams.team_trajectory(ratings, team, rivals), *standings, teams.team_change(ratings, team)]
 
 
 def season_story(fit: MultilevelFit, highlight: str | None = None) -> list[Finding]:

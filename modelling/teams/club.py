@@ -70,7 +70,9 @@ class Club:
 
     def against_average(self, rating: float) -> str:
         """ "0.42 goals a match better than an average side"."""
-        return f"{self.rate(abs(rating))} {self.unit} a match {'worse' if rating < 0 else 'better'} than an average side"
+        return (
+            f"{self.rate(abs(rating))} {self.unit} a match {'worse' if rating < 0 else 'better'} than an average side"
+        )
 
     def day_name(self, day: float, season: str | None = None) -> str:
         return self.ratings.matches.day_name(day, season or self.standing.season)

@@ -230,7 +230,9 @@ def before_and_after(club: Club, first: int) -> Finding:
     form = club.form(list(played.loc[before | after, "season"].unique()))
     return Finding(
         headline,
-        _match_chart(club, form[form["match"] >= played.loc[before, "match"].iloc[0]].reset_index(drop=True), cut=first),
+        _match_chart(
+            club, form[form["match"] >= played.loc[before, "match"].iloc[0]].reset_index(drop=True), cut=first
+        ),
         detail=sentences(verdict, _both_spells(club, played, after=after, before=before), caution, _how_to_read(club)),
         method=club.method,
         claim=claim,

@@ -69,7 +69,7 @@ class LeagueSeason:
         unlisted, source = self._unlisted
         listed = len(self.fixtures) - len(unlisted)
         if unlisted.empty:
-            return f"What is left, {counted(listed, 'fixture')}, is as the data list it."
+            return f"The data list the {counted(listed, 'fixture')} still to be played."
         if listed == 0:
             return f"The data list no fixtures, so the remaining {len(unlisted):,} are {source}."
         return f"The data list {counted(listed, 'remaining fixture')}, and {len(unlisted):,} more are {source}."

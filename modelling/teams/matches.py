@@ -27,8 +27,8 @@ When = pd.Timestamp | str | float | tuple[str, float]
 class Matches:
     """`table` has a row for each match, in order of time, numbered from 0.
 
-    Its columns are `league`, `season`, `stage`, `day` (since 1970, or a stand-in), `home`, `away`, `at_home` (1, or 0 on
-    neutral ground, where `home` is the side named first), `played`, and `home_` and `away_` before `score` and each
+    Its columns are `league`, `season`, `stage`, `day` (since 1970, or a stand-in), `home`, `away`, `at_home` (1, or 0
+    on neutral ground, where `home` is the side named first), `played`, and `home_` and `away_` before `score` and each
     of `signals`. A score is NaN until the match is played.
     """
 
@@ -52,7 +52,7 @@ class Matches:
 
     @cached_property
     def sides(self) -> pd.DataFrame:
-        """Two rows a match, in order of time: `match`, `team`, `opponent`, `venue` (1, 0 or -1), `scored`, `conceded`."""
+        """Two rows a match, home first: `match`, `team`, `opponent`, `venue` (1, 0 or -1), `scored`, `conceded`."""
         shared = self.table[["league", "season", "day", "played"]].assign(match=self.table.index)
         views = [
             shared.assign(
@@ -81,7 +81,13 @@ class Matches:
         days = self.days(str(season or self.table["season"].iloc[-1]))
         if not isinstance(when, int | float | np.number) or not len(days):
             raise InputError("These matches have no dates. Give a round's number, or a season and a round's number.")
-        return float(days[max(int(when), 1) - 1]) if when <= len(days) else float(days[-1]) + 1
+        return float(days[0]) if when < 2 else float(days[min(int(when) - 1, len(days)) - 1]) + 1
+
+    def when_of(self, day: float, season: str) -> When:
+        """What `day_of` turns into this `day`, if that follows a day with matches."""
+        if self.dated:
+            return timeline.date_of(day).date().isoformat()
+        return int(np.searchsorted(self.days(season), day)) + 1
 
     def day_name(self, day: float, season: str) -> str:
         """ "3 March 2024", or "round 12"."""

@@ -55,7 +55,7 @@ def finishing_places(club: Club, outlook: Outlook, zones: list[Zone]) -> Finding
     )
     now = club.standing.table.at[club.team, "points"]
     detail = sentences(
-        f"They have {now:g} {club.results_to}, and end with {own['lower']:g} to {own['upper']:g} eight times in ten.",
+        f"They have {now:g}, {club.results_to}. Eight times in ten they end with {own['lower']:g} to {own['upper']:g}.",
         club.standing.fixtures_source,
         "Each square is the per cent chance of that place.",
     )
@@ -83,7 +83,9 @@ def zone_table(club: Club, outlook: Outlook, zones: list[Zone]) -> Finding:
     detail = f"{opening(club.points_noun)}s now and at the end of the season, {club.results_to}."
     if zones[-1].name == "Relegation":
         detail += f" Relegation is taken to be from {ordinal(zones[-1].first)} place down."
-    return Finding(headline, table=shown.rename_axis("Team").reset_index(), detail=detail, method=_method(club, outlook))
+    return Finding(
+        headline, table=shown.rename_axis("Team").reset_index(), detail=detail, method=_method(club, outlook)
+    )
 
 
 def chances_so_far(club: Club, earlier: dict[float, pd.DataFrame], outlook: Outlook, zones: list[Zone]) -> Finding:
@@ -167,7 +169,9 @@ def fixture_chances(club: Club, chosen: Fixture) -> Finding:
         f"They would expect to score {scored:.{decimals}f} and concede {conceded:.{decimals}f}, {club.results_to}.",
         stale,
         "" if chosen in days else "This match is not among their remaining fixtures.",
-        f"The order of their {counted(len(left), 'remaining fixture')} is not known." if left["day"].isna().any() else "",
+        f"The order of their {counted(len(left), 'remaining fixture')} is not known."
+        if left["day"].isna().any()
+        else "",
     )
     notes = ["" if np.isnan(days.get(fixture, np.nan)) else club.day_name(days[fixture]) for fixture in shown]
     chart = charts.result_bars([str(fixture) for fixture in shown], notes, chances)
@@ -191,14 +195,15 @@ def stakes(club: Club, chosen: Fixture, outlook: Outlook, zones: list[Zone]) -> 
     chances = pd.DataFrame({name: [inside[zone][each].mean() for zone in zones] for name, each in runs.items()})
     swings = (chances["Win"] - chances["Loss"]).abs()
     zone, (win, loss) = zones[int(swings.argmax())], chances.loc[int(swings.argmax()), ["Win", "Loss"]]
-    ends = f"about {club.points(round(points[runs['Win']].mean()))} after a win, and {points[runs['Loss']].mean():.0f} after a loss"
+    after_win, after_loss = (round(points[runs[name]].mean()) for name in ("Win", "Loss"))
+    ends = f"about {club.points(after_win)} after a win, and {after_loss} after a loss"
     if swings.max() < 0.02:
         headline = f"Against {chosen}, {club.team} would be heading for {ends}"
         detail = "Neither result would move the chance of any of these zones much."
     else:
         headline = (
             f"Beating {chosen} would put {possessive(club.team)} chance of {zone.phrase} at {_likelihood(win)}, "
-            f"and losing at {_likelihood(loss)}"
+            f"and losing would put it at {_likelihood(loss)}"
         )
         detail = f"It is {_likelihood(inside[zone].mean())} now. They would be heading for {ends}."
     chart = charts.chances_by_result(chances.set_axis([zone.name for zone in zones]).clip(0.001, 0.999))

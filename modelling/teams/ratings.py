@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.labels import label_text
+from modelling.labels import in_order, label_text
 from modelling.numerics import Progress, fitting, silent
 from modelling.roles.meaning import Roles
 from modelling.teams.chances import RESULTS, chances_of
@@ -38,6 +38,10 @@ class TeamRatings:
     @property
     def leagues(self) -> list[str]:
         return sorted(self._linked)
+
+    @cached_property
+    def teams(self) -> list[str]:
+        return in_order(self.campaigns["team"].unique())
 
     def rated(self, league: str, progress: Progress | None = None) -> RatedPool:
         """The league, and those linked to it, through the filter."""

@@ -78,9 +78,9 @@ def _after_the_last_round(matches: pd.DataFrame) -> pd.Series:
     season_long = totals.min()
     extra = (number > season_long).groupby(level=0).all()
     stopped = (totals == season_long).mean() >= 1 / 3 and season_long >= max(len(totals) / 2, 5)
-    if stopped and totals.max() >= season_long + 2 and extra.any():
-        if matches.loc[extra, "day"].min() > matches.loc[~extra, "day"].max():
-            return extra
+    comes_last = matches.loc[extra, "day"].min() > matches.loc[~extra, "day"].max()
+    if stopped and comes_last and totals.max() >= season_long + 2:
+        return extra
     return pd.Series(False, index=matches.index)
 
 

@@ -20,7 +20,12 @@ def shown_table(standing: LeagueSeason) -> pd.DataFrame:
     if standing.rated.settings.scoring.draw_weight == 0 and not table["drawn"].any():
         counts.remove("drawn")
     shown = pd.concat(
-        [table[["place", "team"]], table[counts].convert_dtypes(), table["deserved"].round(1), table["rating"].round(2)],
+        [
+            table[["place", "team"]],
+            table[counts].convert_dtypes(),
+            table["deserved"].round(1),
+            table["rating"].round(2),
+        ],
         axis=1,
     )
     return shown.rename(columns=str.capitalize)
@@ -51,7 +56,8 @@ def league_table(club: Club) -> Finding:
     rules = standing.rules
     breaks = [TIE_BREAKS[name].lower() for name in rules.tie_breaks]
     detail = sentences(
-        f"{opening(standing.league)}, {club.results_to}, at {club.points(rules.win)} for a win and {rules.draw:g} for a draw.",
+        f"{opening(standing.league)}, {club.results_to}.",
+        f"A win is worth {club.points(rules.win)} and a draw {rules.draw:g}.",
         f"Ties go by {', then '.join(breaks)}." if breaks else "",
         "Play-offs are left out." if len(standing.schedule.play_offs) else "",
         f"Deductions are not known. A rating is {club.unit} a match above an average side.",

@@ -108,11 +108,14 @@ def seasons_from_rounds(matches: pd.DataFrame) -> pd.Series:
 def days_from_order(matches: pd.DataFrame) -> pd.Series:
     """Stand-in days for undated matches: rounds a week apart, or closer if a year would not hold them."""
     days = pd.Series(0.0, index=matches.index)
-    for year, season in enumerate(in_order(matches["season"].unique())):
+    start = 0.0
+    for season in in_order(matches["season"].unique()):
         for _, league in matches[matches["season"] == season].groupby("league"):
             ordered = league.sort_values("order", kind="stable")
             steps = _rounds(ordered)
-            days[ordered.index] = year * YEAR + steps * min(_WEEK, (YEAR - _BREAK) / (steps[-1] + 1))
+            apart = np.clip((YEAR - _BREAK) // (steps[-1] + 1), 1, _WEEK)
+            days[ordered.index] = start + steps * apart
+        start = max(start + YEAR, days.max() + _BREAK)
     return days
 
 

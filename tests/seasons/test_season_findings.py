@@ -6,11 +6,10 @@ from scipy import stats
 
 import modelling
 from benchmarks.designs import FAMILIES, nested
-from modelling.seasons import anatomy, effects, fixtures, story, teams, trajectories, what_if
+from modelling.seasons import anatomy, effects, story, trajectories, what_if
 from modelling.seasons.cautions import cautions
 from modelling.seasons.checks import checks
 from modelling.seasons.proposal import propose
-from modelling.seasons.ratings import SIDES, Ratings
 
 
 def test_lines_are_the_models_and_stop_with_their_data(football):
@@ -73,29 +72,6 @@ def test_the_distribution_is_the_familys(family):
     assert list(chances[:5]) == pytest.approx(law.pmf(range(5)), abs=1e-4)
 
 
-def test_result_chances_are_skellams():
-    home, away = np.array([0.3, 1.5, 28.0]), np.array([2.5, 1.1, 22.0])
-    law = stats.skellam(home, away)
-    assert fixtures.result_chances(home, away) == pytest.approx(np.c_[law.sf(0), law.pmf(0), law.cdf(-1)])
-
-
-def test_team_ratings_follow_the_goals_and_add_up_to_the_league(football):
-    ratings = Ratings(football)
-    coast = football[(football["league"] == "Coast League") & (football["season"] == "2015/16")]
-    scored = coast.groupby("home_team")["home_goals"].sum() + coast.groupby("away_team")["away_goals"].sum()
-    attack = ratings.table("attack", "Coast League").query("season == '2015/16'")
-    assert list(attack["observed"]) == pytest.approx(list(scored[attack["team"]] / 26))
-    assert attack["expected"].mean() == pytest.approx(coast["goals"].mean() / 2)
-    for side in (ratings.table(name, "Coast League") for name in SIDES):
-        assert side["expected"].corr(side["observed"]) > 0.9
-        assert side["expected"].std() < side["observed"].std()
-
-
-def test_a_few_matches_are_too_few_to_tell(football):
-    ratings = Ratings(football.head(20))
-    assert "too few matches to tell" in teams.team_trajectory(ratings, ratings.teams[0]).headline
-
-
 def test_a_clean_table_raises_no_caution(football_fit):
     assert cautions(football_fit) == []
 
@@ -142,12 +118,11 @@ def test_overlapping_predictors_and_odd_units_are_caught():
 def test_every_chart_is_valid_plotly_and_keeps_names_as_text(football, formula, family):
     names = {"Coast League": "<b>x</b>", "Brinemouth": "%{y}<b>x</b>"}
     table = football.replace(names).query("season < '2019'")
-    fit, ratings = modelling.fit_multilevel(table, formula, family), Ratings(table)
-    findings = [*story.season_story(fit, "2016/17"), *story.team_story(ratings, names["Brinemouth"], ["Tidewell"])]
+    fit = modelling.fit_multilevel(table, formula, family)
+    findings = [*story.season_story(fit, "2016/17")]
     findings += [effects.effects(fit), effects.shares(fit), effects.shares(fit, "paper"), what_if.what_if(fit, {})]
     findings += [anatomy.diagram(fit.model, "match"), trajectories.through_time(fit, True, "<b>x</b>")]
     findings += [check.finding for check in checks(fit)]
-    findings += [fixtures.fixture(fixtures.forecaster(ratings.rows, "<b>x</b>"), "%{y}<b>x</b>", "Tidewell")]
     if fit.model.predictors:
         findings.append(trajectories.trajectories(fit, link=True, bands=True, means=True))
     for finding in findings:
