@@ -1,6 +1,7 @@
 """Put the cards in order, say what they mean, and send or keep the result."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from pages.shared import cards, navigation, saved, state, tab
 
 navigation.page()
 st.title("Debrief", anchor=False)
+st.html(Path(__file__).parent / "shared" / "cards.css")
 
 analysis, latest = state.current(), state.latest()
 if not analysis.cards:
@@ -55,14 +57,15 @@ if analysis.cards:
         )
         st.button("Remove all cards", key="remove_all", on_click=cards.remove)
     tab.acknowledge(["title"])
-    cards.offer_update()
+    with st.container():
+        cards.offer_update()
     for position, card in enumerate(analysis.cards):
         cards.offer_undo(position)
         cards.editor(card, position, len(analysis.cards))
 else:
-    st.info("No cards yet. Press “Add to debrief” under any chart, or draft a whole debrief on one of these pages.")
-    st.page_link("pages/season_trajectories.py", icon=":material/show_chart:")
-    st.page_link("pages/win_probability.py", icon=":material/timeline:")
+    st.info("No cards yet. Press “Add to debrief” under any chart, or “Draft a debrief” to get a whole set.")
+    label, page = navigation.next_steps(state.require_data().roles)[0]
+    st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
 cards.offer_undo(len(analysis.cards))
 
 if analysis_id := state.saved_id():

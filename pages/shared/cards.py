@@ -32,11 +32,10 @@ def editor(card: Card, position: int, count: int) -> None:
 def _editor(card_id: str, position: int, count: int) -> None:
     """A fragment, so that saving text at each pause in the typing redraws one card."""
     card = _card(card_id)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        _field(st.text_input, f"Headline of card {position + 1}", card, "headline")
-        for label, icon, target in (("Up", "arrow_upward", position - 1), ("Down", "arrow_downward", position + 1)):
-            _button(label, icon, card, partial(_move, card.id, target), disabled=not 0 <= target < count)
-        _button("Remove", "close", card, partial(remove, card.id))
+    _field(st.text_input, f"Headline of card {position + 1}", card, "headline")
+    with st.container():  # always there, so that the fields below keep their places while one is typed in
+        for name in card.to_check:
+            _offer_new_wording(card, name)
     shown, said = st.columns([2, 1]) if card.chart or card.table else (st.container(), st.container())
     with shown:
         _preview(card)
@@ -49,8 +48,12 @@ def _editor(card_id: str, position: int, count: int) -> None:
         except InputError as error:
             st.error(plain(error))
         tab.acknowledge(f"{name}_{card.id}" for name in ("headline", "detail", "notes", "video"))
-    for name in card.to_check:
-        _offer_new_wording(card, name)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        badge = " :orange-badge[Simulated data]" if card.simulated else ""
+        st.caption(plain(card.source) + badge, width="stretch")
+        for label, icon, target in (("Up", "arrow_upward", position - 1), ("Down", "arrow_downward", position + 1)):
+            _button(label, icon, card, partial(_move, card.id, target), disabled=not 0 <= target < count)
+        _button("Remove", "close", card, partial(remove, card.id))
 
 
 def redraft(change: Change) -> None:
@@ -104,10 +107,6 @@ def remove(card_id: str | None = None) -> None:
 
 
 def _preview(card: Card) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(plain(card.source), width="content")
-        if card.simulated:
-            st.badge("Simulated data", color="orange")
     if card.chart:
         # A picture, as the export and the slides have it. A live chart on every card would slow the page.
         if picture := svg_picture(card.chart, _PICTURE_WIDTH, shade=st.context.theme.type or "light"):
@@ -150,8 +149,8 @@ def _edit(card_id: str, name: str, typed: str) -> None:
 def _offer_new_wording(card: Card, name: str) -> None:
     drafted = getattr(card.origin, name)
     part = "headline" if name == "headline" else "description"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.warning(plain(f"The figures have moved since you reworded the {part}. The draft now says: {drafted}"))
+    st.warning(plain(f"The figures have moved since you reworded the {part}. The draft now says: {drafted}"))
+    with st.container(horizontal=True):
         _button(f"Use the new {part}", "update", card, partial(_edit, card.id, name, drafted))
         _button(f"Keep my {part}", "check", card, partial(_edit, card.id, name, getattr(card, name)))
 

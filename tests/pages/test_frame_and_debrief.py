@@ -114,6 +114,17 @@ def test_a_recent_analysis_is_reopened_and_deleted(open_page, saved):
     assert (held(app).cards, store.recent(5), app.query_params) == ((), [], {})
 
 
+def test_a_folder_that_refuses_a_delete_gives_a_message_and_keeps_the_analysis(open_page, saved, monkeypatch):
+    def refuse(*_, **__):  # a read-only folder would not stop tests that run as root
+        raise PermissionError(13, "Permission denied")
+
+    app = open_page("debrief", analysis=saved)
+    monkeypatch.setattr(os, "unlink", refuse)
+    assert "could not be deleted: Permission denied" in said(app.button(key=f"delete_{saved}").click().run().error)
+    assert not app.exception
+    assert held(app).cards == store.load(saved)[0].cards == open_analysis(EXAMPLE).cards
+
+
 def lists(app, saved):
     return f"reopen_{saved}" in [button.key for button in app.button]
 

@@ -6,7 +6,7 @@ import pytest
 
 from modelling import InputError
 from modelling.samples import load_sample
-from modelling.saving import store
+from modelling.saving import account, store
 
 
 def test_a_click_rewrites_only_the_index(analysis, data_folder):
@@ -55,6 +55,27 @@ def test_a_save_that_stops_at_any_write_leaves_the_last_good_one(analysis, monke
     assert store.load(good.id)[0].cards == changed.cards
 
 
+@pytest.mark.parametrize("step", range(3))
+def test_a_save_on_a_full_disk_leaves_nothing_behind(analysis, data_folder, monkeypatch, step):
+    def files():
+        return {path: path.read_bytes() for path in data_folder.rglob("*") if path.is_file()}
+
+    def fill_up(_):
+        if next(writes) == step:
+            raise OSError(28, "No space left on device")
+
+    good = store.save(analysis, None)
+    before = files()
+    changed = replace(analysis.with_card_edited(analysis.cards[0].id, notes="New"), data=load_sample("lanes"))
+    monkeypatch.setattr(os, "fsync", fill_up)
+    for last in (good, None):
+        writes = iter(range(9))
+        with pytest.raises(OSError, match="No space"):
+            store.save(changed, last)
+        assert files() == before
+    assert [path.name for path in (data_folder / "analyses").iterdir()] == [good.id]
+
+
 def test_recent_analyses_come_newest_first_and_can_be_deleted(analysis, data_folder):
     ids = [store.save(replace(analysis, title=title), None).id for title in ("old", "broken", "new")]
     (data_folder / "analyses" / ids[1] / "analysis.json").write_text("{")
@@ -80,5 +101,8 @@ def test_only_a_real_id_opens_anything(analysis, address):
 
 
 def test_other_accounts_cannot_read_the_saves(analysis, data_folder):
+    (data_folder / "analyses").mkdir(parents=True)
+    (data_folder / "analyses").chmod(0o755)
     store.save(analysis, None)
-    assert (data_folder / "analyses").stat().st_mode & 0o077 == 0
+    account.key()
+    assert [path for path in data_folder.rglob("*") if path.stat().st_mode & 0o077] == []

@@ -25,17 +25,20 @@ class Bars(Marks):
         self.place, self.size = (up, across) if self.lying else (across, up)
         self.base = np.array([at(trace.get("base"), index, 0) for index in range(len(self.size))], dtype=float)
         self.thickness = np.ones(len(self.size))
+        self.centre, self.pitch = self.place, 1.0  # of the group that it stands in, and from one group to the next
 
     @staticmethod
     def arrange(bars: list["Bars"], layout: Options) -> None:
         """Give the bars of one panel their widths, and stack them or set them side by side."""
         places = np.unique(np.concatenate([own.place[np.isfinite(own.place)] for own in bars]))
-        slot = (1 - layout.get("bargap", 0.2)) * min(np.diff(places), default=1)
+        pitch = min(np.diff(places), default=1)
+        slot = (1 - layout.get("bargap", 0.2)) * pitch
         mode, totals = layout.get("barmode", "group"), dict[tuple[float, bool], float]()
         grouped = mode == "group" and len(places) < sum(len(np.unique(own.place)) for own in bars)
         for number, own in enumerate(bars):
             width = slot / len(bars) if grouped else slot
             own.thickness = np.array([at(own.trace.get("width"), index, width) for index in range(len(own.size))])
+            own.pitch = pitch
             if grouped:
                 own.place = own.place + width * (number - (len(bars) - 1) / 2)
             if mode in ("stack", "relative") and "base" not in own.trace:
@@ -49,12 +52,10 @@ class Bars(Marks):
         return self.base + self.size
 
     def reaches(self) -> Iterator[tuple[Scale, Reach]]:
-        yield (
-            self.beside,
-            Reach(np.r_[self.place - self.thickness * 0.625, self.place + self.thickness * 0.625], padded=False),
-        )
+        half = np.maximum(self.thickness, self.pitch) / 2
+        yield self.beside, Reach(np.r_[self.centre - half, self.centre + half], padded=False)
         ends = np.r_[self.base, self.tip]
-        yield self.along, Reach(np.zeros(1), padded=False)
+        yield self.along, Reach(ends[ends == 0], padded=False)
         yield self.along, Reach(ends[ends != 0])
         for scale, lows, highs, _ in self._errors(*self._ordered(self.place, self.tip)):
             yield scale, Reach(np.r_[lows, highs])
