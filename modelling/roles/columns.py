@@ -15,7 +15,7 @@ _SAMPLE_ROWS = 20_000
 _SAMPLE_BLOCKS = 20
 _LABELS_READ = 200
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|%")
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T].*)?")
+_DATE = re.compile(r"(\d{4}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)([ T].*)?")
 
 
 def words_of(name: str) -> tuple[str, ...]:
@@ -61,7 +61,7 @@ class Column:
 
     @cached_property
     def is_date(self) -> bool:
-        return len(self.values) > 0 and (self.cells.dtype.kind == "M" or self.share_like(_ISO_DATE) > 0.95)
+        return len(self.values) > 0 and (self.cells.dtype.kind == "M" or self.share_like(_DATE) > 0.95)
 
     @cached_property
     def is_label(self) -> bool:

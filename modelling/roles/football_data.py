@@ -28,14 +28,14 @@ def as_football(roles: Roles, columns: Columns) -> Roles:
     def held(*names: str) -> tuple[str, ...]:
         return tuple(name for name in names if name in columns.all and columns[name].is_number)
 
-    if roles.score not in (Score(("home_goals",)), Score(("goals",))) or not held("goals") or roles.season != "season":
-        return roles
     per_match = roles.row == "match"
-    if per_match and len(held("hthg", "htag")) == 2:
-        roles = replace(roles, periods=(Period(name="Half time", own=Score(("hthg",)), against=Score(("htag",))),))
-    if per_match:
+    if per_match and roles.score_unit == "goals":  # the site's own columns, which a table may have without the paper's
         signals = tuple(signal for signal in _SIGNALS if len(held(signal.own, signal.against)) == 2)
         roles = replace(roles, signals=tuple({signal.kind: signal for signal in (*roles.signals, *signals)}.values()))
+    if roles.score not in (Score(("home_goals",)), Score(("goals",))) or not held("goals") or roles.season != "season":
+        return roles
+    if per_match and len(held("hthg", "htag")) == 2:
+        roles = replace(roles, periods=(Period(name="Half time", own=Score(("hthg",)), against=Score(("htag",))),))
     return replace(
         roles,
         adapter="football",

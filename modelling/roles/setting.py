@@ -46,4 +46,4 @@ def names_a_match(column: Column) -> bool:
 
 
 def _latest_year(column: Column) -> int:
-    return int(str(column.values.max())[:4])
+    return int(column.values.max().year) if column.cells.dtype.kind == "M" else 0

@@ -176,3 +176,10 @@ def test_real_files(shared, file, expected, asked):
     assert {role: getattr(roles, role) for role in expected} == expected
     assert [doubt.role for doubt in roles.doubts][:1] == asked
     assert "None" not in described(roles)
+
+
+def test_a_football_data_file_read_by_pandas_alone(shared):
+    roles = propose_roles(pd.read_csv(shared / "data/football/england.csv.gz"))
+    assert (roles.when, roles.competition, roles.score) == ("Date", "Div", Score(("FTHG",)))
+    assert {signal.own for signal in roles.signals} == {"HS", "HST"}
+    assert roles.periods[0].against == Score(("HTAG",))
