@@ -1,6 +1,8 @@
 """An axis as it is drawn: grid lines, tick labels that do not collide, and a title."""
 
+import re
 from itertools import pairwise
+from math import ceil
 
 import numpy as np
 
@@ -8,7 +10,9 @@ from modelling.debrief.pictures.scales import Scale
 from modelling.debrief.pictures.svg import INK, Box, Text, paint, segment
 
 _GAP = 6  # pixels between the panel, the labels and the title
-_SLANT = 40  # degrees, for names that do not fit side by side
+_SLANT = 45  # degrees, for names that do not fit side by side
+_LEAST_ROOM = 11  # pixels for each slanted name
+_FIGURE = re.compile(r"(?=.*\d).{1,12}")  # a number, a date or a season, whose neighbours can be inferred
 
 
 class AxisLabels:
@@ -105,20 +109,15 @@ class AxisLabels:
     def _in_a_row(self, labels: list[tuple[float, Text]]) -> list[tuple[float, Text]]:
         """As they are, or on two lines. Failing that, figures are thinned out and names are slanted."""
         room = min((right - left for (left, _), (right, _) in pairwise(labels)), default=np.inf)
-        for form in (labels, [(place, text.wrapped(room - _GAP)) for place, text in labels]):
-            if len(_spaced(form)) == len(form):
-                return form
-        if all(any(map(str.isdigit, text.markup)) for _, text in labels):
-            regular = (labels[::step] for step in range(2, len(labels) + 1))
-            return next(some for some in regular if len(_spaced(some)) == len(some))
-        self.slanted = True
-        return [(place, text.shrunk(160, max(room, 10))) for place, text in labels]
+        if self.options.get("tickangle") in (None, 0, "auto"):
+            for form in (labels, [(place, text.wrapped(room - _GAP)) for place, text in labels]):
+                if _apart(form):
+                    return form
+            if all(_FIGURE.fullmatch(text.markup) for _, text in labels):
+                return next(labels[::step] for step in range(2, len(labels) + 1) if _apart(labels[::step]))
+        self.slanted, step = True, max(ceil(_LEAST_ROOM / max(room, 1)), 1)
+        return [(place, text.shrunk(170, 1.1 * step * room)) for place, text in labels[::step]]
 
 
-def _spaced(labels: list[tuple[float, Text]]) -> list[tuple[float, Text]]:
-    """Those that are clear of the one before."""
-    kept = labels[:1]
-    for place, text in labels[1:]:
-        if place - kept[-1][0] >= (text.width + kept[-1][1].width) / 2 + _GAP:
-            kept.append((place, text))
-    return kept
+def _apart(labels: list[tuple[float, Text]]) -> bool:
+    return all(right - left >= (one.width + other.width) / 2 + _GAP for (left, one), (right, other) in pairwise(labels))
