@@ -1,58 +1,48 @@
-"""Choose the response, the predictors, the levels and the random slopes."""
+"""Choose the response, the predictors, the levels, and what is curved or changes through time."""
 
 import streamlit as st
 
-from modelling.errors import InputError
-from modelling.seasons import anatomy, choices, proposal
-from modelling.seasons.words import row_noun, unit_counts
-from pages.shared import cache, model_form, navigation, season, state
+from modelling.seasons import anatomy, proposal
+from modelling.seasons.candidates import candidates
+from modelling.wording.phrases import sentences
+from pages.seasons import model_edits, model_form
+from pages.shared import cache, navigation, needs, season
 from pages.shared.findings import show
-from pages.shared.widgets import bound, plain
+from pages.shared.widgets import plain
 
 navigation.page()
 st.title("Levels", anchor=False)
-table = state.require_data().table
+data = needs.require()
 model = season.model()
-roles = cache.remember("roles", lambda: proposal.roles(table))
+found = cache.remember("candidates", lambda: candidates(data.table, data.roles))
 
 
-def type_formula(text: str) -> None:
-    try:
-        season.use(choices.with_formula(season.model(), text))
-    except InputError as error:
-        st.session_state["refused_formula"] = text, str(error)
+def use_paper_model(name: str) -> None:
+    season.use(proposal.paper_model(data.table, name, data.roles))
 
 
 choose, read = st.columns(2, gap="large")
 with choose:
-    if names := cache.remember("paper models", lambda: proposal.paper_models(table)):
-        st.caption("Start from one of the football paper's models, or change anything below.")
+    if names := cache.remember("paper models", lambda: proposal.paper_models(data.table, data.roles)):
+        st.caption("Start from one of the football paper's models:")
         with st.container(horizontal=True, gap="xsmall"):
             for name in names:
-                st.button(name, on_click=lambda name=name: season.use(proposal.paper_model(table, name)))
-    model_form.response(model, roles)
-    model_form.predictors(model, roles)
-    model_form.levels(model, roles)
-    text, refusal = st.session_state.pop("refused_formula", (str(model), ""))
-    bound(
-        st.text_area, "Formula", "formula", text, type_formula, help="In lme4's language. Edit it, then click outside."
-    )
-    if refusal:
-        st.error(plain(refusal))
-    with st.expander("Fitting options"):
-        model_form.settings(model)
+                st.button(name, on_click=use_paper_model, args=(name,))
+    with model_edits.form():
+        model_form.response(model, data, found)
+        model_form.predictors(model, data, found)
+        model_form.levels(model, data, found)
+        model_edits.formula(model)
+        with st.expander("Fitting options"):
+            model_form.settings(model)
 
 with read:
     summary = st.container()
-    st.code(anatomy.equation(model), language=None, wrap_lines=True)
-    show(anatomy.diagram(model, row_noun(table)), "diagram")
+    st.code(anatomy.equation(model, data.roles), language=None, wrap_lines=True)
+    show(anatomy.diagram(model, data.roles), "diagram")
     with summary:
-        try:
-            fit = season.fit()
-        except InputError as error:
-            st.error(plain(error))
-        else:
-            st.subheader(plain(unit_counts(fit)), anchor=False)
-            st.caption(plain(" ".join([fit.method, *fit.remarks])))
-            season.show_cautions(fit)
-            st.page_link("pages/season_trajectories.py", label="See the trajectories", icon=":material/arrow_forward:")
+        study = season.study()
+        st.subheader(plain(study.size), anchor=False)
+        st.caption(plain(sentences(study.fit.method, *study.fit.remarks)))
+        season.show_cautions(study)
+        st.page_link("pages/season_trajectories.py", label="See the trajectories", icon=":material/arrow_forward:")

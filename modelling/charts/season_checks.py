@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from plotly.graph_objects import Figure
 
+from modelling.charts.axes import measure_axis
 from modelling.charts.theme import BLUE, GREY, VERMILION, escaped, figure, rule
 from modelling.numerics import Floats
+from modelling.wording.measures import Measure
 
 
 def diagonal(ideal: Floats, actual: Floats, x_title: str, y_title: str) -> Figure:
@@ -42,3 +45,17 @@ def rootogram(labels: Sequence[str], seen: ArrayLike, expected: ArrayLike, title
     }
     x, y = {"title": {"text": escaped(title)}, "type": "category"}, {"title": {"text": "Square root of frequency"}}
     return figure([bars, line], xaxis=x, yaxis=y, shapes=[rule(0)], height=360)
+
+
+def mean_residuals(means: pd.DataFrame, measure: Measure) -> Figure:
+    """The average `score` at each `x`, with two standard `error`s either side."""
+    dots = {
+        "x": means["x"].tolist(),
+        "y": means["score"].tolist(),
+        "mode": "markers",
+        "marker": {"color": BLUE, "size": 9},
+        "error_y": {"array": (2 * means["error"]).tolist(), "color": BLUE, "width": 0},
+        "hovertemplate": "%{y:.2f}<extra></extra>",
+    }
+    y_axis = {"title": {"text": "Average residual, in standard deviations"}}
+    return figure([dots], xaxis=measure_axis(measure, means["x"]), yaxis=y_axis, shapes=[rule(0)], height=360)

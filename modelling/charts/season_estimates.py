@@ -1,74 +1,127 @@
 """Charts of estimates: intervals in a column, shares, and chances."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 from plotly.graph_objects import Figure
 
 from modelling.charts.theme import BLUE, GREY, VERMILION, Trace, colour, escaped, figure, rule
+from modelling.wording.measures import Measure
+
+_LONGEST_LABEL = 52
+_MOST_LABELLED_BARS = 20
 
 
-def _listed(labels: Sequence[str], axis: str) -> dict[str, object]:
+def _listed(labels: Sequence[str]) -> dict[str, Any]:
     """An axis with one place for each label. Places are numbers, so that no label is read as a date."""
-    ends = [len(labels) - 0.4, -0.6] if axis == "y" else [-0.6, len(labels) - 0.4]
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [escaped(label) for label in labels]}
-    return {**ticks, "range": ends, "showgrid": False, "ticklabelstandoff": 6}
+    short = [label if len(label) <= _LONGEST_LABEL else f"{label[:28]}…{label[-22:]}" for label in labels]
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [escaped(label) for label in short],
+        "showgrid": False,
+        "ticklabelstandoff": 6,
+    }
 
 
-def intervals(
-    labels: Sequence[str], table: pd.DataFrame, title: str, percent: bool = False, reference: float = 0
-) -> Figure:
-    """A dot at each `change` with its `lower` and `upper`, coloured where `clear`, and a ring at any `raw`."""
-    table = table.reset_index(drop=True).assign(text=[escaped(label) for label in labels])
-    value = "%{x:+,.1f}%" if percent else "%{x:,.3~r}"
+def _difference_axis(measure: Measure, title: str) -> tuple[dict[str, Any], float]:
+    """An axis of differences, and what to multiply them by. A gap between percentages is in percentage points."""
+    if measure.is_percentage:
+        title += " (percentage points)"
+    elif measure.unit == "time":
+        title += " (s)"
+    axis = {"title": {"text": escaped(title)}, "showgrid": True, "tickformat": "+,~r"}
+    return axis, 100 if measure.unit == "share" else 1
+
+
+def differences(table: pd.DataFrame, measure: Measure, title: str) -> Figure:
+    """A dot at each `label`'s `change` with its `lower` and `upper`, coloured where `clear`. A ring marks any `raw`."""
+    x_axis, scale = _difference_axis(measure, title)
+    table = table.reset_index(drop=True)
     traces: list[Trace] = []
     for clear, rows in table.groupby("clear"):
         shade = BLUE if clear else GREY
-        above, below = (rows["upper"] - rows["change"]).tolist(), (rows["change"] - rows["lower"]).tolist()
-        traces.append({
-            "x": rows["change"].tolist(), "y": rows.index.tolist(), "text": rows["text"].tolist(), "mode": "markers",
-            "marker": {"color": shade, "size": 11}, "meta": "estimate",
-            "error_x": {"array": above, "arrayminus": below, "color": shade, "thickness": 2, "width": 0},
-            "hovertemplate": f"%{{text}}: {value}<extra></extra>",
-        })  # fmt: skip
+        reach = {
+            "array": (scale * (rows["upper"] - rows["change"])).tolist(),
+            "arrayminus": (scale * (rows["change"] - rows["lower"])).tolist(),
+        }
+        traces.append(
+            {
+                **_dots(rows, "change", measure, scale),
+                "name": "Clear" if clear else "Could be luck",
+                "meta": "estimate",
+                "marker": {"color": shade, "size": 11},
+                "error_x": {**reach, "color": shade, "thickness": 2, "width": 0},
+            }
+        )
     if "raw" in table.columns:
-        traces.append({
-            "x": table["raw"].tolist(), "y": table.index.tolist(), "text": table["text"].tolist(), "mode": "markers",
-            "marker": {"color": VERMILION, "size": 9, "symbol": "circle-open"},
-            "hovertemplate": f"%{{text}}, raw: {value}<extra></extra>",
-        })  # fmt: skip
-    x = {"title": {"text": escaped(title)}, "ticksuffix": "%" * percent, "showgrid": True}
-    height = 110 + len(table) * (40 if len(table) <= 8 else 23)
-    layout = {"xaxis": x, "yaxis": _listed(labels, "y"), "shapes": [rule(reference, "x")], "margin": {"t": 8}}
-    return figure(traces, showlegend=False, height=height, **layout)
+        ring = {"color": VERMILION, "size": 9, "symbol": "circle-open"}
+        traces.append({**_dots(table, "raw", measure, scale), "name": "Raw figure", "marker": ring})
+    row_height = 40 if len(table) <= 8 else 23
+    return figure(
+        traces,
+        xaxis=x_axis,
+        yaxis={**_listed(list(table["label"])), "range": [len(table) - 0.4, -0.6]},
+        shapes=[rule(0, "x")],
+        showlegend=True,
+        legend={"y": 1},
+        height=135 + len(table) * row_height,
+    )
+
+
+def _dots(rows: pd.DataFrame, column: str, measure: Measure, scale: float) -> Trace:
+    return {
+        "x": (scale * rows[column]).tolist(),
+        "y": rows.index.tolist(),
+        "text": [escaped(label) for label in rows["label"]],
+        "customdata": [escaped(measure.change(value)) for value in rows[column]],
+        "mode": "markers",
+        "hovertemplate": "%{text}: %{customdata}<extra></extra>",
+    }
 
 
 def share_bars(shares: pd.Series) -> Figure:
     """One bar, split into its shares. The last is the rows' own, and is grey."""
     traces = [
         {
-            "type": "bar", "orientation": "h", "x": [share], "y": [0], "name": f"{escaped(name)}, {share:.1%}",
-            "marker": {"color": GREY if i == len(shares) - 1 else colour(i)}, "hoverinfo": "name",
-            "text": [f"{share:.0%}" if share >= 0.04 else ""], "textfont": {"color": "white"},
-            "insidetextanchor": "middle", "textposition": "inside",
+            "type": "bar",
+            "orientation": "h",
+            "x": [share],
+            "y": [0],
+            "name": f"{escaped(name)}, {share:.1%}",
+            "marker": {"color": GREY if i == len(shares) - 1 else colour(i)},
+            "hoverinfo": "name",
+            "text": [f"{share:.0%}" if share >= 0.04 else ""],
+            "textfont": {"color": "white"},
+            "insidetextanchor": "middle",
+            "textposition": "inside",
         }
         for i, (name, share) in enumerate(shares.items())
-    ]  # fmt: skip
-    layout = {"xaxis": {"tickformat": ".0%", "range": [0, 1]}, "yaxis": {"visible": False}}
-    return figure(traces, barmode="stack", showlegend=True, legend={"traceorder": "normal"}, height=220, **layout)
+    ]
+    return figure(
+        traces,
+        xaxis={"tickformat": ".0%", "range": [0, 1]},
+        yaxis={"visible": False},
+        barmode="stack",
+        showlegend=True,
+        legend={"traceorder": "normal"},
+        height=220,
+    )
 
 
-def chance_bars(labels: Sequence[str], chances: pd.Series, title: str, coloured: bool = False) -> Figure:
-    """A bar for each outcome. `coloured` is for a win, a draw and a loss."""
+def chance_bars(labels: Sequence[str], chances: pd.Series, title: str) -> Figure:
+    """A bar for each outcome."""
+    labelled = len(labels) <= _MOST_LABELLED_BARS
     bars = {
         "type": "bar",
         "x": list(range(len(labels))),
         "y": chances.tolist(),
-        "marker": {"color": [BLUE, GREY, VERMILION] if coloured else BLUE},
-        "text": [f"{chance:.0%}" if chance >= 0.005 and len(labels) <= 20 else "" for chance in chances],
+        "marker": {"color": BLUE},
+        "text": [f"{chance:.0%}" if labelled and chance >= 0.005 else "" for chance in chances],
         "textposition": "outside",
         "cliponaxis": False,
-        "hovertemplate": "%{y:.1%}<extra></extra>",
+        "customdata": [escaped(label) for label in labels],
+        "hovertemplate": "%{customdata}: %{y:.1%}<extra></extra>",
     }
-    x = _listed(labels, "x") | {"title": {"text": escaped(title)}}
-    return figure([bars], xaxis=x, yaxis={"tickformat": ".0%", "title": {"text": "Chance"}}, height=360)
+    x_axis = {**_listed(labels), "range": [-0.6, len(labels) - 0.4], "title": {"text": escaped(title)}}
+    return figure([bars], xaxis=x_axis, yaxis={"tickformat": ".0%", "title": {"text": "Chance"}}, height=360)

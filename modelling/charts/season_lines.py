@@ -1,35 +1,138 @@
 """Line charts of units: against a predictor, and through time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from modelling.charts.theme import FAINT, GREY, PALETTE, SKY, VERMILION, Trace, band, colour, escaped, figure
+from modelling.charts.axes import measure_axis
+from modelling.charts.theme import BLUE, FAINT, GREY, PALETTE, SKY, VERMILION, Trace, band, colour, escaped, figure
 from modelling.labels import in_order
-
-REFERENCE = "League average"
-"""The series that is drawn as a dashed grey benchmark."""
+from modelling.wording.measures import Measure
 
 _RAMP = np.array([(232, 178, 26), (96, 178, 92), (24, 150, 160), (40, 106, 200), (118, 62, 178)])
 _MOST_IN_LEGEND = 12
 _ERAS = 4
+_MOST_TICKS = 9
+_HOVER = "%{text} %{customdata}<extra></extra>"
+
+Key = tuple[str, str]
+"""A unit's entry in the legend, which is empty if it has none, and its colour."""
 
 
-@dataclass(frozen=True)
-class Axis:
-    title: str
-    percent: bool = False
+def unit_lines(
+    units: pd.DataFrame,
+    overall: pd.DataFrame,
+    observed: pd.DataFrame,
+    *,
+    x: Measure,
+    y: Measure,
+    bands: bool,
+    highlight: str | None,
+    timed: bool,
+) -> Figure:
+    """A line for each unit and one for all, in a panel for each league. `timed` units are seasons.
 
-    def layout(self, titled: bool = True) -> dict[str, Any]:
-        return {"title": {"text": escaped(self.title) if titled else ""}, "tickformat": ".0%" if self.percent else ""}
+    Every table has `panel`, `x` and `expected`. The curves have `lower` and `upper`, and units and dots a `label`.
+    """
+    labels, panels = in_order(units["label"].unique()), list(overall["panel"].unique())
+    if highlight not in labels:
+        highlight = None
+    keys, many = _keys(labels, highlight, timed), len(labels) > _MOST_IN_LEGEND
+    banded = []
+    if bands and highlight:
+        banded = [highlight]
+    elif bands and not many:
+        banded = labels
 
-    @property
-    def format(self) -> str:
-        return ".1%" if self.percent else ",.3~f"
+    traces: list[Trace] = []
+    for (panel, label), curve in units[units["label"].isin(banded)].groupby(["panel", "label"]):
+        name, shade = keys[str(label)]
+        on = _on(panels.index(panel))
+        traces.append(band(curve["x"], curve["lower"], curve["upper"], shade, legendgroup=escaped(name), **on))
+    traces += _unit_traces(units, keys, panels, y, highlight)
+    for i, panel in enumerate(panels):
+        curve, dots = overall[overall["panel"] == panel], observed[observed["panel"] == panel]
+        line = {"color": GREY, "width": 3, "dash": "dash"} if labels else {"color": BLUE, "width": 3}
+        if bands and not banded:
+            traces.insert(0, band(curve["x"], curve["lower"], curve["upper"], str(line["color"]), **_on(i)))
+        legend = {"name": "Overall", "legendgroup": " overall", "legendrank": len(labels), "showlegend": i == 0}
+        traces.append({**_points(curve.assign(label="Overall"), y), "mode": "lines", "line": line, **legend, **_on(i)})
+        shades = [keys.get(label, ("", GREY))[1] for label in dots["label"]]
+        marker = {"color": shades, "size": 9 if len(dots) <= 60 else 5}
+        traces.append({**_points(dots, y), "mode": "markers", "marker": marker, "showlegend": False, **_on(i)})
+
+    drawn = pd.concat([units[["x", "expected"]], overall[["x", "expected"]], observed[["x", "expected"]]])
+    x_axis = {**measure_axis(x, drawn["x"]), "nticks": 5 if len(panels) > 1 else 10, "tickangle": 0}
+    return figure(
+        traces,
+        showlegend=bool(labels),
+        legend={"orientation": "v", "x": 1.01, "y": 0.5, "yanchor": "middle", "tracegroupgap": 0},
+        margin={"t": 8},
+        **_panels(panels, x_axis, measure_axis(y, drawn["expected"])),
+    )
+
+
+def _unit_traces(
+    units: pd.DataFrame, keys: dict[str, Key], panels: list[str], y: Measure, highlight: str | None
+) -> list[Trace]:
+    """Lines of one colour in one panel are one trace with gaps, which a browser draws several times faster."""
+    labels, traces, in_legend = list(keys), [], set()
+    width = 1.4 if len(labels) > _MOST_IN_LEGEND else 2.2
+    entries = units["label"].map({label: name for label, (name, _) in keys.items()})
+    for (panel, name), curves in units.groupby([units["panel"], entries], sort=False):
+        first = curves["label"].iloc[0]
+        points = _points(curves, y)
+        starts = np.flatnonzero(np.diff(curves["unit"].to_numpy())) + 1
+        for part in ("x", "y", "text", "customdata"):
+            points[part] = np.insert(np.array(points[part], dtype=object), starts, None).tolist()
+        traces.append(
+            {
+                **points,
+                **_on(panels.index(str(panel))),
+                "mode": "lines",
+                "meta": "unit",
+                "line": {"color": keys[first][1], "width": 4 if name == highlight else width},
+                "name": escaped(name),
+                "legendgroup": escaped(name),
+                "legendrank": labels.index(first),
+                "showlegend": bool(name) and name not in in_legend,
+            }
+        )
+        in_legend.add(name)
+    # Named lines go last, so that they lie over the rest.
+    return sorted(traces, key=lambda trace: bool(trace["name"]))
+
+
+def _points(rows: pd.DataFrame, y: Measure, column: str = "expected") -> Trace:
+    """Points that say their `label`, and their value in its unit, under the pointer."""
+    names = {label: escaped(label) for label in rows["label"].unique()}
+    values = rows[column].tolist()
+    return {
+        "x": rows["x"].tolist(),
+        "y": values,
+        "text": [names[label] for label in rows["label"].tolist()],
+        "customdata": ["" if np.isnan(value) else y.figure(value) for value in values],
+        "hovertemplate": _HOVER,
+    }
+
+
+def _keys(labels: list[str], highlight: str | None, timed: bool) -> dict[str, Key]:
+    """Many seasons share entries by era."""
+    if highlight:
+        return dict.fromkeys(labels, ("", FAINT)) | {highlight: (highlight, VERMILION)}
+    if timed:
+        keys = {}
+        eras = np.array_split(np.array(labels), _ERAS if len(labels) > _MOST_IN_LEGEND else len(labels))
+        for i, era in enumerate(eras):
+            name = str(era[0]) if len(era) == 1 else f"{era[0]} to {era[-1]}"
+            keys |= dict.fromkeys(era.tolist(), (name, _ramp(i / max(len(eras) - 1, 1))))
+        return keys
+    if len(labels) <= len(PALETTE):
+        return {label: (label, colour(i)) for i, label in enumerate(labels)}
+    return dict.fromkeys(labels, ("", SKY))
 
 
 def _ramp(share: float) -> str:
@@ -38,142 +141,97 @@ def _ramp(share: float) -> str:
     return "#" + "".join(f"{round(np.interp(share, stops, channel)):02X}" for channel in _RAMP.T)
 
 
-def _keys(labels: list[str], highlight: str | None, timed: bool) -> dict[str, tuple[str, str]]:
-    """Each unit's entry in the legend, if it has one, and its colour. Many seasons share entries by era."""
-    if highlight:
-        return dict.fromkeys(labels, ("", FAINT)) | {highlight: (highlight, VERMILION)}
-    if timed:
-        eras = np.array_split(np.array(labels), _ERAS if labels[_MOST_IN_LEGEND:] else len(labels))
-        return {
-            str(label): (" to ".join(dict.fromkeys(era[[0, -1]])), _ramp(i / max(len(eras) - 1, 1)))
-            for i, era in enumerate(eras)
-            for label in era
-        }
-    if len(labels) <= len(PALETTE):
-        return {label: (label, colour(i)) for i, label in enumerate(labels)}
-    return dict.fromkeys(labels, ("", SKY))
-
-
 def _on(panel: int) -> dict[str, str]:
     suffix = str(panel + 1) if panel else ""
     return {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"}
 
 
-def _panels(names: Sequence[str], x: dict[str, Any], y: dict[str, Any]) -> dict[str, Any]:
+def _panels(names: Sequence[str], x_axis: dict[str, Any], y_axis: dict[str, Any]) -> dict[str, Any]:
     """The layout of named panels that share both scales."""
     across = len(names) if len(names) <= 5 else 3
-    down = -(-len(names) // across)
-    layout: dict[str, Any] = {"annotations": []}
+    down = int(np.ceil(len(names) / across))
+    middle_of_last_row = across * (down - 1) + (across - 1) // 2
+    layout: dict[str, Any] = {"annotations": [], "height": 420 if down == 1 else 290 * down}
     for i, name in enumerate(names):
         (row, column), on = divmod(i, across), _on(i)
-        left, top = column / across, 1 - row / down
-        span = [left + 0.02 * (column > 0), left + 1 / across - 0.02 * (column < across - 1)]
-        rise = [max(top - 1 / down + 0.1 * (row < down - 1), 0), top - 0.07 / down * bool(name)]
-        own_x = {**x, "domain": span, "anchor": on["yaxis"], "matches": "x" if i else None}
-        own_y = {**y, "domain": rise, "anchor": on["xaxis"], "matches": "y" if i else None}
-        own_x |= {} if i == across * (down - 1) + (across - 1) // 2 or across <= 2 else {"title": {"text": ""}}
-        own_y |= {"title": {"text": ""}, "showticklabels": False} if column else {}
-        layout |= {f"xaxis{on['xaxis'][1:]}": own_x, f"yaxis{on['yaxis'][1:]}": own_y}
-        place = {"xref": "paper", "yref": "paper", "x": span[0], "y": rise[1], "xanchor": "left", "yanchor": "bottom"}
-        layout["annotations"].append({"text": f"<b>{escaped(name)}</b>" if name else "", **place})
-    return layout | {"height": 420 if down == 1 else 290 * down}
+        # Each panel's cell of the grid, less gutters between cells and room for its name.
+        left, right = column / across, (column + 1) / across
+        bottom, top = 1 - (row + 1) / down, 1 - row / down
+        if column > 0:
+            left += 0.02
+        if column < across - 1:
+            right -= 0.02
+        if row < down - 1:
+            bottom += 0.1
+        if name:
+            top -= 0.07 / down
+            place = {"xref": "paper", "yref": "paper", "x": left, "y": top, "xanchor": "left", "yanchor": "bottom"}
+            layout["annotations"].append({"text": f"<b>{escaped(name)}</b>", **place})
 
-
-def unit_lines(
-    units: pd.DataFrame,
-    overall: pd.DataFrame,
-    observed: pd.DataFrame | None,
-    x: Axis,
-    y: Axis,
-    bands: bool,
-    highlight: str | None,
-    timed: bool,
-) -> Figure:
-    """A line for each unit and a dashed one for all, in a panel for each league. `timed` units are seasons."""
-    labels, panels = in_order(units["label"].unique()), list(overall["panel"].unique())
-    highlight = highlight if highlight in labels else None
-    keys, many = _keys(labels, highlight, timed), len(labels) > _MOST_IN_LEGEND
-    value = f"<br>%{{x:{x.format}}}: %{{y:{y.format}}}<extra></extra>"
-    curves = units[["x", "expected", "lower", "upper"]].to_numpy().reshape(units["unit"].nunique(), -1, 4)
-    named = units.drop_duplicates("unit")
-    behind: list[Trace] = []
-    traces: dict[tuple[str, str], Trace] = {}
-    # Lines of one colour in one panel are one trace with gaps, which a browser draws several times faster.
-    for panel, label, curve in zip(named["panel"], named["label"], curves, strict=True):
-        (name, shade), on, chosen = keys[label], _on(panels.index(panel)), label == highlight
-        if bands and (chosen or not (highlight or many)):
-            behind.append(band(curve[:, 0], curve[:, 2], curve[:, 3], shade, legendgroup=escaped(name), **on))
-        if (panel, name) not in traces:
-            traces[panel, name] = {
-                "x": [], "y": [], "text": [], "mode": "lines", "meta": "unit", "hovertemplate": f"%{{text}}{value}",
-                "line": {"color": shade, "width": 4 if chosen else 1.4 if many else 2.2}, **on,
-                "name": escaped(name), "legendgroup": escaped(name), "legendrank": labels.index(label),
-                "showlegend": bool(name) and all(name != other for _, other in traces),
-            }  # fmt: skip
-        trace = traces[panel, name]
-        for part, points in (
-            ("x", curve[:, 0].tolist()),
-            ("y", curve[:, 1].tolist()),
-            ("text", [escaped(label)] * len(curve)),
-        ):
-            trace[part] += [None] * bool(trace[part]) + points
-    drawn = sorted(traces.values(), key=lambda trace: bool(trace["name"]))
-    for i, panel in enumerate(panels):
-        own = overall[overall["panel"] == panel]
-        if bands and not highlight and many:
-            behind.append(band(own["x"], own["lower"], own["upper"], GREY, **_on(i)))
-        drawn.append({
-            "x": own["x"].tolist(), "y": own["expected"].tolist(), "mode": "lines", "name": "Overall", **_on(i),
-            "line": {"color": GREY, "width": 3, "dash": "dash"}, "legendgroup": " overall", "showlegend": not i,
-            "legendrank": len(labels), "hovertemplate": f"Overall{value}",
-        })  # fmt: skip
-        if observed is not None:
-            dots = observed[(observed["panel"] == panel) & np.isfinite(observed["y"])]
-            drawn.append({
-                "x": dots["x"].tolist(), "y": dots["y"].tolist(), "mode": "markers", "showlegend": False, **_on(i),
-                "marker": {"color": [keys[label][1] for label in dots["label"]], "size": 9},
-                "text": [escaped(label) for label in dots["label"]],
-                "hovertemplate": f"%{{text}}, raw: %{{y:{y.format}}}<extra></extra>",
-            })  # fmt: skip
-    legend = {"orientation": "v", "x": 1.01, "y": 0.5, "yanchor": "middle", "tracegroupgap": 0}
-    layout = _panels(panels, x.layout() | {"nticks": 5, "tickangle": 0}, y.layout())
-    return figure(behind + drawn, legend=legend, margin={"t": 8}, **layout)
+        own_x = {**x_axis, "domain": [left, right], "anchor": on["yaxis"], "matches": "x" if i else None}
+        own_y = {**y_axis, "domain": [bottom, top], "anchor": on["xaxis"], "matches": "y" if i else None}
+        if across > 2 and i != middle_of_last_row:
+            own_x["title"] = {"text": ""}
+        if column > 0:
+            own_y |= {"title": {"text": ""}, "showticklabels": False}
+        layout[f"xaxis{on['xaxis'][1:]}"] = own_x
+        layout[f"yaxis{on['yaxis'][1:]}"] = own_y
+    return layout
 
 
 def series_through_time(
-    panels: Sequence[tuple[pd.DataFrame, Axis]], times: Sequence[str], highlight: str | None, dim: bool = True
+    rows: pd.DataFrame, *, y: Measure, x_title: str, seasons: Sequence[str], chosen: str, dim: bool
 ) -> Figure:
-    """A line for each series, broken where a season is missing. `dim` greys all but the highlighted one."""
+    """A line for each `series`, with a band and the `observed` dots for the chosen one. `dim` greys the others.
+
+    `x` is a date, a number, or a place among `seasons`, where a line breaks for any that it misses.
+    """
     traces: list[Trace] = []
-    place = {time: i for i, time in enumerate(times)}
-    for i, (rows, axis) in enumerate(panels):
-        names = list(rows["series"].unique())
-        for j, name in enumerate(names):
-            own = rows[rows["series"] == name]
-            own = own.set_index(own["time"].map(place)).reindex(range(len(times)))
-            reference, chosen = name == REFERENCE, highlight not in names or name == highlight
-            shade = GREY if reference else colour(j) if chosen or not dim else FAINT
-            shared = {"x": own.index.tolist(), "legendgroup": escaped(name), "name": escaped(name), **_on(i)}
-            shared["text"] = [escaped(time) for time in times]
-            hover = f"%{{fullData.name}} %{{text}}<br>%{{y:{axis.format}}}"
-            if chosen and not reference:
-                known = own.dropna(subset="expected")
-                for _, run in known.groupby(known.index - np.arange(len(known))):
-                    x = run.index.to_numpy() if len(run) > 1 else run.index[0] + np.array([-0.15, 0.15])
-                    lower, upper = (np.resize(run[end].to_numpy(), len(x)) for end in ("lower", "upper"))
-                    traces.append(band(x, lower, upper, shade, legendgroup=escaped(name), **_on(i)))
-                traces.append({
-                    **shared, "y": own["observed"].tolist(), "mode": "markers", "showlegend": False,
-                    "marker": {"color": shade, "size": 7, "symbol": "circle-open"},
-                    "hovertemplate": f"{hover} raw<extra></extra>",
-                })  # fmt: skip
-            traces.append({
-                **shared, "y": own["expected"].tolist(), "mode": "lines+markers", "meta": "series",
-                "line": {"color": shade, "width": 3.5 if chosen else 2, "dash": "dash" if reference else "solid"},
-                "marker": {"size": 1 if reference and len(times) > 1 else 5},
-                "showlegend": bool(name) and not i, "hovertemplate": f"{hover}<extra></extra>",
-            })  # fmt: skip
-    ticks = list(range(len(times)))[:: -max(-(-len(times) * len(panels) // 11), 1)]
-    x = {"tickvals": ticks, "ticktext": [escaped(times[i]) for i in ticks], "range": [-0.5, len(times) - 0.5]}
-    titles = [axis.title if len(panels) > 1 else "" for _, axis in panels]
-    return figure(traces, **_panels(titles, x, panels[0][1].layout(titled=len(panels) == 1)))
+    names = list(rows["series"].unique())
+    for name in sorted(names, key=lambda name: name == chosen):
+        own = rows[rows["series"] == name]
+        own = own.assign(label=(own["series"] + " " + own["time"]).str.strip() + ":")
+        shade = colour(names.index(name))
+        if dim:
+            shade = VERMILION if name == chosen else FAINT
+        legend = {"name": escaped(name), "legendgroup": escaped(name)}
+        if name == chosen:
+            traces += _broken_band(own, shade, by_season=bool(seasons))
+            ring = {"color": shade, "size": 7, "symbol": "circle-open"}
+            dots = _points(own.assign(label=own["label"] + " raw figure"), y, "observed")
+            traces.append({**dots, **legend, "mode": "markers", "marker": ring, "meta": "raw", "showlegend": False})
+        if seasons:
+            places = range(own["x"].min(), own["x"].max() + 1)
+            own = own.set_index("x").reindex(places).fillna({"label": ""}).reset_index()
+        traces.append(
+            {
+                **_points(own, y),
+                **legend,
+                "mode": "lines+markers" if seasons or len(own) == 1 else "lines",
+                "meta": "series",
+                "line": {"color": shade, "width": 3.5 if name == chosen else 1.8},
+                "marker": {"size": 5},
+                "showlegend": bool(name) and (name == chosen or not dim),
+            }
+        )
+    x_axis: dict[str, Any] = {"title": {"text": escaped(x_title)}}
+    if seasons:
+        # Counted back from the latest season, which is always named.
+        ticks = list(range(len(seasons) - 1, -1, -int(np.ceil(len(seasons) / _MOST_TICKS))))
+        x_axis = {"tickvals": ticks, "ticktext": [escaped(seasons[i]) for i in ticks]}
+        x_axis["range"] = [-0.5, len(seasons) - 0.5]
+    own = rows.loc[rows["series"] == chosen, ["lower", "upper", "observed"]]
+    y_axis = measure_axis(y, np.append(rows["expected"], own))
+    return figure(traces, xaxis=x_axis, yaxis=y_axis, showlegend=any(names), height=420)
+
+
+def _broken_band(rows: pd.DataFrame, shade: str, by_season: bool) -> list[Trace]:
+    """A band for each run of seasons. A season on its own gets a narrow bar."""
+    if not by_season:
+        return [band(rows["x"], rows["lower"], rows["upper"], shade)]
+    bands = []
+    for _, run in rows.groupby(rows["x"] - np.arange(len(rows))):
+        if len(run) == 1:
+            run = pd.concat([run.assign(x=run["x"] - 0.15), run.assign(x=run["x"] + 0.15)])
+        bands.append(band(run["x"], run["lower"], run["upper"], shade))
+    return bands

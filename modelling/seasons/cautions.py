@@ -5,80 +5,100 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from modelling.labels import natural_key
-from modelling.multilevel.fit import MultilevelFit
+from modelling.labels import in_order, joined, labels_of, natural_key
 from modelling.multilevel.specification import Specification
-from modelling.seasons import typical
-from modelling.seasons.choices import with_fixed_level
-from modelling.seasons.words import PERCENTAGES, level_words, row_noun, words
-from modelling.wording.figures import figure_text
+from modelling.roles.meaning import Roles
+from modelling.seasons.choices import with_fixed_level, without_column
+from modelling.seasons.study import Study
+from modelling.seasons.verdicts import Cure
 from modelling.wording.phrases import counted, listed, opening, plural
 
-FEWEST_UNITS = 4
+_TOO_FEW = {2: "Two", 3: "Three"}
 _JUMP = 0.9  # in standard deviations within a season
+_FEWEST_ROWS = 20  # in each of two seasons, for a jump between them to be judged
 
 
 @dataclass(frozen=True)
 class Caution:
     text: str
     grave: bool = False  # whether it changes what the charts mean
-    cure: str = ""
-    cured: Specification | None = None
+    cure: Cure | None = None
 
 
-def cautions(fit: MultilevelFit) -> list[Caution]:
-    found = [Caution(text, grave=True) for text in (*fit.faults, *jumps(fit))] + list(map(Caution, left_out(fit)))
-    for level in fit.design.levels:
-        if level.grouping.units < FEWEST_UNITS:
-            name, count = level_words(level.group), {2: "Two", 3: "Three"}[level.grouping.units]
-            text = f"{count} {plural(name)} cannot support a {name} variance."
-            found.append(Caution(text, False, f"Make {name} a fixed effect", with_fixed_level(fit.model, level.group)))
+def cautions(study: Study) -> list[Caution]:
+    fit = study.fit
+    found = [Caution(text, grave=True) for text in (*fit.faults, *jumps(study))]
+    if fit.n_obs < len(fit.table):
+        found.append(Caution(left_out(study)))
+    for level in fit.levels:
+        if count := _TOO_FEW.get(len(level.units)):
+            name = study.level_words(level.group)
+            cure = Cure(f"Make {name} a fixed effect", with_fixed_level(fit.model, level.group))
+            found.append(Caution(f"{count} {plural(name)} are too few to tell how much they vary.", cure=cure))
     return found
 
 
-def left_out(fit: MultilevelFit) -> list[str]:
-    """A sentence on the rows that lack a value, naming any season that is lost whole."""
-    design, table = fit.design, fit.design.table
-    lost = len(table) - fit.n_obs
-    if not lost:
-        return []
-    gaps = pd.Series({column: design.source.missing(column).sum() for column in fit.model.columns})
-    causes = [f"{words(str(column))} ({count:,})" for column, count in gaps[gaps > 0].nlargest(3).items()]
-    text = f"{counted(lost, row_noun(table))} {'was' if lost == 1 else 'were'} left out for want of {listed(causes)}"
-    series, time = typical.timeline(fit) or (None, "")
-    if keys := [column for column in (series, time) if column]:
-        kept = pd.Series(design.used, index=table.index).groupby([table[key] for key in keys], observed=True).any()
-        whole = [" ".join(map(str, np.atleast_1d(unit))) for unit in kept.index[~kept]]
-        text += f", among them all of {listed(whole, 3)}" if whole else ""
-    return [text + "."]
+def left_out(study: Study) -> str:
+    """A sentence on the rows that were not used, naming any season that is lost whole."""
+    fit, line = study.fit, study.timeline
+    lost = len(fit.table) - fit.n_obs
+    text = f"{counted(lost, study.roles.row_noun)} {'was' if lost == 1 else 'were'} left out"
+    gaps = fit.table[list(fit.model.columns)].isna().sum()
+    causes = [f"{study.roles.name(str(column))} ({count:,})" for column, count in gaps[gaps > 0].nlargest(3).items()]
+    if causes:
+        text += f" for want of {listed(causes)}"
+    if line and line.series != (study.roles.who,) and study.is_calendar(line.time):
+        keys = [*line.series, line.time]
+        every = joined(fit.table[keys].dropna().drop_duplicates().apply(labels_of))
+        if whole := in_order(set(every) - set(study.labels(keys).unique())):
+            text += f", among them all of {listed(whole, most=3)}"
+    return f"{text}."
 
 
-def jumps(fit: MultilevelFit) -> list[str]:
+def jumps(study: Study) -> list[str]:
     """A sentence for each predictor whose mean leaps between one season and the next."""
-    line, columns = typical.timeline(fit), typical.numeric_predictors(fit)
-    if line is None or not columns:
+    line = study.timeline
+    columns = [column for column in study.axes if column != study.roles.age and not study.is_time(column)]
+    if line is None or not columns or not study.is_calendar(line.time):
         return []
-    series, time = line
-    keys = typical.labelled(fit, [column for column in line if column])
-    values = pd.DataFrame({column: fit.design.source.numbers(column) for column in columns})
-    grouped = values.groupby([keys[series] if series else np.full(len(keys), ""), keys[time]])
-    order = sorted(grouped.size().index, key=lambda unit: (unit[0], natural_key(unit[1])))
-    means, variances, sizes = (grouped.agg(how).loc[order] for how in ("mean", "var", "count"))
-    before, earlier_variances, earlier_sizes = (part.groupby(level=0).shift() for part in (means, variances, sizes))
-    steps = (means - before).abs() / ((variances + earlier_variances) / 2) ** 0.5
-    needed = (5 * (1 / sizes + 1 / earlier_sizes) ** 0.5).clip(lower=_JUMP)
-    sentences = []
-    for column in columns:
-        leaps = steps[column].where(steps[column].between(needed[column], np.inf, "neither")).to_numpy()
-        if np.isnan(leaps).all():
-            continue
-        at = int(np.nanargmax(leaps))
-        when = sorted({order[i - 1][1] for i in np.flatnonzero(~np.isnan(leaps))}, key=natural_key)
-        ends = [means[column].iloc[i] for i in (at - 1, at)]
-        start, end = (f"{mean:.0%}" if column in PERCENTAGES else figure_text(mean) for mean in ends)
-        where = f" in {order[at][0]}" * bool(order[at][0]) + f" after {order[at - 1][1]}" * (len(when) > 1)
-        sentences.append(
-            f"{opening(words(column))} jumps after {listed(when, 5)}, {'most of all ' * (len(when) > 1)}"
-            f"from {start} to {end}{where}. Check whether it was counted differently."
-        )
-    return sentences
+    values = pd.DataFrame({column: study.fit.numbers(column) for column in columns})
+    grouped = values.groupby([study.labels(line.series), study.labels([line.time])])
+    sizes = grouped.size()
+    order = sorted(sizes.index[sizes >= _FEWEST_ROWS], key=lambda season: (season[0], natural_key(season[1])))
+    if len(order) < 2:
+        return []
+    means, variances, counts = (grouped.agg(how).loc[order] for how in ("mean", "var", "count"))
+    earlier_means, earlier_variances, earlier_counts = (
+        part.groupby(level=0).shift() for part in (means, variances, counts)
+    )
+    # A leap is large beside the spread within the two seasons, and five standard errors beyond chance.
+    steps = (means - earlier_means).abs() / ((variances + earlier_variances) / 2) ** 0.5
+    needed = (5 * (1 / counts + 1 / earlier_counts) ** 0.5).clip(lower=_JUMP)
+    leaps = steps.where((steps > needed) & np.isfinite(steps))
+    return [_jump(study, column, means[column], leaps[column]) for column in columns if leaps[column].notna().any()]
+
+
+def _jump(study: Study, column: str, means: pd.Series, leaps: pd.Series) -> str:
+    """Both are indexed by series and season, and `leaps` is missing where a season follows smoothly."""
+    measure, largest = study.roles.measure(column), int(leaps.argmax())
+    series, season = means.index[largest - 1]
+    after = in_order(means.index[place - 1][1] for place in np.flatnonzero(leaps.notna()))
+    size = f"from {measure.figure(means.iloc[largest - 1])} to {measure.figure(means.iloc[largest])}"
+    if series:
+        size += f" in {series}"
+    if len(after) > 1:
+        size = f"most of all {size} after {season}"
+    return opening(f"there is a jump in {measure.name} after {listed(after)}, {size}. Was it counted differently?")
+
+
+def way_out(table: pd.DataFrame, roles: Roles, model: Specification) -> Cure | None:
+    """For a model that cannot be fitted: the same without the columns that are gone, empty or down to one value."""
+    kept = {*model.response.columns, model.trials, model.failures}
+    others = [column for column in model.columns if column not in kept]
+    spent = [column for column in others if column not in table.columns or table[column].isna().all()]
+    rows = table.dropna(subset=[column for column in model.columns if column in table.columns and column not in spent])
+    offsets = {column for offset in model.offsets for column in offset.columns}
+    spent += [column for column in others if column not in {*spent, *offsets} and rows[column].nunique() == 1]
+    for column in spent:
+        model = without_column(model, column)
+    return Cure(f"Leave out {listed([roles.name(column) for column in spent])}", model) if spent else None

@@ -1,160 +1,142 @@
-"""Does the model fit? Each check sets the data against simulations from the fit, and gives a one-line verdict."""
+"""Does the model fit? Here, whether the results are spread as its family says. Each check gives a one-line verdict.
 
-from dataclasses import dataclass, replace
+Results are set against one draw of the coefficients and effects. Given that draw, real and simulated results are alike
+if the model is right, however few rows a unit has.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from modelling.charts import season_checks as charts
 from modelling.findings import Finding
-from modelling.multilevel.fit import MultilevelFit
-from modelling.multilevel.specification import Specification
+from modelling.multilevel.families import FAMILIES
 from modelling.numerics import Floats
-from modelling.seasons import typical, words
-from modelling.wording.phrases import listed, plural
+from modelling.seasons import choices
+from modelling.seasons.candidates import MOST_RATINGS, is_whole, plainest_family
+from modelling.seasons.structure_checks import structure_checks
+from modelling.seasons.study import Study
+from modelling.seasons.verdicts import Check, Cure
+from modelling.wording.phrases import opening, sentences
 
-_DRAWS = 1_500_000
+_DRAWS = 1_000_000
 _POINTS = 120
+_BARS = 40
+_MATTERS = 0.1  # the least share by which a figure must be out for a check to fail
+_LEFT_OUT = "Look for a predictor or a level that the model lacks, and for mistyped results."
 
 
-@dataclass(frozen=True)
-class Check:
-    name: str
-    passed: bool
-    finding: Finding  # its headline is the verdict
-    cure: str = ""
-    cured: Specification | None = None
+def checks(study: Study, seed: int = 0) -> list[Check]:
+    fit = study.fit
+    rows, residuals = fit.observed, fit.residuals("quantile", seed=seed).to_numpy()
+    found = [_residuals(study, residuals)]
+    if fit.family.support == "count" or rows["trials"].max() > 1:
+        y, trials, eta = rows["y"].to_numpy(), rows["trials"].to_numpy(), fit.drawn_link(seed)
+        count = int(np.clip(_DRAWS // fit.n_obs, 12, 200))
+        simulated = fit.responses(np.tile(eta, count), np.tile(trials, count), seed=seed + 1).reshape(count, -1)
+        found.append(_dispersion(study, y, simulated, rates=fit.expected(eta), trials=trials))
+        found += [_zeros(y, simulated), _rootogram(study, y, simulated)]
+    remedies = _other_families(study, rows["y"])
+    found = [replace(check, remedies=remedies) for check in found] + structure_checks(study, residuals)
+    return [replace(check, finding=replace(check.finding, method=study.method)) for check in found]
 
 
-def checks(fit: MultilevelFit, seed: int = 0) -> list[Check]:
-    data = typical.observed(fit)
-    y, trials = data["y"].to_numpy(), data["trials"].to_numpy()
-    simulated = fit.simulate(int(np.clip(_DRAWS // fit.n_obs, 9, 250)), seed, new_units=False).to_numpy().T
-    found = [_residuals(quantile_residuals(y, simulated, seed))]
-    if fit.model.family != "gaussian" and (fit.model.family != "binomial" or trials.max() > 1):
-        variance = trials * fit.family.variance(fit.fitted.to_numpy(), fit.estimate.shape)
-        pearson = ((np.vstack([y, simulated]) - data["fitted"].to_numpy()) ** 2 / np.maximum(variance, 1e-12)).sum(1)
-        # Each fitted unit effect and coefficient soaks up some of the real rows' scatter.
-        found += [_dispersion(fit, pearson[0] / (1 - _leverage(fit)), pearson[1:]), _zeros(fit, y, simulated)]
-        found.append(_rootogram(fit, y, simulated))
-    found += [_normality(fit, level.name) for level in fit.design.levels if level.grouping.units >= 8]
-    found += [_collinearity(fit)] if sum(bool(column.parts) for column in fit.design.columns) > 1 else []
-    return [replace(check, finding=replace(check.finding, method=words.method_note(fit))) for check in found]
+def _other_families(study: Study, y: pd.Series) -> tuple[Cure, ...]:
+    """The other ways in which the same response could be spread, plainest first."""
+    model, family = study.fit.model, study.fit.family
+    names = [family.wider] if family.wider else []
+    if family.support == "real" and y.min() > 0:
+        names.append(plainest_family("positive"))
+    if family.support == "positive":
+        names.append(plainest_family("real"))
+    if is_whole(y) and 2 < y.nunique() <= MOST_RATINGS and family.support in ("real", "positive"):
+        names.append(plainest_family("rating"))
+    if is_whole(y) and y.min() >= 0 and family.support in ("real", "positive"):
+        names.append(str(FAMILIES[plainest_family("count")].wider))
+    cures = [Cure(f"Use the {FAMILIES[name].title} family", choices.with_family(model, name)) for name in names]
+    if family.takes_extra_zeros and not model.zero_inflated and (y == 0).any():
+        both = [Cure(f"{cure.label} with extra zeros", replace(cure.model, zero_inflated=True)) for cure in cures]
+        cures += [Cure("Allow for extra zeros", replace(model, zero_inflated=True)), *both]
+    if study.hindsight:
+        for column in study.hindsight:
+            model = choices.without_column(model, column)
+        cures.insert(0, Cure("Leave out the predictors that are part of the result", model))
+    return tuple(cures)
 
 
-def quantile_residuals(y: Floats, simulated: Floats, seed: int) -> Floats:
-    """Where each row falls among its simulations, with ties broken at random. Uniform if the model is right."""
-    below, tied = (simulated < y).sum(0), (simulated == y).sum(0)
-    return (below + np.random.default_rng(seed + 1).random(len(y)) * (tied + 1)) / (len(simulated) + 1)
-
-
-def inflation(fit: MultilevelFit) -> pd.Series:
-    """Each coefficient's variance inflation factor."""
-    own = [j for j, column in enumerate(fit.design.columns) if column.parts]
-    convert = fit.design.to_coefficients[own]
-    covariance = convert @ fit.estimate.beta_covariance @ convert.T
-    se = np.sqrt(covariance.diagonal())
-    factors = np.linalg.inv(covariance / se / se[:, None]).diagonal()
-    return pd.Series(factors, index=[fit.design.columns[j].name for j in own])
-
-
-def _leverage(fit: MultilevelFit) -> float:
-    """The share of the rows' freedom that the fit uses: one for each coefficient, and 1 − var(u) for each effect."""
-    used = fit.posterior.used_up
-    return min((used + len(fit.estimate.beta)) / fit.n_obs, 0.9)
-
-
-def _stands_out(seen: float, simulated: Floats, by: float) -> bool:
+def _stands_out(seen: float, simulated: Floats) -> bool:
     """Beyond what chance gives, and by a share that matters."""
-    return bool(abs(seen - simulated.mean()) > max(2.5 * simulated.std(ddof=1), by * simulated.mean()))
+    return bool(abs(seen - simulated.mean()) > max(2.8 * simulated.std(ddof=1), _MATTERS * simulated.mean()))
 
 
-def _residuals(residuals: Floats) -> Check:
-    ideal = (np.arange(min(_POINTS, len(residuals))) + 0.5) / min(_POINTS, len(residuals))
+def _residuals(study: Study, residuals: Floats) -> Check:
+    points = min(_POINTS, len(residuals))
+    ideal = (np.arange(points) + 0.5) / points
     actual = np.quantile(residuals, ideal)
     gap = float(np.abs(actual - ideal).max())
     passed = gap < max(1.63 / np.sqrt(len(residuals)), 0.03)  # Kolmogorov's 1% point, or too small to matter
-    verdict = (
-        "Results fall where the model expects them" if passed else "Results do not fall quite where the model expects"
-    )
-    chart = charts.diagonal(ideal, actual, "Expected quantile", "Simulated quantile residual")
-    detail = f"If the model is right the dots follow the line. The widest gap is {100 * gap:.1f} points in 100."
-    return Check("Residuals", passed, Finding(verdict, chart, detail=detail))
-
-
-def _dispersion(fit: MultilevelFit, seen: float, simulated: Floats) -> Check:
-    ratio, name = seen / simulated.mean(), words.response_words(fit)
-    passed = not _stands_out(seen, simulated, 0.1)
-    way = "about as much as" if passed else f"{abs(ratio - 1):.0%} {'more' if ratio > 1 else 'less'} than"
-    detail = f"The ratio of observed to expected variance is {ratio:.2f}."
+    verdict = "Results fall where the model expects them"
     if not passed:
-        detail += " The intervals are too narrow." if ratio > 1 else " The intervals err on the wide side."
-        detail += words.half_time_note(fit)
-    check = Check("Dispersion", passed, Finding(f"The scatter in {name} is {way} the model expects", detail=detail))
-    return _curable(fit, check) if ratio > 1 else check
+        verdict = "Results do not fall quite where the model expects"
+    chart = charts.diagonal(ideal, actual, x_title="Expected quantile", y_title="Quantile residual")
+    detail = f"If the model is right the dots follow the line. The widest gap is {100 * gap:.1f} points in 100."
+    rows = study.fit.observed
+    furthest = rows["y"].iloc[int(study.fit.residuals("pearson").abs().argmax())]
+    said = study.roles.measure(study.fit.model.response.column).figure(furthest)
+    advice = f"Averages suffer less from this than the range of one result does. {_LEFT_OUT} The oddest is {said}."
+    return Check(name="Residuals", passed=passed, finding=Finding(verdict, figure=chart, detail=detail), advice=advice)
 
 
-def _zeros(fit: MultilevelFit, y: Floats, simulated: Floats) -> Check:
-    seen, expected = int((y == 0).sum()), (simulated == 0).sum(1)
-    passed = abs(seen - expected.mean()) < 2 or not _stands_out(seen, expected, 0.1)
-    way = "about as many as" if passed else "more than" if seen > expected.mean() else "fewer than"
-    verdict = f"{seen:,} zeros is {way} the {expected.mean():,.0f} that the model expects"
-    check = Check("Zeros", passed, Finding(verdict))
-    return _curable(fit, check) if seen > expected.mean() else check
+def _dispersion(study: Study, y: Floats, simulated: Floats, rates: Floats, trials: Floats) -> Check:
+    # Each row's squared miss, in units of the variance that the plainest family would give it.
+    means = trials * rates
+    scale = np.maximum(means * (1 - rates) if study.fit.family.takes_trials else means, 0.05)
+    seen, usual = ((y - means) ** 2 / scale).sum(), ((simulated - means) ** 2 / scale).sum(axis=1)
+    ratio, passed = seen / usual.mean(), not _stands_out(seen, usual)
+    way, advice = "about as much as", f"The intervals are too narrow. {_LEFT_OUT}"
+    if not passed and ratio > 1:
+        way = f"{ratio - 1:.0%} more than"
+    elif not passed:
+        way = f"{1 - ratio:.0%} less than"
+        advice = "The intervals err on the wide side, so the findings stand and nothing need be done."
+    verdict = f"The scatter in {study.response.the} is {way} the model expects"
+    detail = sentences(f"The ratio of observed to expected variance is {ratio:.2f}.", study.hindsight_note)
+    return Check(name="Dispersion", passed=passed, finding=Finding(verdict, detail=detail), advice=advice)
 
 
-def _curable(fit: MultilevelFit, check: Check) -> Check:
-    if check.passed or fit.model.family != "poisson":
-        return check
-    return replace(check, cure="Use the negative binomial", cured=replace(fit.model, family="negative_binomial"))
+def _zeros(y: Floats, simulated: Floats) -> Check:
+    seen, expected = int((y == 0).sum()), (simulated == 0).sum(axis=1)
+    passed = bool(abs(seen - expected.mean()) < 3) or not _stands_out(seen, expected)
+    advice = "Check whether a zero was typed for a result that is missing, and filter those rows out."
+    if seen < expected.mean():
+        advice = "Check whether rows with a zero were left out of the file. If so, low averages come out too high."
+    way = "about as many as"
+    if not passed:
+        way = "more than" if seen > expected.mean() else "fewer than"
+    verdict = f"The number of zeros, {seen:,}, is {way} the {expected.mean():,.0f} that the model expects"
+    return Check(name="Zeros", passed=passed, finding=Finding(verdict), advice=advice)
 
 
-def _rootogram(fit: MultilevelFit, y: Floats, simulated: Floats) -> Check:
+def _rootogram(study: Study, y: Floats, simulated: Floats) -> Check:
     top = max(np.quantile(y, 0.998), 1)
-    width = int(np.ceil((top + 1) / 40))
+    width = int(np.ceil((top + 1) / _BARS))
     last = int(top // width)
     tallies = [np.bincount(np.minimum(row // width, last).astype(int), minlength=last + 1) for row in (y, *simulated)]
     seen, expected = tallies[0], np.mean(tallies[1:], axis=0)
-    labels = [
-        f"{i * width}{'+' if i == last else '' if width == 1 else f'–{(i + 1) * width - 1}'}" for i in range(last + 1)
-    ]
+    starts = width * np.arange(last + 1)
+    labels = [str(start) if width == 1 else f"{start}–{start + width - 1}" for start in starts[:-1]]
+    labels.append(f"{starts[-1]}+")
+
+    # The square root of a frequency has a standard deviation of about a half.
     misses = np.abs(np.sqrt(seen) - np.sqrt(expected))
-    off = np.flatnonzero((misses > 1.6) & (np.abs(seen - expected) > 0.1 * expected))
-    name = words.response_words(fit)
-    verdict = f"The model misjudges how often some counts of {name} occur, such as {labels[int(misses.argmax())]}"
-    verdict = verdict if len(off) else f"Each count of {name} occurs about as often as expected"
+    off = (misses > 1.7) & (np.abs(seen - expected) > _MATTERS * expected)
+    name = study.roles.name(study.fit.model.response.column)
+    verdict = "Each count occurs about as often as the model expects"
+    if off.any():
+        verdict = f"The model misjudges how often some counts occur, such as {labels[int((misses * off).argmax())]}"
+    chart = charts.rootogram(labels, seen=seen, expected=expected, title=opening(name))
     detail = "Bars hang from the expected frequency. One that stops short of zero, or passes it, is misjudged."
-    return Check(
-        "Rootogram", not len(off), Finding(verdict, charts.rootogram(labels, seen, expected, name), detail=detail)
-    )
-
-
-def _normality(fit: MultilevelFit, level_name: str) -> Check:
-    effects, noun = fit.group_effects(level_name), plural(words.level_words(fit.level(level_name).group))
-    name = f"Normality of {noun}"
-    # The effect with the surest estimates, each divided by the spread that it should have.
-    variances = np.diag(fit.covariances[level_name])
-    means, deviations = np.split(effects.to_numpy(), 2, axis=1)
-    spreads = np.maximum(variances - deviations**2, 0)
-    best = int(np.argmax(spreads.mean(0) / np.maximum(variances, 1e-300)))
-    usable = spreads[:, best] > 1e-9 * variances[best]
-    if usable.sum() < 3:
-        return Check(name, True, Finding(f"The {noun} do not vary, so there is no shape to check"))
-    scores = np.sort(means[usable, best] / np.sqrt(spreads[usable, best]))
-    ideal = ndtri((np.arange(len(scores)) + 0.625) / (len(scores) + 0.25))
-    agreement = float(np.corrcoef(ideal, scores)[0, 1])
-    passed = agreement > min(1 - 0.45 / len(scores) ** 0.7, 0.98)
-    verdict = f"The {noun} {'follow' if passed else 'stray from'} a bell curve"
-    shown = np.unique(np.linspace(0, len(scores) - 1, _POINTS).astype(int))
-    chart = charts.diagonal(ideal[shown], scores[shown], "Normal quantile", f"Standardised {effects.columns[best]}")
-    detail = f"The correlation with the line is {agreement:.3f}. Look into any unit that lies far from it."
-    return Check(name, passed, Finding(verdict, chart, detail=detail))
-
-
-def _collinearity(fit: MultilevelFit) -> Check:
-    factors = inflation(fit)
-    high = list(factors.index[factors > 5])
-    verdict = f"{listed(high)} overlap too much to be told apart" if high else "The predictors can be told apart"
-    table = factors.round(2).rename_axis("term").to_frame("variance inflation")
-    return Check("Collinearity", not high, Finding(verdict, table=table, detail="Above 5, consider dropping one."))
+    advice = f"Trust the averages more than the chance of any one count. {_LEFT_OUT}"
+    finding = Finding(verdict, figure=chart, detail=detail)
+    return Check(name="Rootogram", passed=not off.any(), finding=finding, advice=advice)

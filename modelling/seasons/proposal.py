@@ -1,165 +1,189 @@
-"""What a table suggests: which columns can be levels, which family suits, and a first model."""
+"""A first model for any table, and the model for a response that the analyst names."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from modelling.errors import InputError
-from modelling.labels import in_order, season_start
+from modelling.multilevel.families import FAMILIES
+from modelling.multilevel.formula import parse_formula
 from modelling.multilevel.specification import RandomTerm, Specification, Terms, Variable
-from modelling.seasons.choices import with_exposure, with_levels, with_predictors, with_slopes
+from modelling.roles.meaning import Roles
+from modelling.roles.proposal import propose_roles
+from modelling.seasons import choices
+from modelling.seasons.candidates import SAMPLE, candidates, family_for, plainest_family
 
-PAPER_PREDICTORS = ("hthg", "htag", "sa", "fouls", "cards", "home1h", "away1h")
 PAPER_MODELS = ("Random intercept", "Random coefficient", "Three levels")
 
-_UNIT_NAMES = re.compile(r"season|year|league|team|club|player|athlete|crew|subject|(\b|_)id$", re.IGNORECASE)
-_RESPONSES = ("goals", "points", "score", "won", "result")
-_TRIES = ("size", "n", "trials", "attempts")
-_SAMPLE = 50_000
+_ACCURACY = Variable("sa")  # the paper's random slope
+_LEAST_KNOWN = 0.3  # the share of rows that a proposed predictor must have
 
 
-@dataclass(frozen=True)
-class Roles:
-    """The columns that can play each part."""
-
-    responses: list[str]
-    predictors: list[str]
-    numbers: list[str]
-    levels: list[str]
+def propose(table: pd.DataFrame, roles: Roles | None = None) -> Specification:
+    """A first model, so that any table reaches a chart without a choice."""
+    roles = roles or propose_roles(table)
+    if roles.row in ("match", "side") and (response := _score_column(roles)):
+        return _for_matches(table, roles, response)
+    return _for_any_table(table.head(SAMPLE), roles)
 
 
-def roles(table: pd.DataFrame) -> Roles:
-    found = Roles([], [], [], [])
-    for name in table.columns:
-        column = table[name].dropna()
-        numeric, dates = is_numeric_dtype(column), is_datetime64_any_dtype(column)
-        whole = not numeric or bool((column.head(_SAMPLE).astype(float) % 1 == 0).all())
-        distinct = column.nunique() if whole else len(column)
-        for role, suits in (
-            (found.responses, distinct > 1 and (numeric or distinct == 2)),
-            (found.predictors, distinct > 1 and not dates and (numeric or distinct <= 100)),
-            (found.numbers, distinct > 0 and numeric),
-            (found.levels, whole and 1 < distinct < len(column)),
-        ):
-            if suits:
-                role.append(name)
-    return found
+def model_for(
+    table: pd.DataFrame,
+    roles: Roles,
+    response: str,
+    predictor: str | None = None,
+    group: str | None = None,
+    curved: bool = False,
+) -> Specification:
+    """The response against one predictor, with a level for `group`, in the family that suits it."""
+    model = with_response(Specification(Variable(response)), table, roles, response)
+    if predictor is not None:
+        model = choices.with_predictor(model, (Variable(predictor),), wanted=True)
+        if curved:
+            model = choices.with_curve(model, Variable(predictor), wanted=True)
+    return model if group is None else choices.with_level(model, (group,), wanted=True)
 
 
-def family_for(response: pd.Series) -> str:
-    """Binomial for two outcomes, Poisson for counts that come near zero, and otherwise Gaussian."""
-    values = response.dropna()
-    if not is_numeric_dtype(values) or values.isin([0, 1]).all():
-        return "binomial"
-    counts = bool(((values >= 0) & (values % 1 == 0)).all())
-    return "poisson" if counts and values.min() <= 0.5 * values.mean() else "gaussian"
+def with_response(model: Specification, table: pd.DataFrame, roles: Roles, response: str) -> Specification:
+    """The model for another response, with the family and the tries that suit it."""
+    tries = roles.tries
+    if response != roles.outcome:
+        tries = propose_roles(table.head(SAMPLE), roles.corrected(outcome=response)).tries
+    family = plainest_family("hits") if tries else family_for(table[response], roles.measure(response))
+    for term in choices.predictor_terms(model):
+        if any(response in variable.columns for variable in term):
+            model = choices.with_predictor(model, term, wanted=False)
+    model = choices.with_family(replace(model, zero_inflated=False), family)
+    return replace(model, response=Variable(response), trials=tries, failures=None)
 
 
-def with_response(model: Specification, table: pd.DataFrame, response: str) -> Specification:
-    """The model for another response, with the family that suits it."""
-    family = family_for(table[response])
-    others = [term for term in model.fixed.terms if all(v.column != response for v in term)]
-    model = with_predictors(model, others)
-    offsets = model.offsets if family == "poisson" else ()
-    return replace(model, response=Variable(response), family=family, offsets=offsets, trials=None, failures=None)
+def with_formula(model: Specification, table: pd.DataFrame, roles: Roles, formula: str) -> Specification:
+    """The typed model. The family stays while the response does, and otherwise is the one that suits the new one."""
+    typed = replace(parse_formula(formula), quadrature=model.quadrature, reml=model.reml)
+    response, has_tries = typed.response, bool(typed.trials or typed.failures)
+    same = response == model.response and has_tries == bool(model.trials or model.failures)
+    if same or (has_tries and FAMILIES[model.family].takes_trials) or response.column not in table.columns:
+        return replace(typed, family=model.family, zero_inflated=model.zero_inflated)
+    if has_tries or response.steps == ("factor",):
+        return replace(typed, family=plainest_family("hits"))
+    if response.steps:
+        return replace(typed, family=plainest_family("real"))
+    return replace(typed, family=family_for(table[response.column], roles.measure(response.column)))
 
 
-def is_time(values: pd.Series) -> bool:
-    """Whether a column's labels are seasons or years."""
-    labels = in_order(values.dropna().unique()[:500])
-    return all(season_start(label) or re.fullmatch(r"(18|19|20)\d\d", label) for label in labels)
+def paper_models(table: pd.DataFrame, roles: Roles | None = None) -> tuple[str, ...]:
+    """Those of Camilleri and Farrugia's three models that the table can support."""
+    roles = roles or propose_roles(table)
+    if roles.adapter != "football" or not _varies(table, roles.season):
+        return ()
+    possible = (True, _ACCURACY.column in _known(table, roles.explains), _varies(table, roles.competition))
+    return tuple(name for name, supported in zip(PAPER_MODELS, possible, strict=True) if supported)
 
 
-def is_football(table: pd.DataFrame) -> bool:
-    return {"goals", "season"} <= set(table.columns) and is_numeric_dtype(table["goals"])
-
-
-def paper_model(table: pd.DataFrame, name: str) -> Specification:
-    """One of Camilleri and Farrugia's three models, with those of their predictors that the table has."""
-    model = _football_base(table)
-    slope = Terms(((Variable("sa"),),) if Variable("sa") in model.predictors else ())
+def paper_model(table: pd.DataFrame, name: str, roles: Roles | None = None) -> Specification:
+    """One of the paper's models, with those of its predictors that the table has."""
+    roles = roles or propose_roles(table)
+    model = _explained(table, roles, "goals", roles.explains)
+    league, season = str(roles.competition), str(roles.season)
+    slope = Terms(((_ACCURACY,),) if _ACCURACY in model.predictors else ())
     random = {
-        "Random intercept": (RandomTerm(("season",)),),
-        "Random coefficient": (RandomTerm(("season",), slope),),
-        "Three levels": (RandomTerm(("league",), slope), RandomTerm(("league", "season"))),
+        "Random intercept": (RandomTerm((season,)),),
+        "Random coefficient": (RandomTerm((season,), slope),),
+        "Three levels": (RandomTerm((league,), slope), RandomTerm((league, season))),
     }
     return replace(model, random=random[name])
 
 
-def paper_models(table: pd.DataFrame) -> tuple[str, ...]:
-    """The paper's models that the table can support."""
-    if not is_football(table) or not _varies(table, "season"):
-        return ()
-    possible = (True, _varies(table, "sa"), _varies(table, "league"))
-    return tuple(name for name, ok in zip(PAPER_MODELS, possible, strict=True) if ok)
-
-
-def propose(table: pd.DataFrame) -> Specification:
-    """A first model, so that any table reaches a chart without a choice."""
-    if not is_football(table):
-        return _propose_any(table)
-    model = _football_base(table)
-    rows = table.dropna(subset=list(model.columns))
-    nested = [column for column in ("league", "season") if _varies(rows, column)]
-    sides = [("team",), ("opponent",)] if {"team", "opponent"} <= set(table.columns) else []
-    if not nested and not sides:
-        sides = [(column,) for column in ("home_team", "away_team") if _varies(rows, column)]
-    model = with_levels(model, nested, sides)
-    if "season" in nested and Variable("sa") in model.predictors:
-        model = with_slopes(model, tuple(nested), [(Variable("sa"),)])
-    return model
-
-
-def _varies(table: pd.DataFrame, column: str) -> bool:
+def _varies(table: pd.DataFrame, column: str | None) -> bool:
     return column in table.columns and table[column].nunique() > 1
 
 
-def _football_base(table: pd.DataFrame) -> Specification:
-    wanted = ("home",) if "opponent" in table.columns else PAPER_PREDICTORS
-    usable = [c for c in wanted if _varies(table, c) and is_numeric_dtype(table[c]) and table[c].notna().mean() > 0.3]
-    model = with_predictors(Specification(Variable("goals")), [(Variable(column),) for column in usable])
-    return with_exposure(model, "players" if "players" in table.columns else None)
+def _known(table: pd.DataFrame, columns: tuple[str, ...]) -> list[str]:
+    return [column for column in columns if _varies(table, column) and table[column].notna().mean() > _LEAST_KNOWN]
 
 
-def _propose_any(table: pd.DataFrame) -> Specification:
-    table = table.head(_SAMPLE)
-    found = roles(table)
-    units = {column: table[column].nunique() for column in found.levels}
-    levels = [column for column in found.levels if _looks_like_units(table[column], units[column])]
-    measures = [column for column in found.responses if column not in levels]
+def _explained(table: pd.DataFrame, roles: Roles, response: str, predictors: tuple[str, ...]) -> Specification:
+    """The response with its family and exposure, and those of the predictors that are known well enough."""
+    model = model_for(table, roles, response)
+    for column in _known(table, predictors):
+        if column not in model.columns:
+            model = choices.with_predictor(model, (Variable(column),), wanted=True)
+    if roles.exposure and response == roles.outcome and FAMILIES[model.family].takes_exposure:
+        model = choices.with_exposure(model, choices.exposure(roles.exposure))
+    return model
+
+
+def _score_column(roles: Roles) -> str | None:
+    """The outcome, or else the column that counts for most in the first side's score."""
+    if roles.outcome or roles.score is None or roles.score.piece is not None:
+        return roles.outcome
+    return roles.score.columns[int(np.argmax(roles.score.worth))]
+
+
+def _for_matches(table: pd.DataFrame, roles: Roles, response: str) -> Specification:
+    """Seasons within competitions, and the two sides where the response is one side's score."""
+    venue = (roles.venue,) if roles.venue and roles.row == "side" else ()
+    model = _explained(table, roles, response, roles.explains or venue)
+    rows = table.dropna(subset=list(model.columns))
+    for column in (roles.competition, roles.season):
+        if column and _varies(rows, column):
+            model = choices.with_nested(model, column, wanted=True)
+    chain = choices.nested_columns(model)
+    if roles.adapter == "football" and roles.season in chain and _ACCURACY in model.predictors:
+        model = choices.with_slope(model, chain, (_ACCURACY,), wanted=True)
+    if not chain or (roles.score and response in roles.score.columns):
+        for column in (roles.who, roles.against):
+            if column and _varies(rows, column) and rows[column].duplicated().any():
+                model = choices.with_level(model, (column,), wanted=True)
+    return model
+
+
+def _for_any_table(table: pd.DataFrame, roles: Roles) -> Specification:
+    """What the roles leave open is settled by the values alone."""
+    found = candidates(table, roles)
+    named = [column for column in (roles.who, roles.competition, roles.season) if column in found.levels]
+    looking = [column for column in found.levels if _looks_like_units(table[column])]
+    units = [column for column in dict.fromkeys([*named, *looking]) if column not in (roles.outcome, roles.tries)]
+    measures = [column for column in found.responses if column not in units]
     if not measures:
         raise InputError("The table has no column of numbers or of two outcomes to model. Check the columns' types.")
-    response = min(measures, key=lambda column: (column.casefold() not in _RESPONSES, column not in found.numbers))
-    predictors = [column for column in measures if column != response and column in found.numbers]
-    family = family_for(table[response])
-    trials = next((c for c in predictors if family == "poisson" and _are_tries(table[c], table[response])), None)
-    predictors = [column for column in predictors if column != trials]
-    predictors = sorted(predictors, key=lambda column: table[column].nunique() <= 2)[:1]
-    model = Specification(Variable(response), family="binomial" if trials else family, trials=trials)
 
-    levels.sort(key=lambda column: not _UNIT_NAMES.search(column))
-    nested = levels[:1]
-    for other in sorted(levels[1:], key=lambda column: -units[column]):
-        pairs = len(table[[nested[0], other]].drop_duplicates())
-        if len(nested) < 2 and pairs == max(units[nested[0]], units[other]) and units[other] != units[nested[0]]:
-            nested = sorted([nested[0], other], key=units.__getitem__)
-    return with_levels(with_predictors(model, [(Variable(column),) for column in predictors]), nested, [])
+    def unlikely(column: str) -> tuple[bool, ...]:
+        fixed_in_a_unit = bool(units) and table.groupby(units[0])[column].nunique().max() < 2
+        undirected = roles.measure(column).lower_is_better is None
+        return column not in found.numbers, column == roles.when, fixed_in_a_unit, undirected
 
-
-def _are_tries(column: pd.Series, hits: pd.Series) -> bool:
-    """Whether a column's name and values say that it counts the tries from which the hits came."""
-    tries = column.dropna()
-    possible = ((tries > 0) & (tries % 1 == 0)).all() and not (hits > column).any()
-    return str(column.name).casefold() in _TRIES and bool(possible)
+    response = roles.outcome if roles.outcome in measures else min(measures, key=unlikely)
+    model = model_for(table, roles, str(response))
+    others = [column for column in measures if column in found.numbers and column not in model.columns]
+    others = [column for column in others if column not in (roles.place, *roles.parts_of_outcome)]
+    others.sort(key=lambda column: (column != roles.age, table[column].nunique() <= 2))
+    model = _explained(table, roles, str(response), roles.explains or tuple(others[:1]))
+    for column in _chain(table, units):
+        model = choices.with_nested(model, column, wanted=True)
+    return model
 
 
-def _looks_like_units(column: pd.Series, units: int) -> bool:
-    """Text, a telling name, or whole numbers that each come in a single run of rows."""
+def _chain(table: pd.DataFrame, units: list[str]) -> list[str]:
+    """The likeliest column of units, with the finest other that lies wholly inside it or round it."""
+    sizes = {column: table[column].nunique() for column in units}
+    for other in sorted(units[1:], key=lambda column: -sizes[column]):
+        pair = sorted([units[0], other], key=sizes.__getitem__)
+        if sizes[pair[0]] < sizes[pair[1]] == len(table[pair].drop_duplicates()):
+            return pair
+    return units[:1]
+
+
+def _looks_like_units(column: pd.Series) -> bool:
+    """Text, whole numbers that each come in one run of rows, or numbers from 1 upwards that are used about equally."""
+    units = column.nunique()
     if units < 3 or is_datetime64_any_dtype(column):
         return False
-    if not is_numeric_dtype(column) or _UNIT_NAMES.search(str(column.name)):
+    if not is_numeric_dtype(column):
         return True
-    return bool(np.count_nonzero(column.ne(column.shift()).fillna(True)) <= 1.05 * units)
+    runs = np.count_nonzero(column.ne(column.shift()).fillna(True))
+    evenly_used = abs(column.std() / (column.max() / np.sqrt(12)) - 1) < 0.1
+    numbered = units >= 6 and column.min() == 1 and units >= 0.8 * column.max() and evenly_used
+    return bool(runs <= 1.05 * units or numbered)

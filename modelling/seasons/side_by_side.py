@@ -1,61 +1,111 @@
-"""Kept models as findings: which fits best, and how their estimates differ."""
+"""Kept models side by side: which fits best, and how their estimates differ."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import pandas as pd
 
+from modelling.errors import InputError
 from modelling.findings import Finding
-from modelling.multilevel.comparison import Simplification, comparable, compare
+from modelling.multilevel.comparison import Simplification, comparable, compare, likelihood_kind
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.specification import Specification
-from modelling.wording.phrases import listed
+from modelling.seasons.sentences import described
+from modelling.wording.phrases import counted, listed, sentences
 
 Kept = tuple[tuple[str, Specification], ...]
 
 CURRENT = "Current model"
-_COLUMNS = {"n_obs": "rows", "loglik": "log-likelihood", "aic": "AIC", "bic": "BIC", "delta_aic": "AIC behind best"}
-_COLUMNS |= {"against": "tested against", "lr": "likelihood ratio"}
+_CLOSE = 2  # in AIC
+_COLUMNS = {
+    "n_obs": "rows",
+    "loglik": "log-likelihood",
+    "aic": "AIC",
+    "bic": "BIC",
+    "delta_aic": "AIC behind best",
+    "against": "tested against",
+    "lr": "likelihood ratio",
+}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    fits: dict[str, MultilevelFit]  # on their common rows and by maximum likelihood, if there are two or more
+    refused: dict[str, str]  # why each of the other models is left out
 
 
 def with_kept(kept: Kept, name: str, model: Specification) -> Kept:
     """One more model, under a name that no other has."""
-    names, name = {CURRENT, *(other for other, _ in kept)}, name.strip() or f"Model {len(kept) + 1}"
-    while name in names:
+    others = tuple(pair for pair in kept if pair[1] != model)
+    taken, name = {CURRENT, *dict(others)}, name.strip() or f"Model {len(others) + 1}"
+    while name in taken:
         name += "′"
-    return (*(pair for pair in kept if pair[1] != model), (name, model))
+    return (*others, (name, model))
 
 
-def rivals(kept: Kept, current: Specification) -> dict[str, Specification]:
-    """The current model and the kept ones whose likelihood can be compared with its own."""
-    alike = {
-        name: model
-        for name, model in kept
-        if model.response == current.response and (model.family == "gaussian") == (current.family == "gaussian")
-    }
-    return alike if current in alike.values() else {**alike, CURRENT: current}
+def _mismatch(model: Specification, current: Specification) -> str:
+    """Why the two likelihoods cannot be compared, if they cannot."""
+    if model.response != current.response:
+        return f"It describes {model.response.name}, and the current model describes {current.response.name}."
+    if likelihood_kind(model) != likelihood_kind(current):
+        return "It takes the response as a different kind of thing from the current model, so AIC cannot rank them."
+    return ""
 
 
-def side_by_side(fits: Mapping[str, MultilevelFit]) -> dict[str, Finding]:
-    common = comparable(fits)
-    table = compare(common)
-    close = [str(name) for name in table.sort_values("aic").query("delta_aic < 2").index]
-    headline = f"{close[0]} fits best" if len(close) == 1 else f"{listed(close)} fit about equally well"
-    rows = table["n_obs"].iloc[0]
-    detail = f"All are fitted by maximum likelihood to the {rows:,} rows that they have in common. Lower AIC is better."
-    detail += " Each p-value tests a model against the largest one that it contains." * bool(table["p"].notna().any())
-    method = " ".join(f"{name}: {fit.model}." for name, fit in common.items())
-    table = table if table["note"].any() else table.drop(columns="note")
-    estimates = pd.concat(
-        [fit.coefficients[["estimate", "se"]].set_axis([name, f"{name} se"], axis=1) for name, fit in common.items()],
-        axis=1,
-    )
+def comparison(kept: Kept, current: Specification, fit_of: Callable[[Specification], MultilevelFit]) -> Comparison:
+    """The current model and the kept ones. One that cannot be fitted or compared is named, and blocks no other."""
+    models = dict(kept)
+    if current not in models.values():
+        models[CURRENT] = current
+    fits, refused = {}, {}
+    for name, model in models.items():
+        try:
+            fit = fit_of(model)
+        except InputError as error:
+            refused[name] = str(error)
+            continue
+        if reason := _mismatch(model, current):
+            refused[name] = reason
+        else:
+            fits[name] = fit
+    return Comparison(fits=comparable(fits) if len(fits) > 1 else fits, refused=refused)
+
+
+def comparison_table(fits: dict[str, MultilevelFit]) -> pd.DataFrame:
+    table = compare(fits)
+    table.insert(0, "family", [fit.family.title for fit in fits.values()])
+    if not table["note"].any():
+        table = table.drop(columns="note")
+    return table.rename(columns=_COLUMNS)
+
+
+def estimates_table(fits: dict[str, MultilevelFit]) -> pd.DataFrame:
+    own = [fit.coefficients[["estimate", "se"]].set_axis([name, f"{name} se"], axis=1) for name, fit in fits.items()]
+    return pd.concat(own, axis=1)
+
+
+def side_by_side(fits: dict[str, MultilevelFit], row_noun: str) -> dict[str, Finding]:
+    """The findings of a `Comparison`'s fits."""
+    table = comparison_table(fits)
+    behind = table["AIC behind best"].sort_values()
+    close = [str(name) for name in behind.index[behind < _CLOSE]]
+    headline = f"{listed(close)} fit about equally well"
+    if len(close) == 1:
+        headline = f"{close[0]} fits best, {behind.iloc[1]:,.1f} ahead of {behind.index[1]} on AIC"
+    rows = counted(table["rows"].iloc[0], row_noun)
+    notes = [f"All are fitted by maximum likelihood to the {rows} that they have in common. Lower AIC is better."]
+    if table["p"].notna().any():
+        notes.append("Each p-value tests a model against the largest one that it contains.")
+    method = " ".join(f"{name}: {described(fit.model)}." for name, fit in fits.items())
     return {
-        "comparison": Finding(headline, None, table.round(3).rename(columns=_COLUMNS), detail, method),
-        "estimates": Finding("Estimates side by side", table=estimates, method=method),
+        "comparison": Finding(headline, table=table.round(3), detail=sentences(*notes), method=method),
+        "estimates": Finding("Estimates side by side", table=estimates_table(fits), method=method),
     }
 
 
 def simplified(result: Simplification) -> str:
     """What a stepwise search did."""
     dropped = [f"{name} (p = {p:.2f})" for name, p in result.dropped["p"].items()]
-    return f"Dropped {listed(dropped, 12)}." if dropped else "Every predictor earns its place, so none was dropped."
+    if not dropped:
+        return "Every predictor earns its place, so none was dropped."
+    return f"Dropped {listed(dropped, most=12)}. The p-values of those that are left do not allow for this search."

@@ -1,207 +1,223 @@
-"""A line for each season against a predictor, and each league's rate through time."""
+"""A line for each unit of a level, against a predictor."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from modelling.charts import season_lines as charts
 from modelling.errors import InputError
 from modelling.findings import Finding
-from modelling.labels import calendar, in_order, joined
-from modelling.multilevel.fit import MultilevelFit
+from modelling.labels import in_order, joined
 from modelling.multilevel.levels import Level
-from modelling.seasons import typical, words
-from modelling.seasons.effects import contrasts
-from modelling.seasons.proposal import is_time
-from modelling.wording.phrases import counted, listed, opening, plural
+from modelling.numerics import Floats
+from modelling.seasons.contrasts import Link, links
+from modelling.seasons.study import Study
+from modelling.wording.measures import Measure
+from modelling.wording.phrases import counted, listed, opening, plural, sentences
 
-MAX_LINES = 400
+MAX_LINES = 200
 MAX_PANELS = 9
-MAX_SERIES = 8
 _FAR = 6  # standard deviations
+_BINS = 12
+_MOST_TIMES = 8  # the points of its record that a drifting unit's line is averaged over
 
 
 @dataclass(frozen=True)
 class Lines:
-    """Each table has `panel` and `x`; the curves also have `expected`, `lower` and `upper`."""
+    """Each table has `panel`, `x` and `expected`. The curves also have `lower` and `upper`."""
 
     units: pd.DataFrame  # with `unit` and `label`
     overall: pd.DataFrame
-    observed: pd.DataFrame  # each unit's mean `x` and `y`, with `label`
+    observed: pd.DataFrame  # raw averages, with `label`: of each unit, or without a level of each stretch of x
     note: str
 
 
-def line_level(fit: MultilevelFit, name: str | None = None) -> Level:
+def line_level(study: Study, name: str | None = None) -> Level | None:
     """The named level, or else the one that runs through time, or else the finest."""
-    if not fit.design.levels:
-        raise InputError("A trajectory is one unit's line, so the model needs a level. Choose one on the Levels page.")
-    time = (typical.timeline(fit) or (None, None))[1]
-    return fit.level(name) if name else min(fit.design.levels, key=lambda level: time not in level.group)
+    levels = study.fit.levels
+    if name in [level.name for level in levels]:
+        return study.fit.level(str(name))
+    line = study.timeline
+    if line and not study.fit.model.drifts:
+        levels = [level for level in levels if line.time in level.group]
+    return next(iter(levels), None)
 
 
-def _named(fit: MultilevelFit, level: Level) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
-    """The units, each one's panel, and its label within the panel."""
-    units = typical.unit_rows(fit, level)
+def _named(study: Study, level: Level) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The columns that name each unit, and each one's `panel` and its `label` within the panel."""
+    units = study.fit.unit_rows(level.name).reset_index(drop=True)
     first, *rest = level.group
     if rest and units[first].nunique() <= MAX_PANELS:
-        return units, units[first], joined(units[rest])
-    return units, pd.Series("", index=units.index), joined(units[[first, *rest]])
+        return units, pd.DataFrame({"panel": units[first], "label": joined(units[rest])})
+    return units, pd.DataFrame({"panel": "", "label": joined(units[[first, *rest]])})
 
 
-def line_labels(fit: MultilevelFit, level: Level) -> list[str]:
-    return in_order(_named(fit, level)[2].unique())
+def line_labels(study: Study, level: Level) -> list[str]:
+    return in_order(_named(study, level)[1]["label"].unique())
 
 
-def lines(fit: MultilevelFit, level: Level, predictor: str, link: bool = False, keep: str | None = None) -> Lines:
+def lines(study: Study, level: Level | None, predictor: str, link: bool = False, keep: str | None = None) -> Lines:
     """Every unit's curve over its own range of `predictor`, with the other predictors typical."""
-    units, panel, label = _named(fit, level)
-    note = ""
-    if len(units) > MAX_LINES:
-        note = f" {MAX_LINES} of the {len(units):,} lines are drawn."
-        units = units[
-            (label == keep) | units.index.isin(units.index[np.linspace(0, len(units) - 1, MAX_LINES).astype(int)])
-        ]
-    x = fit.design.source.numbers(predictor)
+    x, notes = study.fit.numbers(predictor), []
     # One mistyped value would squash every line into a corner.
     near = x[np.abs(x - x.mean()) <= _FAR * x.std()]
     if len(near) < len(x):
-        note += f" The chart leaves off {counted(len(x) - len(near), 'extreme value')} of {words.words(predictor)}."
-    data = typical.observed(fit).assign(x=x.clip(near.min(), near.max()))
-    seen = data.groupby(level.grouping.codes).agg(
-        low=("x", "min"), high=("x", "max"), x=("x", "mean"), y=("y", "sum"), trials=("trials", "sum")
-    )
-    seen = seen.loc[units.index].assign(panel=panel, label=label, y=lambda rows: rows["y"] / rows["trials"])
-    above = [other.name for other in typical.ancestors(fit, level)]
+        left_off = counted(len(x) - len(near), "extreme value")
+        notes.append(f"The chart leaves off {left_off} of {study.roles.name(predictor)}.")
+    data = study.observed.assign(x=x.clip(near.min(), near.max()))
 
-    def curves(rows: pd.DataFrame, spans: pd.DataFrame, levels: list[str]) -> pd.DataFrame:
-        steps = 24 if len(rows) <= 60 else 12
-        x = np.linspace(spans["low"].to_numpy(), spans["high"].to_numpy(), steps).T.ravel()
-        grid = rows.iloc[np.arange(len(rows)).repeat(steps)].reset_index(drop=True)
-        grid[predictor] = x
-        return fit.predict(typical.completed(fit, grid), levels, link).assign(
-            x=x, unit=rows.index.repeat(steps), panel=spans["panel"].array.repeat(steps)
-        )
+    if level is None:
+        stretches = np.searchsorted(np.quantile(near, np.linspace(0, 1, _BINS + 1)[1:-1]), x)
+        seen = _spans(data, stretches).assign(panel="", label="Raw average")
+        whole = pd.DataFrame({"panel": [""], "low": near.min(), "high": near.max()})
+        overall = _curves(study, pd.DataFrame(index=whole.index), whole, predictor, levels=[], link=link)
+        return Lines(overall.head(0).assign(label=""), overall, seen, note=sentences(*notes))
 
-    own = curves(units, seen, [level.name, *above])
+    units, names = _named(study, level)
+    seen = _spans(data, study.fit.units_of_rows(level.name)).join(names)
     panels = seen.reset_index(names="unit").groupby("panel", sort=False, as_index=False)
     spans = panels.agg(low=("low", "min"), high=("high", "max"), unit=("unit", "first"))
-    shared = list(level.group[:1]) if panel.iloc[0] else []
-    outer = [name for name in above if set(fit.level(name).group) <= set(shared)]
-    overall = curves(units.loc[spans["unit"], shared], spans, outer)
-    with np.errstate(divide="ignore"):
-        y = fit.family.link(seen["y"].to_numpy()) if link else seen["y"]
-    return Lines(own.assign(label=label.loc[own["unit"]].array), overall, seen.assign(y=y), note)
+    if len(seen) > MAX_LINES:
+        notes.append(f"The {MAX_LINES} with the most {plural(study.roles.row_noun)} are drawn, of {len(seen):,}.")
+        seen = seen[seen.index.isin(seen["rows"].nlargest(MAX_LINES).index) | (seen["label"] == keep)]
+    own = _curves(study, units.loc[seen.index], seen, predictor, levels=_own_levels(study, level), link=link, of=level)
+
+    # A panel's dashed line takes the effects of whatever the panel is, such as its league.
+    shared = list(level.group[:1]) if names["panel"].iloc[0] else []
+    outer = [name for name in study.fit.ancestors(level.name) if set(study.fit.level(name).group) <= set(shared)]
+    overall = _curves(study, units.loc[spans["unit"], shared], spans, predictor, levels=outer, link=link)
+    own["label"] = names["label"].loc[own["unit"]].array
+    return Lines(own, overall, seen, note=sentences(*notes))
+
+
+def _spans(data: pd.DataFrame, groups: np.ndarray) -> pd.DataFrame:
+    """Each group's range and mean of x, and its raw rate as `expected`."""
+    grouped = data.groupby(groups)
+    spans = grouped["x"].agg(low="min", high="max", x="mean", rows="size")
+    return spans.assign(expected=grouped["y"].sum() / grouped["size"].sum())
+
+
+def _own_levels(study: Study, level: Level) -> list[str]:
+    return [level.name, *study.fit.ancestors(level.name)]
+
+
+def _curves(
+    study: Study,
+    units: pd.DataFrame,
+    spans: pd.DataFrame,
+    predictor: str,
+    *,
+    levels: list[str],
+    link: bool,
+    of: Level | None = None,
+) -> pd.DataFrame:
+    """A curve for each of `units`, from its span's `low` to its `high`."""
+    steps = 24 if len(units) <= 60 else 12
+    x = np.linspace(spans["low"].to_numpy(), spans["high"].to_numpy(), steps).T.ravel()
+    grid = units.iloc[np.arange(len(units)).repeat(steps)].assign(**{predictor: x})
+    eta = _on_link(study, grid, levels, of)
+    curves = pd.DataFrame(eta if link else study.fit.expected(eta), columns=["expected", "lower", "upper"])
+    return curves.assign(x=x, unit=grid.index, panel=spans["panel"].array.repeat(steps))
+
+
+def _on_link(study: Study, rows: pd.DataFrame, levels: list[str], level: Level | None) -> Floats:
+    """(row, estimate and interval) for rows indexed by unit. A unit that drifts is averaged over its own record."""
+    fit = study.fit
+    drifts = [drift for drift in fit.model.drifts if level and set(drift.group) == set(level.group)]
+    if level is None or not drifts:
+        return fit.predict(study.completed(rows.reset_index(drop=True)), levels=levels, link=True).to_numpy()
+    levels = [*levels, *(drift.name for drift in drifts)]
+    times = [drift.time for drift in drifts if drift.time not in rows.columns]
+    record = study.rows[times].assign(**{" unit": fit.units_of_rows(level.name)}).drop_duplicates()
+    record = record.sort_values([" unit", *times])
+    by_unit = record.groupby(" unit")[" unit"]
+    record = record[by_unit.cumcount() % np.ceil(by_unit.transform("size") / _MOST_TIMES) == 0]
+
+    # Each row is repeated at each of its unit's times, and the copies share its weight equally.
+    copies = rows.assign(**{" row": np.arange(len(rows))}).join(record.set_index(" unit")).reset_index(drop=True)
+    source = copies[" row"].to_numpy()
+    weights = csr_array((1 / np.bincount(source)[source], (source, np.arange(len(copies)))))
+    sums = fit.weighted_sums(study.completed(copies), weights, levels=levels)
+    return sums[["estimate", "lower", "upper"]].to_numpy()
 
 
 def trajectories(
-    fit: MultilevelFit,
+    study: Study,
     predictor: str | None = None,
     level_name: str | None = None,
+    *,
     link: bool = False,
     bands: bool = False,
     means: bool = False,
     highlight: str | None = None,
 ) -> Finding:
     """The paper's Figures 2 and 4."""
-    level, candidates = line_level(fit, level_name), typical.numeric_predictors(fit)
-    if not candidates:
+    if not study.axes:
         raise InputError("These lines run along a predictor, and the model has none. Add one on the Levels page.")
-    predictor = predictor or candidates[0]
-    drawn, noun = lines(fit, level, predictor, link, highlight), words.words(level.group[-1])
+    if predictor is None or predictor not in study.axes:
+        predictor = study.axes[0]
+    level, response = line_level(study, level_name), study.response
+    drawn = lines(study, level, predictor, link=link, keep=highlight)
+    dotted = (means or level is None) and not link
     chart = charts.unit_lines(
         drawn.units,
         drawn.overall,
-        drawn.observed if means else None,
-        charts.Axis(opening(words.words(predictor)), predictor in words.PERCENTAGES),
-        charts.Axis(words.axis_title(fit, link), fit.model.family == "binomial" and not link),
-        bands,
-        highlight,
-        timed=is_time(level.units[level.group[-1]]),
+        drawn.observed if dotted else drawn.observed.head(0),
+        x=study.roles.measure(predictor),
+        y=Measure(name=f"{study.fit.family.link_name} of {response.full_name}") if link else response.axis,
+        bands=bands or level is None,
+        highlight=highlight,
+        timed=level is not None and study.is_time(level.group[-1]),
     )
-    sentences = contrasts(fit).set_index("column")["sentence"]
-    headline = sentences.get(predictor, f"{words.axis_title(fit)} in each {noun}")
-    others = ", with the other predictors at their averages" * (len(fit.model.predictors) > 1)
-    detail = f"Each line is one {noun}, over the range that it saw{others}."
-    detail += f"{drawn.note} {_spread_sentence(fit, level, predictor, highlight)}"
-    detail += " Dots are raw averages." * means + " Bands are 95% intervals." * bands
-    return Finding(str(headline), chart, detail=detail, method=words.method_note(fit))
 
-
-def _spread_sentence(fit: MultilevelFit, level: Level, predictor: str, highlight: str | None) -> str:
-    """The highest and lowest lines at the average of the predictor, or the highlighted ones."""
-    units, panel, label = _named(fit, level)
-    levels = [level.name, *(other.name for other in typical.ancestors(fit, level))]
-    expected = fit.predict(typical.completed(fit, units), levels)["expected"]
-    numbered = label.str.fullmatch(r"\d+").all() and not is_time(label)
-    names = (panel + f" {words.words(level.group[-1])} " + label if numbered else panel + " " + label).str.strip()
-    lead = f"At average {words.words(predictor)}"
-    if highlight in set(label):
-        own = [f"{words.amount(fit, expected[i])} in {names[i]}" for i in label.index[label == highlight]]
-        return f"{lead}, expect {listed(own, 5)}, against {words.amount(fit, expected.mean())} overall."
-    if np.ptp(expected) <= 1e-9 * abs(expected.mean()):
-        return f"The {plural(words.words(level.group[-1]))} cannot be told apart, so their lines coincide."
-    low, high = expected.argmin(), expected.argmax()
-    return (
-        f"{lead}, they run from {words.amount(fit, expected.iloc[low])} in {names.iloc[low]} "
-        f"to {words.amount(fit, expected.iloc[high])} in {names.iloc[high]}."
+    notes = [drawn.note]
+    if level is not None:
+        noun = study.roles.name(level.group[-1])
+        notes = [_spread(study, level, predictor, highlight), f"Each line is one {noun}, over its own range.", *notes]
+    if len(study.predictors) > 1:
+        notes.append("The other predictors are held at typical values.")
+    if dotted:
+        notes.append("Dots are raw averages.")
+    if bands or level is None:
+        notes.append("Bands are 95% intervals.")
+    found = _link_drawn(study, predictor)
+    return Finding(
+        found.sentence if found else opening(f"{response.full_name} against {study.roles.name(predictor)}"),
+        figure=chart,
+        detail=sentences(*notes),
+        method=study.method,
+        claim=found.main.claim if found else None,
     )
 
 
-def season_rates(fit: MultilevelFit, like_for_like: bool = False) -> pd.DataFrame:
-    """A row for each `series` and `time`, in calendar order: `expected`, `lower`, `upper` and `observed`.
-
-    The expected rate is for the rows as they were played, or `like_for_like` for one typical row.
-    """
-    line = typical.timeline(fit)
-    if line is None:
-        raise InputError("This chart needs a level of seasons or years. Choose one on the Levels page.")
-    keys = [column for column in line if column]
-    labels = typical.labelled(fit, keys)
-    by_unit = [labels[key] for key in keys]
-    totals = typical.observed(fit).groupby(by_unit).sum()
-    inputs = [] if like_for_like else [column for column in typical.numeric_inputs(fit) if column not in keys]
-    numbers = pd.DataFrame({column: fit.design.source.numbers(column) for column in inputs}, index=labels.index)
-    rows = typical.completed(fit, numbers.groupby(by_unit).mean().reset_index())
-    levels = [level.name for level in fit.design.levels if set(level.group) <= set(keys)]
-    rates = fit.predict(rows, levels, link=True)
-    if not like_for_like:
-        rates = rates.add(fit.family.link((totals["fitted"] / totals["trials"]).to_numpy()) - rates["expected"], axis=0)
-    table = pd.DataFrame(fit.family.mean(rates.to_numpy()), columns=rates.columns)
-    table = table.assign(series=rows[keys[0]] if line[0] else "", time=rows[line[1]])
-    table = table.assign(observed=(totals["y"] / totals["trials"]).to_numpy(), rows=totals["trials"].to_numpy())
-    rank = {label: i for i, label in enumerate(in_order(table["time"]))}
-    return table.iloc[np.lexsort([table["time"].map(rank), table["series"]])].reset_index(drop=True)
+def _link_drawn(study: Study, predictor: str) -> Link | None:
+    """Of a predictor's links, the one for the labels that the chart holds."""
+    own = [link for link in links(study) if link.main.step.column == predictor]
+    typical = (link for link in own if all(study.typical[column] == label for column, label in link.main.step.where))
+    return next(typical, None)
 
 
-def through_time(fit: MultilevelFit, like_for_like: bool = False, highlight: str | None = None) -> Finding:
-    rates = season_rates(fit, like_for_like)
-    detail = "Lines are the model's view with 95% bands; dots are what happened."
-    if like_for_like:
-        detail += " The lines hold every predictor at its overall average, so they show what the predictors miss."
-    if rates["series"].nunique() > MAX_SERIES:
-        largest = rates.groupby("series")["rows"].sum().nlargest(MAX_SERIES - 1).index
-        rates = rates[rates["series"].isin([*largest, highlight])]
-        detail += " Only those with the most rows are drawn."
-    own = rates[rates["series"] == highlight] if highlight in set(rates["series"]) else rates
-    moves = own.groupby("series")["expected"].agg(lambda rate: abs(rate.iloc[-1] - rate.iloc[0]))
-    first, last = (rates[rates["series"] == moves.idxmax()].iloc[i] for i in (0, -1))
-    headline = f"{words.amount(fit, last['expected'])} in {last['time']}"
-    if first["time"] != last["time"]:
-        clear = abs(last["expected"] - first["expected"]) > np.hypot(
-            *(r["upper"] - r["expected"] for r in (first, last))
-        )
-        way = "much as the" if not clear else "up from" if last["expected"] > first["expected"] else "down from"
-        earlier = f"{first['expected']:.0%}" if fit.model.family == "binomial" else words.figure_text(first["expected"])
-        headline += f", {way} {earlier} in {first['time']}"
-    headline = f"{last['series']}: {headline}" if last["series"] else opening(headline)
-    axis = charts.Axis(words.axis_title(fit), fit.model.family == "binomial")
-    chosen = last["series"] if highlight == last["series"] or rates["series"].nunique() > 3 else None
-    chart = charts.series_through_time([(rates, axis)], calendar(rates["time"]), chosen, dim=chosen == highlight)
-    return Finding(headline, chart, detail=detail, method=words.method_note(fit))
+def _spread(study: Study, level: Level, predictor: str, highlight: str | None) -> str:
+    """The highlighted lines, or else the highest and the lowest, at the average of the predictor."""
+    units, names = _named(study, level)
+    response, lead = study.response, f"At average {study.roles.name(predictor)}"
+    chosen = names["label"] == highlight
+    if chosen.any():
+        units, names = units[chosen], names[chosen]
+    expected = study.fit.expected(_on_link(study, units, _own_levels(study, level), level)[:, 0])
 
+    def said(place: int) -> str:
+        panel, label = names.iloc[place]
+        name = f"{panel} {study.unit_name(level.group[-1:] if panel else level.group, label)}".strip()
+        return f"{response.brief(expected[place])} for {name}"
 
-def series_names(fit: MultilevelFit) -> list[str]:
-    """The leagues, or whatever else has a line through time."""
-    series = (typical.timeline(fit) or (None, None))[0]
-    return in_order(fit.design.table[series][fit.design.used].dropna().unique()) if series else []
+    if chosen.any():
+        totals = study.observed.groupby(study.fit.units_of_rows(level.name)).sum().loc[units.index]
+        raw = (totals["y"] / totals["size"]).tolist()
+        own = [f"{said(place)} (raw figure {response.brief(value)})" for place, value in enumerate(raw)]
+        return f"{lead}, the model gives {listed(own, most=5)}."
+    if response.brief(expected.min()) == response.brief(expected.max()):
+        return f"The {plural(study.roles.name(level.group[-1]))} can hardly be told apart, so their lines lie together."
+    return f"{lead}, the model runs from {said(int(expected.argmin()))} to {said(int(expected.argmax()))}."

@@ -1,84 +1,206 @@
 """The whole distribution of the response in a situation that the analyst sets."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from modelling.charts import season_estimates as charts
+from modelling.errors import InputError
 from modelling.findings import Finding
-from modelling.labels import in_order
-from modelling.multilevel.fit import MultilevelFit
-from modelling.numerics import Z95, Floats, normal_rule
-from modelling.seasons import typical, words
-from modelling.wording.phrases import opening
+from modelling.labels import calendar, in_order, label_text, season_label, season_start
+from modelling.multilevel.timeline import read_times
+from modelling.seasons.contrasts import round_below, round_step
+from modelling.seasons.study import Study
+from modelling.wording.figures import percent
+from modelling.wording.phrases import listed, opening, sentences
 
-_BARS = 40
+ANY = "Any"
 
+_BARS = 20
+_FEW_UNITS = 5
+_MOST_TRIES = 100_000
+_TRIES = " tries"  # the setting for the number of tries, which no column is called
 
-def unit_options(fit: MultilevelFit) -> dict[str, list[str]]:
-    """The labels of each column that names a unit, unless it is also a predictor."""
-    inputs = typical.typical_row(fit)
-    return {
-        column: in_order(level.units[column].unique())
-        for level in fit.design.levels[::-1]
-        for column in level.group
-        if column not in inputs
-    }
+Situation = Mapping[str, object]
 
 
-def starting_values(fit: MultilevelFit) -> dict[str, tuple[float, float]]:
-    """For each column of numbers, its value in the most ordinary real row, and a round step to move it by."""
-    inputs = pd.DataFrame({column: fit.design.source.numbers(column) for column in typical.numeric_inputs(fit)})
-    oddness = (((inputs - inputs.mean()) / inputs.std()) ** 2).sum(axis=1)
-    values = {}
-    for column in typical.numeric_inputs(fit):
-        step = float(words.step_of(column, inputs[column])[0])
-        values[column] = round(float(inputs[column].iloc[oddness.argmin()]), 1 - int(np.floor(np.log10(step)))), step
+@dataclass(frozen=True)
+class Setting:
+    """One thing that the analyst can set, as text: chosen from `options`, or typed if there are none."""
+
+    column: str
+    title: str
+    start: str
+    options: tuple[str, ...] = ()
+
+
+def settings(study: Study) -> list[Setting]:
+    """Units, times, categories and numbers. The numbers start as they are in the most ordinary real row."""
+    fit, model = study.fit, study.fit.model
+    found = {}
+    for column in model.group_columns:
+        # A handful of units say too little about an unknown one for it to be a useful start.
+        labels = in_order(study.rows[column].unique())
+        found[column] = _choice(study, column, (ANY, *labels), start=ANY if len(labels) > _FEW_UNITS else labels[-1])
+    for column in model.time_columns:
+        found[column] = _time_setting(study, column)
+    for column, labels in fit.categories.items():
+        found[column] = _choice(study, column, tuple(labels), start=str(study.typical[column]))
+
+    numbers = pd.DataFrame({column: fit.numbers(column) for column in study.axes})
+    ordinary = (((numbers - numbers.mean()) / numbers.std()) ** 2).sum(axis=1).argmin() if study.axes else 0
+    for column in fit.numeric_inputs:
+        measure, values = study.roles.measure(column), fit.numbers(column)
+        start = values[ordinary] if column in study.axes else study.typical[column]
+        rounded = round(float(start), 1 - int(np.floor(np.log10(round_step(values)))))
+        title = f"{measure.title} (%)" if measure.is_percentage else measure.title
+        found.setdefault(column, Setting(column=column, title=title, start=measure.typed(rounded)))
+    if model.trials or model.failures:
+        title = study.roles.measure(model.trials).title if model.trials else "Tries"
+        found[_TRIES] = Setting(column=_TRIES, title=title, start=f"{fit.observed['trials'].median():.0f}")
+    return list(found.values())
+
+
+def _choice(study: Study, column: str, options: tuple[str, ...], start: str) -> Setting:
+    return Setting(column=column, title=opening(study.roles.name(column)), start=start, options=options)
+
+
+def _time_setting(study: Study, column: str) -> Setting:
+    """It starts at the latest time. Seasons are chosen from a list that ends with the next one."""
+    values = study.rows[column]
+    latest = label_text(values.iloc[int(read_times(values)[0].argmax())])
+    if start := season_start(latest):
+        return _choice(study, column, (*calendar(values.unique()), season_label(start + 1)), start=latest)
+    return Setting(column=column, title=opening(study.roles.name(column)), start=latest)
+
+
+def situation(study: Study, typed: Mapping[str, str]) -> dict[str, object]:
+    """From the text of each setting to values in the columns' own scales, so that 35 for a share is 0.35."""
+    values: dict[str, object] = {}
+    for column, text in typed.items():
+        if text == ANY:
+            continue
+        if column == _TRIES:
+            values[column] = _tries(text)
+        elif study.rows[column].dtype.kind == "M" and column in study.fit.model.time_columns:
+            values[column] = _day(text)
+        elif column in study.fit.numeric_inputs:
+            values[column] = study.roles.measure(column).parse(text)
+        else:
+            values[column] = text.strip()
     return values
 
 
-def at_most(fit: MultilevelFit, eta: pd.Series, y: Floats) -> Floats:
-    """The chance of each y or less, allowing for the uncertainty in one row of `predict(link=True)`."""
-    spread, shape = (eta["upper"] - eta["expected"]) / Z95, fit.estimate.shape
-    if fit.model.family == "gaussian":
-        return fit.family.at_most(y, eta["expected"], shape + spread**2)
-    nodes, weights = normal_rule(60)
-    return weights @ fit.family.at_most(y, fit.family.mean(eta["expected"] + spread * nodes[:, None]), shape)
+def _tries(text: str) -> int:
+    digits = text.strip()
+    if not (digits.isdecimal() and len(digits) < 9 and 1 <= int(digits) <= _MOST_TRIES):
+        raise InputError(f"'{text}' is not a number of tries. Type a whole number from 1 to {_MOST_TRIES:,}.")
+    return int(digits)
 
 
-def distribution(fit: MultilevelFit, situation: Mapping[str, object]) -> pd.DataFrame:
-    """The chance of each count, or of each range of values, as `label` and `chance`."""
-    eta = fit.predict(typical.completed(fit, pd.DataFrame([situation])), link=True).iloc[0]
-    if fit.model.family == "binomial":
-        miss = at_most(fit, eta, np.zeros(1))[0]
-        return pd.DataFrame({"label": ["No", "Yes"], "chance": [miss, 1 - miss]})
-    ends = fit.family.mean(eta[["lower", "upper"]].to_numpy())
-    low, high = ends + [-3, 3.5] * np.sqrt(fit.family.variance(ends, fit.estimate.shape))
-    if fit.model.family == "gaussian":
-        tops = np.linspace(low, high, _BARS // 2)
-        labels = [words.figure_text(top - (tops[1] - tops[0]) / 2) for top in tops]
+def _day(text: str) -> pd.Timestamp:
+    day = pd.to_datetime(text.strip(), format="ISO8601", errors="coerce")
+    if pd.isna(day):
+        raise InputError(f"'{text}' is not a date. Type it year first, like 2024-03-31.")
+    return day.tz_localize(None)
+
+
+def _beyond_the_data(study: Study, values: Situation) -> list[str]:
+    """The predictors that are set outside their range. One that is further out than the range is wide is refused."""
+    beyond = []
+    for column in study.axes:
+        seen, value = study.fit.numbers(column), values.get(column)
+        if not isinstance(value, float | int) or seen.min() <= value <= seen.max():
+            continue
+        low, high, given = (study.value_text(column, end) for end in (seen.min(), seen.max(), value))
+        if not seen.min() - np.ptp(seen) <= value <= seen.max() + np.ptp(seen):
+            raise InputError(
+                f"The data have {study.roles.name(column)} from {low} to {high}, so the model can say nothing about "
+                f"{given}. Type a value nearer that range."
+            )
+        beyond.append(f"{study.roles.name(column)} ({low} to {high})")
+    return beyond
+
+
+def _row(study: Study, values: Situation) -> pd.DataFrame:
+    """The situation as one row, with its tries wherever the model reads them."""
+    model, row = study.fit.model, dict(values)
+    tries = row.pop(_TRIES, None)
+    if tries is not None:
+        row |= {model.response.column: 0, str(model.trials or model.failures): tries}
+    return study.completed(pd.DataFrame([row], index=[0]))
+
+
+def distribution(study: Study, values: Situation) -> pd.DataFrame:
+    """The chance of each result, or of each range of them, as `label` and `chance`."""
+    fit, row = study.fit, _row(study, values)
+    if fit.family.support == "rating":
+        chances = fit.chances(row).iloc[0]
+        return pd.DataFrame({"label": list(map(label_text, chances.index)), "chance": chances.to_numpy()})
+    if fit.family.takes_trials and _TRIES not in values:
+        labels, tops = ["No", "Yes"], np.zeros(1)
     else:
-        first, width = max(np.floor(low), 0), max(np.ceil((high - max(low, 0)) / _BARS), 1)
-        tops = np.arange(first, max(high, 2) + width, width) + width - 1
-        labels = [f"{top:,.0f}" if width == 1 else f"{top - width + 1:,.0f}–{top:,.0f}" for top in tops]
-        labels[0], labels[-1] = f"≤{tops[0]:,.0f}" if first else labels[0], f"{tops[-2] + 1:,.0f}+"
-    return pd.DataFrame({"label": labels, "chance": np.diff(at_most(fit, eta, tops[:-1]), prepend=0, append=1)})
+        ends = fit.predict_result(row, coverage=0.995).iloc[0]
+        bins = _count_bins if fit.family.support in ("count", "hits") else _measured_bins
+        labels, tops = bins(study, ends["lower"], ends["upper"])
+        if tops[-1] + 1 == values.get(_TRIES):
+            labels[-1] = labels[-1].removesuffix("+")
+    below = fit.at_most(row, tops).iloc[0].to_numpy()
+    return pd.DataFrame({"label": labels, "chance": np.diff(below, prepend=0, append=1)})
 
 
-def what_if(fit: MultilevelFit, situation: Mapping[str, object]) -> Finding:
-    """`situation` gives any predictors, units and exposure; the rest are typical."""
-    rate = fit.predict(typical.completed(fit, pd.DataFrame([situation]))).iloc[0]
-    shown = (f"{v:.0%}" if fit.model.family == "binomial" else words.figure_text(v) for v in rate[["lower", "upper"]])
-    setting = "; ".join(
-        f"{words.words(column)}: {f'{value:g}' if isinstance(value, float) else value}"
-        for column, value in situation.items()
+def _count_bins(_: Study, low: float, high: float) -> tuple[list[str], np.ndarray]:
+    """The bars' labels, and the largest count of each but the last."""
+    width = np.ceil((high - low + 1) / _BARS)
+    starts = np.arange(low, max(high, low + width) + 1, width)
+    labels = [f"{start:,.0f}" if width == 1 else f"{start:,.0f}–{start + width - 1:,.0f}" for start in starts]
+    if low > 0:
+        labels[0] = f"≤{starts[1] - 1:,.0f}"
+    labels[-1] = f"{starts[-1]:,.0f}+"
+    return labels, starts[1:] - 1
+
+
+def _measured_bins(study: Study, low: float, high: float) -> tuple[list[str], np.ndarray]:
+    """Bars centred on round values, and the upper edge of each but the last."""
+    width = round_below((high - low) / 9)
+    centres = width * np.arange(np.floor(low / width), np.ceil(high / width) + 1)
+    labels = [study.response.measure.figure(round(centre, 10)) for centre in centres]
+    return labels, centres[:-1] + width / 2
+
+
+def what_if(study: Study, values: Situation) -> Finding:
+    """`values` gives any predictors, units, times and exposure; the rest are typical."""
+    fit, response, beyond = study.fit, study.response, _beyond_the_data(study, values)
+    row, chances = _row(study, values), distribution(study, values)
+    average, title = fit.predict(row).iloc[0], study.roles.measure(fit.model.response.column).title
+    headline, notes = response.expect(average["expected"]), []
+    if fit.family.takes_trials and _TRIES not in values:
+        headline = response.expect(chances["chance"].iloc[-1])  # as its bar shows it
+    elif fit.family.support == "rating":
+        likeliest = chances.loc[chances["chance"].idxmax()]
+        notes.append(f"The likeliest single result is {likeliest['label']}, at {percent(likeliest['chance'])}.")
+    else:
+        one = fit.predict_result(row, coverage=0.8).iloc[0]
+        low, high = (f"{one[end]:,.0f}" if _TRIES in values else response.brief(one[end]) for end in ("lower", "upper"))
+        out_of = f" out of {values[_TRIES]:,}" if _TRIES in values else ""
+        notes.append(f"At least eight times in ten, one result lies between {low} and {high}{out_of}.")
+    notes.append(
+        f"The average itself lies between {response.brief(average['lower'])} and {response.brief(average['upper'])} "
+        "(95% interval)."
     )
-    detail = (
-        f"The average itself lies between {' and '.join(shown)} (95% interval). Set at {setting or 'typical values'}."
-    )
-    detail += words.half_time_note(fit)
-    chances = distribution(fit, situation)
-    chart = charts.chance_bars(list(chances["label"]), chances["chance"], opening(words.response_words(fit)))
-    expected = chances["chance"].iloc[-1] if fit.model.family == "binomial" else rate["expected"]  # as its bar shows
-    return Finding(f"Expect {words.amount(fit, expected)}", chart, detail=detail, method=words.method_note(fit))
+    if unnamed := [study.roles.name(column) for column in fit.model.group_columns if column not in values]:
+        notes.append(f"That allows for not knowing which {listed(unnamed)} it is.")
+    if beyond:
+        notes.append(f"This is a guess, as it goes beyond the data in {listed(beyond)}.")
+    said = [
+        f"{study.roles.name(column)} {study.value_text(column, value)}"
+        for column, value in values.items()
+        if column != _TRIES
+    ]
+    notes.append(f"Set at {'; '.join(said) or 'typical values'}.")
+    if fit.model.response.steps:
+        title = response.name
+    chart = charts.chance_bars(list(chances["label"]), chances["chance"], title=title)
+    return Finding(headline, figure=chart, detail=sentences(*notes, study.hindsight_note), method=study.method)

@@ -33,7 +33,7 @@ def test_season_files_reach_one_trajectory_a_season(visitor, season_files):
     levels = visitor.page.locator(".st-key-model_Levels--outermost-first")
     levels.get_by_role("button", name="Clear all").click()
     visitor.settle().select("Levels, outermost first", "season")
-    visitor.page.locator(".st-key-slopes_0").get_by_text("sa", exact=True).click()
+    visitor.page.locator(".st-key-slopes_season").get_by_text("sa", exact=True).click()
     lines = unit_lines(visitor.settle().go("Season trajectories"))
 
     fit = modelling.fit_multilevel(modelling.read_football(*files), f"{PAPER} + (1 + sa | season)")
@@ -45,7 +45,7 @@ def test_season_files_reach_one_trajectory_a_season(visitor, season_files):
 def test_the_football_paper_by_point_and_click(visitor, shared):
     file = shared / "data/football/paper_matches.csv"
     visitor.open().upload(file).go("Season trajectories")
-    for caution in ("jumps after 2006/07", "322 matches were left out", "all of Bundesliga 2005/06", "Two leagues"):
+    for caution in ("jump in shooting accuracy after 2006/07", "322 matches were left out", "all of Bundesliga 2005/06", "Two leagues"):
         assert caution in visitor.text()
 
     def downloaded(key):
@@ -76,10 +76,17 @@ def test_the_football_paper_by_point_and_click(visitor, shared):
             assert downloaded(f"units_{i}").to_numpy() == pytest.approx(fit.group_effects(level).to_numpy(), abs=1e-8)
 
 
-def test_a_teams_thirty_seasons_are_two_choices_from_the_file(visitor, shared):
-    visitor.open().upload(shared / "data/football/five_leagues.csv.gz").go("Teams").select("Team", "Arsenal")
-    attack = next(trace for trace in visitor.traces("team") if trace["meta"] == "series")
-    assert (attack["name"], len(attack["y"])) == ("Arsenal", 33)
+def test_a_hundred_seasons_share_a_short_legend(visitor, shared):
+    visitor.open().upload(shared / "data/football/five_leagues.csv.gz")
     eras = unit_lines(visitor.go("Season trajectories"))
     assert sum(len(set(era["text"]) - {None}) for era in eras) == 109
     assert visitor.page.locator(".st-key-finding_trajectories .legendtext").count() <= 6
+
+
+@pytest.mark.parametrize("held_down", [0, 40])
+def test_typing_a_formula_and_clicking_a_slope_makes_both_changes(visitor, held_down):
+    formula = visitor.open("levels?sample=football").page.get_by_role("textbox", name="Formula")
+    formula.fill("cards ~ sa+fouls + (1|league:season)")
+    visitor.page.locator(".st-key-slopes_league-season").get_by_text("fouls", exact=True).click(delay=held_down)
+    visitor.settle()
+    assert formula.input_value() == "cards ~ sa + fouls + (1 + fouls | league:season)"

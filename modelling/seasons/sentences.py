@@ -1,0 +1,139 @@
+"""How a model's columns, its response and its effects are said, in the names and units that the roles give."""
+
+from dataclasses import dataclass, replace
+
+from modelling.multilevel.families import FAMILIES
+from modelling.multilevel.specification import Specification
+from modelling.roles.meaning import Roles
+from modelling.wording.measures import Measure
+
+_COUNTED_UNITS = ("count", "goals", "points", "runs")
+_PARTICIPLES = ("made", "won", "lost", "hit", "kept", "caught", "taken", "drawn")
+
+
+def level_words(roles: Roles, group: tuple[str, ...]) -> str:
+    """("league", "season") as "league season"."""
+    return " ".join(map(roles.name, group))
+
+
+def option(roles: Roles, column: str) -> str:
+    """A column in a list of choices: its name, and its meaning where that is not plain."""
+    name = roles.name(column)
+    if name.casefold() == column.replace("_", " ").casefold():
+        return column
+    return f"{column} ({name})"
+
+
+def described(model: Specification) -> str:
+    """The formula and everything else that tells one model from another."""
+    family = FAMILIES[model.family]
+    parts = [f"zero-inflated {family.title}" if model.zero_inflated else family.title]
+    if family.has_reml and not model.reml:
+        parts.append("maximum likelihood")
+    if not family.has_reml and model.quadrature != "auto":
+        parts.append(f"{model.quadrature}-point quadrature")
+    return f"{model} ({', '.join(parts)})"
+
+
+def is_plural(measure: Measure) -> bool:
+    """Whether there can be more or fewer of it."""
+    if measure.unit == "number":
+        return measure.name.lower().endswith("s") and not measure.name.lower().endswith(("ss", "us", "is"))
+    return measure.unit in _COUNTED_UNITS
+
+
+def singular(name: str) -> str:
+    """ "home runs" as "home run", and "catches" as "catch"."""
+    if not is_plural(Measure(name=name)):
+        return name
+    if name.endswith("ies"):
+        return name.removesuffix("ies") + "y"
+    return name[:-2] if name.endswith(("ches", "shes", "sses", "xes")) else name[:-1]
+
+
+def more_goes_with(measure: Measure) -> str:
+    """The opening of a sentence about a rise in a predictor: "more fouls go with"."""
+    if is_plural(measure):
+        return f"more {measure.name} go with"
+    if measure.unit == "place":
+        return f"being further back in {measure.name} goes with"
+    if measure.unit == "time":
+        return f"a {'slower' if measure.lower_is_better else 'longer'} {measure.name} goes with"
+    return f"higher {measure.name} goes with"
+
+
+def rate_name(hits: str, tries: str) -> str:
+    """What to call hits out of tries: "share of shots made", "home run rate"."""
+    if hits.lower() in _PARTICIPLES or (hits.endswith("ed") and " " not in hits):
+        return f"share of {tries} {hits}"
+    if hits.startswith(("a ", "an ")):
+        return f"chance of {hits}"
+    return f"{singular(hits)} rate"
+
+
+@dataclass(frozen=True)
+class Response:
+    """What a model's expected values are values of."""
+
+    measure: Measure
+    per: str = ""  # such as "a match" or "per 90 minutes"
+    is_rate: bool = False  # whether its name takes an article, as "a win rate" does
+    places: int = 0  # the decimal places that a plain number of 100 or more needs, to show how it varies
+
+    @property
+    def name(self) -> str:
+        return self.measure.name
+
+    @property
+    def is_counted(self) -> bool:
+        return self.measure.unit in _COUNTED_UNITS
+
+    @property
+    def full_name(self) -> str:
+        """ "goals a match"."""
+        return f"{self.name} {self.per}".strip()
+
+    @property
+    def axis(self) -> Measure:
+        return replace(self.measure, name=self.full_name)
+
+    @property
+    def the(self) -> str:
+        """After a preposition: "goals", "the win rate"."""
+        return f"the {self.name}" if self.is_rate or self.measure.unit == "time" else self.name
+
+    def brief(self, value: float) -> str:
+        """Where the sentence has already named the response: "2.70", "1:59.80", "49.7 cm"."""
+        if self.is_counted:
+            return self.measure.figure(value)
+        if self.measure.unit == "number" and abs(value) >= 100:
+            return f"{value:,.{self.places}f}".replace("-", "−")
+        return self.measure.amount(value)
+
+    def expect(self, value: float) -> str:
+        """ "Expect 2.70 goals", "Expect the win rate to be about 46.0%"."""
+        if self.is_counted:
+            return f"Expect {self.brief(value)} {self.name}"
+        return f"Expect {self.the} to be about {self.brief(value)}"
+
+    def direction(self, up: bool) -> str:
+        """ "more goals", "a faster mark", "lower soreness"."""
+        if self.is_counted:
+            return f"{'more' if up else 'fewer'} {self.name}"
+        if self.measure.unit == "time" and self.measure.lower_is_better:
+            return f"a {'slower' if up else 'faster'} {self.name}"
+        if self.measure.unit == "place":
+            return f"a {'worse' if up else 'better'} {self.name}"
+        way = f"{'higher' if up else 'lower'} {self.name}"
+        return f"a {way}" if self.is_rate else way
+
+    def extreme(self, top: bool) -> str:
+        if self.measure.unit == "time" and self.measure.lower_is_better:
+            return "slowest" if top else "fastest"
+        return "highest" if top else "lowest"
+
+    def compared(self, value: float, where: str, other: float, elsewhere: str) -> str:
+        """ "2.98 at 40%, against 2.55 at 30%", or the gap where the two would read the same."""
+        if self.brief(value) == self.brief(other):
+            return f"{self.measure.change(value - other)} {where} than {elsewhere}"
+        return f"{self.brief(value)} {where}, against {self.brief(other)} {elsewhere}"
