@@ -8,9 +8,9 @@ are stratified and fixed, so the same fit always gives the same intervals.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 from scipy.special import chdtri, ndtr, ndtri
 
+from modelling.multilevel.reduced import unseen_variance
 from modelling.multilevel.spread import BlockSpread, Spread
 from modelling.multilevel.sums import Sums
 from modelling.numerics import Floats
@@ -92,9 +92,7 @@ class Average:
             variance[:] = np.einsum("ij,ij->i", part, part)
         variances += reduced.private_variance(sums, split)
         for k in self.lowers.keys() & sums.unseen.keys():
-            lowers = self.lowers[k]
-            covariances = lowers @ lowers.transpose(0, 2, 1)
-            variances += np.tensordot(covariances, _moments(sums.unseen[k], lowers.shape[1]), axes=2)
+            variances += unseen_variance(sums.unseen[k], self.lowers[k])
         variances = self.scales[:, None] * variances + ((sums.x @ reduced.excess) ** 2).sum(axis=1)
         return Mixture(means=split.centre + self.means @ split.loadings.T, variances=variances)
 
@@ -108,11 +106,11 @@ class Average:
             gamma[chosen == k] = self.means[k] + gamma[chosen == k] @ self.roots[k].T
         result = split.centre + gamma @ split.loadings.T
         result += rng.standard_normal((count, reduced.coefficients)) @ (sums.x @ reduced.excess).T
-        if reduced.factor is not None and split.many.nnz:
+        if split.many.nnz:
             batch = max(4_000_000 // split.many.shape[1], 1)
             for first in range(0, count, batch):
                 own = stretch[first : first + batch]
-                result[first : first + batch] += (split.many @ (reduced.factor.draw(rng, len(own)) * own)).T
+                result[first : first + batch] += (split.many @ (reduced.normal.draw(rng, len(own)).T * own)).T
         for k, unseen in sums.unseen.items():
             lowers = self.lowers[k][chosen] if k in self.lowers else reduced.lowers[k][None]
             width = lowers.shape[1]
@@ -162,9 +160,3 @@ def _likely_totals(chances: Floats, noise: float, degrees: float, extra: int) ->
     logs = (0.5 - PRIOR_POWER - (degrees + extra) / 2) * np.log(totals) - degrees / (2 * totals)
     cumulative = np.append(0, np.cumsum(np.exp(logs - logs.max())))
     return noise * np.cosh(np.interp(chances * cumulative[-1], cumulative, grid)) ** 2
-
-
-def _moments(unseen: sparse.csr_array, width: int) -> Floats:
-    """(effect, effect, sum): each sum's products of weights, added over the new units."""
-    effects = [unseen[:, i::width] for i in range(width)]
-    return np.array([[one.multiply(other).sum(axis=1) for other in effects] for one in effects])

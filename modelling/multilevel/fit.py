@@ -18,12 +18,16 @@ from modelling.multilevel.design import build_design
 from modelling.multilevel.estimation import estimate_design
 from modelling.multilevel.fitted import FittedModel
 from modelling.multilevel.formula import parse_formula
-from modelling.multilevel.inference import COLUMNS, Inference, upper_chance
+from modelling.multilevel.inference import Inference, upper_chance
 from modelling.multilevel.outcomes import NewResults, Outcomes
+from modelling.multilevel.placement import place, placed
 from modelling.multilevel.specification import Specification, Term, term_name
 from modelling.multilevel.standings import standings, unit_sums
-from modelling.multilevel.sums import Sums, row_sums
+from modelling.multilevel.sums import Sums
+from modelling.multilevel.wander import curve_table
 from modelling.numerics import Floats, Progress, fitting, silent
+
+_COEFFICIENT_COLUMNS = pd.Index(["estimate", "se", "z", "p", "lower", "upper", "df"])
 
 Levels = Collection[str] | None
 """The only levels and drifts to use, or None for all. Curves are predictors, and are always used."""
@@ -83,7 +87,7 @@ class MultilevelFit(FittedModel):
 
     def _sums(self, rows: pd.DataFrame, levels: Levels) -> Sums:
         with fitting():
-            sums = row_sums(self.design, rows, levels)
+            sums = Sums.of_rows(self._inference.model, place(self.design, rows, levels))
         return replace(sums, offset=sums.offset - self._outcomes.origin)
 
     @property
@@ -93,17 +97,32 @@ class MultilevelFit(FittedModel):
 
     @cached_property
     def _coefficients(self) -> pd.DataFrame:
-        # Where lmerTest's degrees of freedom are sound, they are the ones that are shown.
-        degrees = self.estimate.degrees if self.restricted and not self.singular else None
-        values = self._inference.of_coefficients(self.design.to_coefficients[self.reported], 0.0, 0.975, degrees)
-        table = pd.DataFrame(values.T, index=pd.Index(list(self.terms), name="term"), columns=COLUMNS)
-        return table.assign(z=table["estimate"] / table["se"])[["estimate", "se", "z", "p", "lower", "upper", "df"]]
+        values = self._inference.of_coefficients(self.design.to_coefficients[self.reported], 0.0, 0.975)
+        estimate, se, df, p, lower, upper = values
+        return pd.DataFrame(
+            np.column_stack([estimate, se, estimate / se, p, lower, upper, df]),
+            index=pd.Index(list(self.terms), name="term"),
+            columns=_COEFFICIENT_COLUMNS.copy(),
+        )
 
     @property
     def term_tests(self) -> pd.Series:
-        """One p-value for each term, which tests all the labels of a category together."""
+        """One p-value for each term, which tests all the labels of a category together, and a curve as a whole."""
         tests = {term_name(term): self.joint_test([term])[0] for term in self.model.fixed.terms}
+        for curve, bend in zip(self.design.curves, self._bend_tests, strict=True):
+            # Šidák's rule, for a slope or a bend.
+            tests[curve.name] = 1 - (1 - np.fmin(self.joint_test([(curve.variable,)])[0], bend)) ** 2
         return pd.Series(tests, name="p", dtype=float).rename_axis("term")
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """For each curve: its `bend` from a line, its `df` (1 for a line) and the `p` of its being a line."""
+        return curve_table(self.design, self.estimate).assign(p=self._bend_tests)
+
+    @property
+    def _bend_tests(self) -> list[float]:
+        count = len(self.design.terms)
+        return [self._inference.bend_p(k) for k in range(count - len(self.design.curves), count)]
 
     def joint_test(self, terms: Collection[Term]) -> tuple[float, float]:
         """The p-value of all these terms' coefficients being zero, and its degrees of freedom."""
@@ -136,7 +155,7 @@ class MultilevelFit(FittedModel):
     def effects_in(self, rows: pd.DataFrame, levels: Levels = None, coverage: float = 0.95) -> pd.DataFrame:
         """On the link scale, what the named levels and drifts add to each row, apart from its predictors."""
         own, without = self._sums(rows, levels), self._sums(rows, ())
-        effects = Sums(offset=np.zeros(len(rows)), x=np.zeros_like(own.x), z=own.z - without.z, unseen=own.unseen)
+        effects = Sums.of_effects(own.z - without.z, len(self.estimate.beta), own.unseen)
         return self._inference.table(effects, coverage).set_axis(rows.index)
 
     def draws(self, rows: pd.DataFrame, count: int = 1000, levels: Levels = None, seed: int = 0) -> Floats:
@@ -148,12 +167,13 @@ class MultilevelFit(FittedModel):
     ) -> pd.DataFrame:
         """Each unit's difference from a typical unit on the link scale, and its rank (1 is highest), with intervals.
 
+        A drift of the unit's own counts by its average over the unit's rows.
         `at` gives values for the columns that have random slopes, which are otherwise at their averages.
         `among_peers` measures from the average of the units at hand, which is better known when they are few.
         """
         k = self.level_number(level)
         with fitting():
-            sums = unit_sums(self.design, self._inference.terms, k, at or {}, among_peers)
+            sums = unit_sums(self._inference.model, k, at or {}, among_peers)
         found = self.design.levels[k]
         return standings(self._inference, sums, coverage).set_axis(found.index[found.order])
 
@@ -237,23 +257,23 @@ class MultilevelFit(FittedModel):
         return trials
 
     @cached_property
-    def _own_sums(self) -> Sums:
-        """The rows used."""
+    def _own_eta(self) -> Floats:
+        """The linear predictor of the rows used."""
         model = self._inference.model
-        offset = self.design.offset(self.design.source) - self._outcomes.origin + np.zeros(self.n_obs)
-        return Sums(offset=offset, x=model.x.T, z=model.z, unseen={})
+        with fitting():
+            return self.design.in_table_order(model.eta(model.mean)) - self._outcomes.origin
 
     @property
     def fitted(self) -> pd.Series:
         """The expected response of each row that was used."""
-        expected = self.expected(self._inference.centre(self._own_sums))
+        expected = self.expected(self._own_eta)
         return pd.Series(expected, index=self.design.table.index[self.design.used], name="expected")
 
     @property
     def observed(self) -> pd.DataFrame:
         """For each row used: the response `y`, its `trials`, the `fitted` total, y's `variance` and the `offset`."""
         design, outcome = self.design, self.design.problem.outcome
-        eta, trials = self._inference.centre(self._own_sums), self._own_trials
+        eta, trials = self._own_eta, self._own_trials
         columns = {
             "y": design.in_table_order(outcome.y),
             "trials": trials,
@@ -273,7 +293,9 @@ class MultilevelFit(FittedModel):
 
         Given it, the real responses and simulated ones are alike if the model is right, however few rows a unit has.
         """
-        return self._inference.draws(self._own_sums, 1, seed)[0]
+        with fitting():
+            sums = Sums.of_rows(self._inference.model, placed(self.design))
+        return self._inference.draws(sums, 1, seed)[0] - self._outcomes.origin
 
     def residuals(self, kind: str = "response", seed: int = 0) -> pd.Series:
         """For the rows used: "response" (y less its fit), "pearson", or "quantile" (uniform if the model is right)."""
@@ -293,7 +315,6 @@ class MultilevelFit(FittedModel):
 
     def simulate(self, count: int = 1, seed: int = 0, new_units: bool = True) -> pd.DataFrame:
         """`count` simulated responses for the rows used, with fresh unit effects or with the fitted ones."""
-        rng, draws = np.random.default_rng(seed), np.empty((count, self.n_obs))
-        for draw in draws:
-            draw[:] = simulation.response(self.design, self.estimate, self._inference.model, rng, new_units)
-        return pd.DataFrame(draws.T, index=self.design.table.index[self.design.used])
+        with fitting():
+            draws = simulation.responses(self._inference.model, np.random.default_rng(seed), count, new_units)
+        return pd.DataFrame(self.design.in_table_order(draws).T, index=self.design.table.index[self.design.used])

@@ -17,8 +17,10 @@ from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.families.base import Family
 from modelling.multilevel.families.ordinal import Ordinal
 from modelling.multilevel.levels import Level
+from modelling.multilevel.placement import no_level
 from modelling.multilevel.specification import Specification, Term
-from modelling.multilevel.sums import no_level
+from modelling.multilevel.wander import drift_table
+from modelling.multilevel.working import Working
 from modelling.numerics import Floats, Ints, Mask, Progress, fitting, silent
 from modelling.wording.phrases import opening, quoted
 
@@ -71,7 +73,7 @@ class FittedModel:
     def numeric_inputs(self) -> list[str]:
         """The columns of numbers that a prediction needs: predictors, then exposures."""
         categories = self.categories
-        return list(dict.fromkeys(v.column for v in self.design.codings if v.column not in categories))
+        return list(dict.fromkeys(c for v in self.design.codings for c in v.columns if c not in categories))
 
     @property
     def success(self) -> str | None:
@@ -209,6 +211,8 @@ class FittedModel:
         used = f"adaptive quadrature with {rule.points} points" if rule.points > 1 else "the Laplace approximation"
         if rule.moved is not None:
             return f"{lead} {used}; {rule.checked_with} points move the log-likelihood by {abs(rule.moved):.4f}."
+        if rule.propagated:
+            return f"{lead} expectation propagation, as units have too few rows for the Laplace approximation."
         if self.design.drifts or self.design.curves:
             return f"{lead} {used}."
         if not self.design.problem.nested:
@@ -259,10 +263,16 @@ class FittedModel:
         """Each variance and covariance with its standard error."""
         return variances.variance_table(self.design, self.estimate)
 
+    @property
+    def drifts(self) -> pd.DataFrame:
+        """For each drift, its `sd` and the `half_life` in which half of a departure fades, counted in `unit`s."""
+        return drift_table(self.design, self.estimate)
+
     def variance_intervals(self, replicates: int = 400, seed: int = 0, progress: Progress = silent) -> pd.DataFrame:
         """`variances` with 95% percentile intervals from refits of simulated responses."""
         draws = simulation.bootstrap(self.design, self.estimate, replicates, seed, progress)
-        lower, upper = np.quantile(draws, [0.025, 0.975], axis=0)
+        # A half-life may be infinite or missing, so the ends are replicates, and are not interpolated.
+        lower, upper = pd.DataFrame(draws).quantile([0.025, 0.975], interpolation="nearest").to_numpy()
         return self.variances.assign(lower=lower, upper=upper)
 
     def variance_shares(self, kind: str = "average") -> pd.Series:
@@ -271,9 +281,13 @@ class FittedModel:
 
     @property
     def r_squared(self) -> pd.Series:
-        """The share of link-scale variance in the predictors (marginal), and in them and the levels (conditional)."""
+        """The share of link-scale variance in the predictors and curves (marginal), and in all terms (conditional)."""
         parts = variances.link_variances(self.design, self.estimate)
-        fixed = float(np.var(self.estimate.beta @ self.design.problem.x, ddof=1))
+        problem = self.design.problem
+        eta = self.estimate.beta @ problem.x
+        if self.design.curves:
+            eta += Working(self.design, self.estimate).mean[problem.layout.size :] @ problem.curves
+        fixed = float(np.var(eta, ddof=1))
         total = fixed + parts.sum()
         return pd.Series({"marginal": fixed / total, "conditional": 1 - parts.iloc[-1] / total})
 

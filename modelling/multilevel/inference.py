@@ -8,16 +8,16 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, fdtrc, stdtr, stdtrit
+from scipy.special import stdtr, stdtrit
 
 from modelling.errors import InputError
 from modelling.multilevel.averaging import Average
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine.solve import Estimate
-from modelling.multilevel.linearised import Linearised, linearise, varying_terms
 from modelling.multilevel.reduced import Reduced, few_terms
-from modelling.multilevel.spread import Spread
+from modelling.multilevel.spread import Spread, f_tail
 from modelling.multilevel.sums import Sums
+from modelling.multilevel.working import Working
 from modelling.numerics import Floats, fitting
 
 COLUMNS = ["estimate", "se", "df", "p", "lower", "upper"]
@@ -35,12 +35,7 @@ def upper_chance(coverage: float) -> float:
 class Inference:
     def __init__(self, design: Design, estimate: Estimate) -> None:
         self.design, self.estimate = design, estimate
-        self.terms = varying_terms(design, estimate)
-
-    @cached_property
-    def model(self) -> Linearised:
-        with fitting():
-            return linearise(self.design, self.estimate)
+        self.model = Working(design, estimate)
 
     @cached_property
     def spread(self) -> Spread:
@@ -69,24 +64,39 @@ class Inference:
             values[:, rows] = self._of_effects(sums[rows], centre[rows], chance)
         return pd.DataFrame(values.T, columns=COLUMNS)
 
-    def of_coefficients(
-        self, x: Floats, offset: Floats | float, chance: float, degrees: Floats | None = None
-    ) -> Floats:
+    def of_coefficients(self, x: Floats, offset: Floats | float, chance: float) -> Floats:
         """`COLUMNS` for weights on β. Nothing is called surer than it would be with the variances known."""
         estimate = offset + x @ self.estimate.beta
         se = np.sqrt((x @ self.estimate.beta_covariance * x).sum(axis=1))
         with fitting():
-            variance, own_degrees, most = self._reference(x, se**2)
-            degrees, error = own_degrees if degrees is None else degrees, np.sqrt(variance)
+            variance, degrees, most = self._reference(x, se**2)
+            degrees, error = self._with_observed_degrees(x, degrees), np.sqrt(variance)
             tail = np.fmax(stdtr(degrees, -np.abs(estimate) / error), stdtr(most, -np.abs(estimate) / se))
         reach = np.maximum(stdtrit(degrees, chance) * error, stdtrit(most, chance) * se)
         return np.array([estimate, se, degrees, np.nan_to_num(2 * tail, nan=1), estimate - reach, estimate + reach])
 
     def _reference(self, x: Floats, variance: Floats) -> tuple[Floats, Floats, float]:
         """The unbiased variances, their degrees of freedom, and those that the residual variance alone would give."""
-        if self.estimate.degrees is None and not few_terms(self.terms):
+        if few_terms(self.model.terms):
+            return *self.spread.reference(x), self.spread.residual_degrees
+        if not self.model.scaled:
             return variance, np.full(len(x), np.inf), np.inf
-        return *self.spread.reference(x), self.spread.residual_degrees
+        rows = len(self.estimate.w)
+        degrees = rows - len(self.estimate.beta)
+        return variance if self.model.restricted else variance * rows / degrees, np.full(len(x), degrees), degrees
+
+    def _with_observed_degrees(self, x: Floats, degrees: Floats) -> Floats:
+        """A Gaussian fit has lmerTest's degrees of freedom for single coefficients. They are used where sound."""
+        observed, model = self.estimate.degrees, self.model
+        inside = model.restricted and all(term.lower.diagonal().all() for term in model.terms)
+        if observed is None or not len(observed) or not model.terms or (few_terms(model.terms) and not inside):
+            return degrees
+        # Each sum's weights on the coefficients, in their standard errors.
+        convert = self.design.to_coefficients
+        errors = np.sqrt((convert @ self.estimate.beta_covariance * convert).sum(axis=1))
+        sizes = np.abs(np.linalg.solve(convert.T, x.T).T) * errors
+        single = sizes.sum(axis=1) < (1 + 1e-6) * sizes.max(axis=1)
+        return np.where(single, np.maximum(observed[sizes.argmax(axis=1)], 1), degrees)
 
     def _of_effects(self, sums: Sums, estimate: Floats, chance: float) -> Floats:
         with fitting():
@@ -109,8 +119,14 @@ class Inference:
         with fitting():
             unbiased, degrees, most = self._reference(independent, variances)
             pooled = 1 / np.mean(1 / degrees)
-            p = max(_f_tail(wald / np.mean(unbiased / variances), count, pooled), _f_tail(wald, count, most))
+            p = max(f_tail(wald / np.mean(unbiased / variances), count, pooled), f_tail(wald, count, most))
         return p, float(pooled)
+
+    def bend_p(self, k: int) -> float:
+        """The p-value of term k, a curve, being straight."""
+        parts = [part for part in self.spread.reduced.few if part.index == k]
+        with fitting():
+            return self.spread.no_variance_p(parts[0]) if parts else np.nan
 
     def draws(self, sums: Sums, count: int, seed: int) -> Floats:
         if not 1 <= count * max(len(sums), 1) <= _MOST_DRAWN:
@@ -118,7 +134,3 @@ class Inference:
             raise InputError(f"Ask for between 1 and {most:,} draws of {len(sums):,} rows, not {count:,}.")
         with fitting():
             return self.average.draws(sums, count, np.random.default_rng(seed))
-
-
-def _f_tail(wald: float, count: int, degrees: float) -> float:
-    return float(fdtrc(count, degrees, wald / count) if np.isfinite(degrees) else chdtrc(count, wald))

@@ -7,26 +7,32 @@ are integrated out once. What is left is a dense system in γ, which is cheap to
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from modelling.multilevel.linearised import Linearised, Varying, repeated, side_by_side
+from modelling.multilevel.curves import Curve
+from modelling.multilevel.drifts import Paths
+from modelling.multilevel.engine.linearised import Normal
 from modelling.multilevel.sums import Sums
+from modelling.multilevel.working import Varying, Working
 from modelling.numerics import Floats
 
-FEW_UNITS = 80  # beyond this, allowing for the variance widens an interval by under 3%
+FEW_UNITS = 60  # beyond this, allowing for the variance widens an interval by under 4%
+_FEW_POINTS = 150  # of a drift, which are worth fewer units as they follow each other
 _MOST_EFFECTS = 240
 _MOST_ENTRIES = 20_000_000  # in `adjustment`
 
 
 @dataclass(frozen=True)
 class Few:
-    """A term with few units, and where its effects lie in γ."""
+    """A term with few units, and where its effects lie in γ, unit by unit."""
 
     index: int
     term: Varying
     span: slice
+    root: Floats | None  # for a drift: its points are this times independent effects, which stand for them in γ
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,8 @@ def few_terms(terms: list[Varying]) -> list[int]:
     everything = sum(term.size for term in terms)
     room, chosen = min(_MOST_EFFECTS, _MOST_ENTRIES // max(everything, 1)), []
     for k in sorted(range(len(terms)), key=lambda k: terms[k].units):
-        if terms[k].units <= FEW_UNITS and terms[k].size <= room:
+        most = _FEW_POINTS if isinstance(terms[k].origin, Paths) else FEW_UNITS
+        if terms[k].units <= most and terms[k].size <= room:
             chosen.append(k)
             room -= terms[k].size
     return chosen
@@ -56,54 +63,63 @@ def nonnegative(matrix: Floats) -> Floats:
 
 
 class Reduced:
-    def __init__(self, model: Linearised) -> None:
-        self.model, self.coefficients = model, len(model.beta)
+    def __init__(self, model: Working) -> None:
+        self.model, self.estimate = model, model.estimate
+        self.coefficients = self.size = len(model.estimate.beta)
         self.few: list[Few] = []
-        self.size = self.coefficients
         for k in few_terms(model.terms):
-            self.few.append(Few(index=k, term=model.terms[k], span=slice(self.size, self.size + model.terms[k].size)))
-            self.size += model.terms[k].size
+            term = model.terms[k]
+            self.few.append(
+                Few(index=k, term=term, span=slice(self.size, self.size + term.size), root=_root(model, term))
+            )
+            self.size += term.size
         few = {part.index for part in self.few}
         self.lowers = [0 * t.lower if k in few else _off_the_boundary(model, t) for k, t in enumerate(model.terms)]
-        self._loading = model.loading(self.lowers)
-        self._loading.eliminate_zeros()
-        self.factor = model.factor(self.lowers) if len(few) < len(model.terms) else None
+        self.has_many = len(few) < len(model.terms)
 
-        # The rows' own information in γ. β̂ stays where the full likelihood put it, so it feels no pull at the mode.
-        x, z = model.x, self._few_columns(model.z)
-        weighted_x, weighted_z = (x * model.weights).T, sparse.diags_array(model.weights) @ z
-        explained = model.weights * (model.z @ model.mode)
-        working = explained + model.scores
-        between = z.T @ weighted_x
-        information = np.block([[x @ weighted_x, between.T], [between, (z.T @ weighted_z).toarray()]])
-        self.pull = np.concatenate([x @ explained, z.T @ working])
+        # What the rows say about γ, and how that ties it to every effect.
+        gram, fixed, fixed_pull, pull = model.normal_equations()
+        ties = np.vstack([fixed, *(_own(part, model.products(part.term).T, 0).T for part in self.few)])
+        p, information = self.coefficients, np.zeros((self.size, self.size))
+        information[:, p:] = self._few_columns(ties)
+        information[:p, :p], information[p:, :p] = gram, information[:p, p:].T
+        self.pull = np.append(fixed_pull, self._few_columns(pull[None]))
 
         # Integrating out the many takes away what their effects can mimic.
         self.adjustment, self.centre = np.zeros((0, self.size)), np.zeros(0)
-        if self.factor is not None:
-            many = (model.z @ self._loading).T
-            pushes = np.column_stack([many @ weighted_x, (many @ weighted_z).toarray(), many @ working])
-            solved = self.factor.solve(pushes)
-            self.adjustment, self.centre = solved[:, :-1], solved[:, -1]
-            information -= pushes[:, :-1].T @ self.adjustment
-            self.pull -= pushes[:, :-1].T @ self.centre
+        if self.has_many:
+            pushes = model.loaded([lower.T for lower in self.lowers], np.vstack([ties, pull]))
+            solved = model.precision(self.lowers).solve(pushes)
+            self.adjustment, self.centre = np.ascontiguousarray(solved[:-1].T), solved[-1]
+            information -= pushes[:-1] @ self.adjustment
+            self.pull -= pushes[:-1] @ self.centre
+        self.information = _made_safe(information, model)
 
-        # A row's weight can be negative, and a separating predictor leaves β with no information but its penalty's.
-        root = nonnegative(information)
-        self.information = root @ root.T
-        p = self.coefficients
-        least = np.linalg.inv(model.beta_covariance)
-        outer = np.linalg.cholesky(least)
-        inner = np.linalg.solve(outer, np.linalg.solve(outer, self.information[:p, :p]).T)
-        missing = outer @ nonnegative(0.5 * np.eye(p) - inner)
-        self.information[:p, :p] += missing @ missing.T
+    def _few_columns(self, matrix: Floats | sparse.csr_array) -> Floats:
+        """From columns for every effect to those for the effects in γ."""
+        return np.hstack(
+            [np.zeros((matrix.shape[0], 0)), *(_own(part, matrix, part.term.span.start) for part in self.few)]
+        )
 
-        # What the fit's own covariance of β holds beyond this: the uncertainty of the family's parameters.
-        self.fitted_root = self.given([part.term.lower[None] for part in self.few])[1][0]
-        self.excess = nonnegative(model.beta_covariance - self.fitted_root[:p] @ self.fitted_root[:p].T)
+    @cached_property
+    def fitted_root(self) -> Floats:
+        """A root of γ's covariance at the fitted variances."""
+        return self.given([part.term.lower[None] for part in self.few])[1][0]
 
-    def _few_columns(self, z: sparse.csr_array) -> sparse.csr_array:
-        return side_by_side([z[:, part.term.span] for part in self.few], z.shape[0])
+    @cached_property
+    def excess(self) -> Floats:
+        """A root of what the fit's own covariance of β holds beyond that: the doubt about the family's parameters."""
+        own = self.fitted_root[: self.coefficients]
+        return nonnegative(self.estimate.beta_covariance - own @ own.T)
+
+    @cached_property
+    def normal(self) -> Normal:
+        """The distribution of u about its mean, given γ."""
+        return self.model.normal(self.lowers)
+
+    @cached_property
+    def _loading(self) -> sparse.csr_array:
+        return self.model.loading(self.lowers)
 
     def given(self, lowers: list[Floats]) -> tuple[Floats, Floats]:
         """γ's mean and a root of its covariance, for each of a stack of roots of each few term's covariance."""
@@ -119,36 +135,65 @@ class Reduced:
         return np.einsum("kij,kj->ki", roots, self.pull @ roots), roots
 
     def split(self, sums: Sums) -> Split:
-        model = self.model
-        centre = sums.offset + sums.x @ model.beta + sums.z @ (model.mean - model.mode)
-        loadings = np.hstack([sums.x, self._few_columns(sums.z).toarray()])
+        centre = sums.offset + sums.x @ self.estimate.beta + sums.z @ (self.model.mean - self.model.mode)
+        loadings = np.hstack([sums.x, self._few_columns(sums.z)])
+        if not self.has_many:
+            return Split(centre=centre, loadings=loadings, many=sparse.csr_array(sums.z.shape))
         many = sums.z @ self._loading
-        if self.factor is not None:
-            centre += many @ self.centre
-            loadings -= many @ self.adjustment
-        return Split(centre=centre, loadings=loadings, many=many)
+        return Split(centre=centre + many @ self.centre, loadings=loadings - many @ self.adjustment, many=many)
 
     def private_variance(self, sums: Sums, split: Split) -> Floats:
         """The variance of each sum that is left once γ is known, but for new units of the few terms."""
-        variance = np.zeros(len(sums))
-        if self.factor is not None and split.many.nnz:
-            variance += self.factor.variance(split.many)
+        variance = self.normal.variance(split.many) if split.many.nnz else np.zeros(len(sums))
         for k, unseen in sums.unseen.items():
-            lower = self.lowers[k]
-            variance += (unseen @ repeated(lower, unseen.shape[1] // len(lower))).power(2).sum(axis=1)
+            variance += unseen_variance(unseen, self.lowers[k][None])[0]
         return variance
 
 
-def _off_the_boundary(model: Linearised, term: Varying) -> Floats:
+def unseen_variance(unseen: sparse.csr_array, lowers: Floats) -> Floats:
+    """(root, sum): the variance that a term's new units add, for each of a stack of roots of their covariance."""
+    width = lowers.shape[1]
+    effects = [unseen[:, i::width] for i in range(width)]
+    products = np.array([[one.multiply(other).sum(axis=1) for other in effects] for one in effects])
+    return np.tensordot(lowers @ lowers.transpose(0, 2, 1), products, axes=2)
+
+
+def _root(model: Working, term: Varying) -> Floats | None:
+    if not isinstance(term.origin, Paths):
+        return None
+    return model.correlated(np.eye(term.size, model.problem.effects, term.span.start))[:, term.span].T
+
+
+def _own(part: Few, matrix: Floats | sparse.csr_array, first: int) -> Floats:
+    """The columns of the term's effects, which begin at column `first`, as γ holds those effects."""
+    own = matrix[:, first : first + part.term.size]
+    dense = own if isinstance(own, np.ndarray) else own.toarray()
+    return dense[:, part.term.places.ravel() - part.term.span.start] if part.root is None else dense @ part.root
+
+
+def _made_safe(information: Floats, model: Working) -> Floats:
+    """Mend the information where rows have negative weights, or where only a penalty holds a coefficient."""
+    estimate, p = model.estimate, len(model.estimate.beta)
+    if estimate.w.min() < 0:
+        root = nonnegative(information)
+        information = root @ root.T
+    # β cannot be much less sure with the effects held than the fit found it to be.
+    root = np.linalg.cholesky(estimate.beta_covariance)
+    missing = np.linalg.solve(root.T, nonnegative(0.5 * np.eye(p) - root.T @ information[:p, :p] @ root))
+    information[:p, :p] += missing @ missing.T
+    return information
+
+
+def _off_the_boundary(model: Working, term: Varying) -> Floats:
     """A many-unit term's root, with each variance that cannot be told from zero raised to its likely size.
 
     Left at zero, it would give the term's effects intervals of no width.
     """
-    covariance = term.lower @ term.lower.T
-    information = (model.weights @ model.z[:, term.span].power(2)).reshape(-1, term.width).clip(min=0)
+    if isinstance(term.origin, Curve) or (isinstance(term.origin, Paths) and term.lower.any()):
+        return term.lower
+    variances, information = (term.lower**2).sum(axis=1), np.maximum(model.diagonal(term), 0)
     # A variance's standard error, were the units' estimates independent.
-    variances = covariance.diagonal()
-    errors = np.sqrt(2 / np.maximum(((information / (1 + variances * information)) ** 2).sum(axis=0), 1e-12))
+    errors = np.sqrt(2 / np.maximum(((information / (1 + variances[:, None] * information)) ** 2).sum(axis=1), 1e-300))
     extra = np.maximum(0.8 * errors - 0.4 * variances, 0)  # 0.8 is the mean size of a standard normal
     if not extra.any():
         return term.lower

@@ -8,19 +8,22 @@ from modelling.errors import InputError
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.estimation import estimate_design
-from modelling.multilevel.linearised import Linearised, linearise
 from modelling.multilevel.variances import spread_values
+from modelling.multilevel.working import Working
 from modelling.numerics import Floats, Progress, fitting, silent
 
 MAX_REPLICATES = 10_000
 
 
-def response(design: Design, estimate: Estimate, model: Linearised, rng: np.random.Generator, new: bool) -> Floats:
-    """One draw for the rows used, with `new` effects for every unit or with the fitted ones."""
-    family, trials = design.problem.family, design.problem.outcome.trials
-    effects = model.fresh_effects(rng) if new else model.mean
-    eta = design.offset(design.source) + model.beta @ model.x + model.z @ effects
-    return family.draw(rng, family.mean(eta), estimate.shape, 1.0 if trials is None else design.in_table_order(trials))
+def responses(model: Working, rng: np.random.Generator, count: int, new_units: bool) -> Floats:
+    """(draw, row) for the engine's rows, with new effects for every unit and path or with the fitted ones."""
+    family, trials = model.problem.family, model.problem.outcome.size
+    draws, eta = np.empty((count, len(model.estimate.eta))), model.eta(model.mean)
+    for draw in draws:
+        if new_units:
+            eta = model.eta(model.fresh_effects(rng))
+        draw[:] = family.draw(rng, family.mean(eta), model.estimate.shape, trials)
+    return draws
 
 
 def bootstrap(design: Design, estimate: Estimate, replicates: int, seed: int, progress: Progress) -> Floats:
@@ -28,14 +31,12 @@ def bootstrap(design: Design, estimate: Estimate, replicates: int, seed: int, pr
     if not 20 <= replicates <= MAX_REPLICATES:
         raise InputError(f"Ask for between 20 and {MAX_REPLICATES:,} replicates, not {replicates}.")
     rng, draws = np.random.default_rng(seed), []
-    model = replace(design.model, quadrature=estimate.rule.points)
-    with fitting():
-        linear = linearise(design, estimate)
+    model = replace(design.model, quadrature="auto" if estimate.rule.propagated else estimate.rule.points)
+    working = Working(design, estimate)
     for done in range(replicates):
         progress(done / replicates, "Refitting simulated data")
         with fitting():
-            y = response(design, estimate, linear, rng, new=True)[design.problem.layout.order]
-            outcome = replace(design.problem.outcome, y=y)
+            outcome = replace(design.problem.outcome, y=responses(working, rng, 1, new_units=True)[0])
             simulated = replace(design, model=model, problem=replace(design.problem, outcome=outcome))
             draws.append(spread_values(design, estimate_design(simulated, silent).estimate))
     return np.array(draws)

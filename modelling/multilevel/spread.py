@@ -10,6 +10,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy.linalg import block_diag
+from scipy.special import chdtrc, fdtrc
 
 from modelling.multilevel.reduced import Few, Reduced
 from modelling.numerics import Floats, Ints
@@ -45,7 +46,7 @@ class Spread:
     def __init__(self, reduced: Reduced) -> None:
         self.reduced, model, p = reduced, reduced.model, reduced.coefficients
         information, pull = reduced.information, reduced.pull
-        self.residual_degrees = max(len(model.weights) - p, 1) if model.scaled else np.inf
+        self.residual_degrees = max(len(model.estimate.w) - p, 1) if model.scaled else np.inf
 
         # The information in the few effects with β known, and with β integrated out.
         known = information[p:, p:]
@@ -58,7 +59,9 @@ class Spread:
         damping = np.linalg.inv(identity + free @ prior)
         projected = damping @ free
         plain = np.linalg.solve(identity + known @ prior, known)
-        residuals = damping @ (pull[p:] - pull[:p] @ mimic)
+        pulled = pull[p:] - pull[:p] @ mimic
+        residuals = damping @ pulled
+        self._free, self._prior, self._pulled = free, prior, pulled
         self._leaning = mimic @ damping.T  # how far an estimate of β leans on each effect
 
         self.blocks = [block for part in reduced.few for block in _blocks(part, p, projected, plain)]
@@ -106,7 +109,7 @@ class Spread:
 
     def reference(self, x: Floats) -> tuple[Floats, Floats]:
         """For each row of weights on β, its unbiased variance and the degrees of freedom of that."""
-        variance = (x @ self.reduced.model.beta_covariance * x).sum(axis=1)
+        variance = (x @ self.reduced.estimate.beta_covariance * x).sum(axis=1)
         leaning, slopes = x @ self._leaning, [np.zeros((len(x), 0))]
         for block in self.blocks:
             own = leaning[:, block.places]
@@ -117,6 +120,24 @@ class Spread:
         degrees = 2 * variance**2 / (gradient @ self.covariance * gradient).sum(axis=1)
         degrees = np.where(degrees < 1e7, np.maximum(degrees, _FEWEST_DEGREES), np.inf)
         return np.maximum(variance + gradient @ self.step, 0), degrees
+
+    def no_variance_p(self, part: Few) -> float:
+        """The score test of a term with one variance having none. Its χ² mixture is matched in two moments."""
+        p, prior = self.reduced.coefficients, self._prior.copy()
+        own = slice(part.span.start - p, part.span.stop - p)
+        prior[own, own] = 0
+        damping = np.linalg.inv(np.eye(len(prior)) + self._free @ prior)
+        scores, covariance = (damping @ self._pulled)[own], (damping @ self._free)[own, own]
+        mean, squares = np.trace(covariance), (covariance**2).sum()
+        if not mean > 0:
+            return 1.0
+        degrees = mean**2 / squares
+        return f_tail(degrees * (scores @ scores) / mean / self.scale, degrees, self.residual_degrees)
+
+
+def f_tail(wald: float, count: float, degrees: float) -> float:
+    """The p-value of a sum of `count` squares whose variance is known to so many `degrees` of freedom."""
+    return float(fdtrc(count, degrees, wald / count) if np.isfinite(degrees) else chdtrc(count, wald))
 
 
 def _summed(matrix: Floats, places: Ints) -> Floats:

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from modelling.multilevel.columns import Source
+from modelling.multilevel.columns import Source, matrix
 from modelling.multilevel.design import Design
 from modelling.multilevel.inference import Inference, upper_chance
-from modelling.multilevel.linearised import Varying, by_unit, effect_values, side_by_side
+from modelling.multilevel.levels import Level
 from modelling.multilevel.reduced import FEW_UNITS
 from modelling.multilevel.sums import Sums
+from modelling.multilevel.working import Working
 from modelling.numerics import Floats
 
 _RANK_DRAWS = 1_000
@@ -19,27 +20,32 @@ _FEWEST_RANK_DRAWS = 200
 _RANKS_DRAWN = 500_000  # units × draws, where that leaves enough draws
 
 
-def unit_sums(design: Design, terms: list[Varying], k: int, at: Mapping[str, object], among_peers: bool) -> Sums:
-    """The effect of each unit of level k, in natural order."""
-    level, count = design.levels[k], design.levels[k].grouping.units
-    values = np.repeat(_average_values(design, k, at)[:, None], count, axis=1)
-    parts = [sparse.csr_array((count, term.size)) for term in terms]
-    parts[k] = by_unit(values, level.order, count)
-    x = np.zeros((count, len(design.columns)))
-    sums = Sums(offset=np.zeros(count), x=x, z=side_by_side(parts, count), unseen={})
+def unit_sums(model: Working, k: int, at: Mapping[str, object], among_peers: bool) -> Sums:
+    """The effect of each unit of level k, in natural order, with the average of any drift of its own."""
+    design, level = model.design, model.design.levels[k]
+    count, size = level.grouping.units, design.problem.effects
+    places, values = model.terms[k].places[level.order], np.tile(_average_values(design, level, at), count)
+    z = sparse.csr_array((values, places.ravel(), np.arange(count + 1) * places.shape[1]), shape=(count, size))
+    units, rows = np.argsort(level.order)[level.grouping.codes], np.bincount(level.grouping.codes)
+    for paths in design.drifts:
+        if set(paths.drift.group) == set(level.group):
+            points = design.span(paths).start + paths.grouping.codes
+            z += sparse.csr_array((1 / rows[level.grouping.codes], (units, points)), shape=(count, size))
+    sums = Sums.of_effects(z, len(design.columns), unseen={})
     # The average of many units is as good as that of a typical one.
     if among_peers and count <= FEW_UNITS:
         return sums.weighted(sparse.csr_array(np.eye(count) - 1 / count))
     return sums
 
 
-def _average_values(design: Design, k: int, at: Mapping[str, object]) -> Floats:
+def _average_values(design: Design, level: Level, at: Mapping[str, object]) -> Floats:
     """What multiplies each of the level's effects, averaged over the rows once they are given the values `at`."""
-    source = design.source
-    columns = list(dict.fromkeys(variable.column for effect in design.levels[k].effects for variable in effect.term))
+    source, axes = design.source, design.axes(level)
+    variables = (variable for effect in level.effects for variable in effect.term)
+    columns = list(dict.fromkeys(column for variable in variables for column in variable.columns))
     if given := {column: at[column] for column in columns if column in at}:
         source = Source(design.table.loc[design.used, columns].assign(**given), columns)
-    return effect_values(design, k, source).mean(axis=1)
+    return matrix(level.effects, design.codings, source).mean(axis=1) @ design.to_effects[axes, axes]
 
 
 def standings(inference: Inference, sums: Sums, coverage: float) -> pd.DataFrame:

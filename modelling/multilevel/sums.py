@@ -1,18 +1,13 @@
 """Rows of a table as sums of a fit's coefficients and effects."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
-from modelling.errors import InputError
-from modelling.multilevel.columns import Source
-from modelling.multilevel.design import Design
-from modelling.multilevel.linearised import by_unit, effect_values, side_by_side
+from modelling.multilevel.placement import Placement, Unseen
+from modelling.multilevel.working import Working
 from modelling.numerics import Floats, Ints, Mask
-from modelling.wording.phrases import quoted
 
 
 @dataclass(frozen=True)
@@ -25,8 +20,16 @@ class Sums:
     unseen: dict[int, sparse.csr_array]  # for a term, (sum, new unit × effect)
 
     @classmethod
-    def of_coefficients(cls, x: Floats, effects: int) -> "Sums":
-        return cls(offset=np.zeros(len(x)), x=x, z=sparse.csr_array((len(x), effects)), unseen={})
+    def of_rows(cls, model: Working, rows: Placement) -> "Sums":
+        """Each row's linear predictor."""
+        unseen = rows.unseen_by_term(model.plain_theta)
+        names = [term.origin.name for term in model.terms]
+        parts = {names.index(name): _independent(part) for name, part in unseen.items()}
+        return cls(offset=rows.offset, x=rows.x.T, z=rows.known(model.plain_theta), unseen=parts)
+
+    @classmethod
+    def of_effects(cls, z: sparse.csr_array, coefficients: int, unseen: dict[int, sparse.csr_array]) -> "Sums":
+        return cls(offset=np.zeros(z.shape[0]), x=np.zeros((z.shape[0], coefficients)), z=z, unseen=unseen)
 
     def __len__(self) -> int:
         return len(self.offset)
@@ -58,40 +61,17 @@ def _cancelled(weights: sparse.csr_array, effects: sparse.csr_array) -> sparse.c
     return product
 
 
-def row_sums(design: Design, rows: pd.DataFrame, levels: Collection[str] | None) -> Sums:
-    """The linear predictor of `rows`, with the effects of the named levels, or of all."""
-    model = design.model
-    names = [level.name for level in design.levels]
-    if unknown := set(levels or ()) - set(names):
-        raise no_level(unknown.pop(), names)
-    variables = (*model.predictors, *model.offsets)
-    groups = [column for column in model.group_columns if column in rows.columns]
-    source = Source(rows, [*(variable.column for variable in variables), *groups])
-    parts, unseen = [], {}
-    for k, level in enumerate(design.levels):
-        if levels is not None and level.name not in levels:
-            parts.append(sparse.csr_array((len(rows), level.grouping.units * len(level.effects))))
-            continue
-        units = level.find(source) if set(level.group) <= set(groups) else np.full(len(rows), -1)
-        values = effect_values(design, k, source)
-        parts.append(by_unit(values, units, level.grouping.units))
-        if (units < 0).any():
-            unseen[k] = by_unit(values, *new_units(source, level.group, units < 0))
-    x = design.fixed(source).T
-    return Sums(
-        offset=design.offset(source) + np.zeros(len(rows)), x=x, z=side_by_side(parts, len(rows)), unseen=unseen
-    )
+def _independent(unseen: Unseen) -> sparse.csr_array:
+    """The rows' weights on independent effects of variance 1.
 
-
-def new_units(source: Source, group: Collection[str], new: Mask) -> tuple[Ints, int]:
-    """A code for each `new` row's unit, −1 for the other rows, and the count. Rows that name no unit share one."""
-    labels = [source.labels(column)[0][new] for column in group if column in source.series]
-    distinct, own = np.unique(np.array([np.zeros(new.sum(), dtype=np.intp), *labels]), axis=1, return_inverse=True)
-    codes = np.full(len(new), -1)
-    codes[new] = own.ravel()
-    return codes, distinct.shape[1]
-
-
-def no_level(name: str, names: list[str]) -> InputError:
-    cure = f"Its levels are {quoted(names, 10)}." if names else "It has no levels."
-    return InputError(f"The model has no level '{name}'. {cure}")
+    A drift's new points each carry a share C of the one before, so they are (I − C)⁻¹ = (I + C)(I + C²)(I + C⁴)…
+    times what is fresh in each.
+    """
+    weights, count = unseen.weights, len(unseen.variances)
+    inherited = np.append(0, unseen.carry**2 * unseen.variances[:-1])
+    carry = unseen.carry
+    step = 1
+    while carry.any():
+        weights = weights + weights @ sparse.diags_array(carry, offsets=-step, shape=(count, count))
+        carry, step = carry[step:] * carry[:-step], 2 * step
+    return sparse.csr_array(weights @ sparse.diags_array(np.sqrt(np.maximum(unseen.variances - inherited, 0))))

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
+from modelling.multilevel.curves import Curve
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.levels import Level
+from modelling.multilevel.wander import drift_table
 from modelling.numerics import Floats
 
 RESIDUAL = "Residual"
@@ -38,6 +40,9 @@ def covariance_entries(design: Design) -> list[tuple[tuple[str, str, str], int, 
         pairs = [(i, j) for i in range(len(names)) for j in range(i, len(names)) if blocks[i] == blocks[j]]
         for i, j in sorted(pairs, key=lambda pair: pair[0] != pair[1]):
             entries.append(((level.name, names[i], "" if i == j else names[j]), axes.start + i, axes.start + j))
+    for paths in design.drifts:
+        axis = design.axes(paths).start
+        entries.append(((paths.name, "variance", ""), axis, axis))
     return entries
 
 
@@ -51,37 +56,34 @@ def spread_values(design: Design, estimate: Estimate) -> Floats:
     """The estimates in the order of `variance_table`."""
     factor = effect_factor(design, estimate)
     values = [factor[i] @ factor[j] for _, i, j in covariance_entries(design)]
-    return np.array([*values, *estimate.shape[: len(_spread_names(design))]])
+    lives = drift_table(design, estimate)["half_life"] if design.drifts else []
+    return np.array([*values, *lives, *estimate.shape[: len(_spread_names(design))]])
 
 
 def variance_table(design: Design, estimate: Estimate) -> pd.DataFrame:
     """Standard errors are by the delta method, and missing for an estimate on its boundary."""
     loadings, factor = design.problem.loadings, effect_factor(design, estimate)
     moves = [estimate.scale * design.to_effects @ loadings.lower(unit) for unit in np.eye(loadings.size)]
-    slopes, index = [], []
+    spreads = loadings.size + 1  # θ, and the log of the squared scale
+    covariance, errors = estimate.spread_covariance, {}
     for name, i, j in covariance_entries(design):
-        slopes.append(
-            [
-                *(m[i] @ factor[j] + factor[i] @ m[j] for m in moves),
-                factor[i] @ factor[j],
-                *np.zeros(len(estimate.shape)),
-            ]
-        )
-        index.append(name)
-    for name, unit in zip(_spread_names(design), np.eye(len(estimate.shape)), strict=False):
-        slopes.append([*np.zeros(loadings.size + 1), *unit])
-        index.append((RESIDUAL, name, ""))
-    jacobian = np.array(slopes).reshape(len(index), loadings.size + 1 + len(estimate.shape))
+        slopes = np.array([*(move[i] @ factor[j] + factor[i] @ move[j] for move in moves), factor[i] @ factor[j]])
+        errors[name] = np.sqrt(slopes @ covariance[:spreads, :spreads] @ slopes)
+    if design.drifts:
+        for paths, error in zip(design.drifts, drift_table(design, estimate)["half_life_se"], strict=True):
+            unit = "" if paths.unit == "step" else f" in {paths.unit}s"
+            errors[paths.name, f"half-life{unit}", ""] = error
+    for shape_name, variance in zip(_spread_names(design), covariance.diagonal()[spreads:], strict=False):
+        errors[RESIDUAL, shape_name, ""] = np.sqrt(variance)
     values = spread_values(design, estimate)
-    errors = np.sqrt((jacobian @ estimate.spread_covariance * jacobian).sum(1))
     return pd.DataFrame(
-        {"estimate": values, "se": np.where(values == 0, np.nan, errors)},
-        index=pd.MultiIndex.from_tuples(index, names=["level", "effect", "with"]),
+        {"estimate": values, "se": np.where(values == 0, np.nan, list(errors.values()))},
+        index=pd.MultiIndex.from_tuples(list(errors), names=["level", "effect", "with"]),
     )
 
 
 def boundary_notes(design: Design, estimate: Estimate) -> list[str]:
-    """A sentence for each level with a variance of zero or a correlation of ±1."""
+    """A sentence for each level or drift with a variance of zero or a correlation of ±1."""
     lower, notes = design.problem.loadings.lower(estimate.theta), []
     for level, axes in level_axes(design):
         own = lower[axes, axes]
@@ -92,14 +94,19 @@ def boundary_notes(design: Design, estimate: Estimate) -> list[str]:
                 f"The effects in '{level.name}' move in step or not at all (a correlation of ±1 or a variance of "
                 "zero). The other estimates still hold, and one slope fewer would fit about as well."
             )
+    for paths in design.drifts:
+        if not lower[design.axes(paths)].any():
+            notes.append(f"Nothing changes through '{paths.drift.time}' beyond chance, so {paths.name} is zero.")
     return notes
 
 
 def link_variances(design: Design, estimate: Estimate) -> pd.Series:
-    """Each level's zᵀΣz averaged over the rows, and the family's own variance, all on the link scale."""
+    """Each level's and drift's zᵀΣz averaged over the rows, and the family's own variance, all on the link scale."""
     lower = estimate.scale * design.problem.loadings.lower(estimate.theta)
     # The engine's random-effect columns are orthonormal over the rows, so the average is a trace.
-    parts = {level.name: float((lower[axes] ** 2).sum()) for level, axes in level_axes(design)}
+    parts = {
+        term.name: float((lower[design.axes(term)] ** 2).sum()) for term in design.terms if not isinstance(term, Curve)
+    }
     outcome = design.problem.outcome
     own = design.problem.family.link_variance(float(outcome.y.mean() / np.mean(outcome.size)), estimate.shape)
     return pd.Series({**parts, RESIDUAL: own})

@@ -24,6 +24,7 @@ class Rule:
     points: int = 1
     checked_with: int | None = None  # the next larger rule, where one was tried
     moved: float | None = None  # by how much that changed the log-likelihood
+    propagated: bool = False  # whether expectation propagation took Laplace's place
 
 
 def axis_points(point: Point[State], count: int) -> list[int]:

@@ -13,6 +13,7 @@ from modelling.multilevel.engine.optimise import Maximum, Objective, approach, c
 from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.problem import Problem
 from modelling.multilevel.engine.profiled import Profiled
+from modelling.multilevel.engine.propagation import propagate, too_thin_for_laplace
 from modelling.multilevel.engine.quadrature import Quadrature
 from modelling.multilevel.families.base import LEAST_SHAPE
 from modelling.numerics import Floats, Progress
@@ -123,6 +124,10 @@ def solve_integrated(objective: Laplace, best: Maximum[State], points: int | Non
             everywhere = [points] * len(problem.layout.effect_of)
             objective, best = refine.refit(problem, everywhere, best.point, best.information)
             rule = refine.Rule(points)
+    elif points is None and too_thin_for_laplace(problem, best.point.state.mode.shape):
+        progress(0.5, "Correcting for units with few rows")
+        objective, best = propagate(problem, best)
+        rule = refine.Rule(propagated=True)
     parameters, mode = best.point.parameters, best.point.state.mode
     betas, thetas = objective.betas, objective.thetas
     # From the search's parameters to β, θ, a scale that is fixed at 1, and the shape.

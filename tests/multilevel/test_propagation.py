@@ -1,0 +1,54 @@
+"""Expectation propagation, against quadrature where that is exact, and against differences."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.multilevel_study import crossed_variance, fit_kind, with_response
+from modelling.multilevel.engine.propagation import Propagation, propagate
+from modelling.multilevel.engine.solve import solve_laplace
+from modelling.numerics import fitting
+
+
+def thin(kind, units, each=3):
+    rng, g = np.random.default_rng(0), np.repeat(np.arange(units), each)
+    rows = pd.DataFrame({"g": g, "h": rng.integers(6, size=len(g)), "x": rng.normal(size=len(g))})
+    rows["day"] = rng.integers(30, size=len(g))
+    return with_response(rng, kind, rows, 0.5 * rows["x"].to_numpy() + rng.normal(0, 1.5, units)[g])
+
+
+@pytest.mark.parametrize("kind", ["binomial", "ordinal"])
+def test_it_finds_the_maximum_that_quadrature_does(kind):
+    table = thin(kind, 300)
+    plain, exact = (fit_kind(table, kind, "x + (1 | g)", quadrature=points) for points in (1, 41))
+    with fitting():
+        best = propagate(plain.design.problem, solve_laplace(plain.design.problem)[1])[1]
+    variance, truth = best.point.parameters[2] ** 2, exact.estimate.theta[0] ** 2
+    assert variance == pytest.approx(truth, rel=0.03)
+    assert abs(variance - truth) < 0.2 * abs(plain.estimate.theta[0] ** 2 - truth)
+    assert abs(best.point.value - exact.loglik) < 0.2 * abs(plain.loglik - exact.loglik)
+    assert best.covariance.diagonal()[:2] == pytest.approx(exact.estimate.beta_covariance.diagonal(), rel=0.03)
+
+
+@pytest.mark.parametrize("kind", ["binomial", "ordinal"])
+@pytest.mark.parametrize("terms", ["x + (1 | g) + (1 + x | h)", "s(x) + drift(day | g)"])
+def test_the_gradient_is_that_of_its_likelihood(kind, terms):
+    objective = Propagation(fit_kind(thin(kind, 40), kind, terms, quadrature=1).design.problem, nodes=30)
+    start = objective.start(0.8)
+    start += np.random.default_rng(1).normal(0, 0.05, len(start))
+    here, steps = objective.at(start, None), 1e-4 * np.eye(len(start))
+    slopes = [(objective.at(start + s, here).value - objective.at(start - s, here).value) / 2e-4 for s in steps]
+    assert here.gradient == pytest.approx(slopes, rel=1e-4, abs=1e-4)
+
+
+def test_it_is_the_default_only_where_units_are_thin_and_crossed():
+    formula = "x + (1 | g) + (1 | h)"
+    assert "expectation propagation" in fit_kind(thin("binomial", 60), "binomial", formula).method
+    assert "Laplace approximation," in fit_kind(thin("binomial", 60), "binomial", formula, quadrature=1).method
+    assert "Laplace approximation," in fit_kind(thin("binomial", 10, each=40), "binomial", formula).method
+
+
+def test_the_crossed_variance_is_not_understated():
+    plain, default = (np.mean([crossed_variance(seed, 1500, rule) for seed in range(6)]) for rule in (1, "auto"))
+    assert plain < 0.85 * 2.25
+    assert default == pytest.approx(2.25, rel=0.08)
