@@ -17,6 +17,8 @@ def with_age(table: pd.DataFrame, roles: Roles) -> tuple[pd.DataFrame, Roles]:
     chosen_by_user = "age" in roles.told and (roles.age is None or roles.age in table.columns)
     if roles.row != "result" or roles.born is None or chosen_by_user:
         return table, roles
+    if roles.age in table.columns and (table[roles.age] % 1 > 0).any():  # it is exact already
+        return table, roles
     dated = roles.when is not None and table[roles.when].dtype.kind == "M"
     when = roles.when if dated else roles.season
     if when is None:
