@@ -10,7 +10,7 @@ import pandas as pd
 
 from modelling.charts import theme
 from modelling.findings import Finding
-from modelling.games import match_charts, sentences
+from modelling.games import bars, sentences
 from modelling.games.moments import FULL_TIME
 from modelling.games.scored_games import Games
 from modelling.games.sentences import score_text
@@ -82,7 +82,7 @@ def positions(games: Games, sides: pd.DataFrame, rules: Rules | None = None) -> 
         "" if games.moments.timed[steps["match"]].all() else "Without events, only a lead at a break is seen.",
     )
     series = {team: np.array([gained[0], dropped[0]]), "Usual": np.array([gained[1], dropped[1]])}
-    figure = match_charts.paired_bars(labels, series, (theme.BLUE, theme.GREY), title)
+    figure = bars.paired_bars(labels, series, (theme.BLUE, theme.GREY), title)
     method = "What is usual comes from the chances at the moment when the team first led or trailed."
     if in_points:
         method += f" A win counts {rules.win:g} points and a draw {rules.draw:g}."
@@ -139,7 +139,7 @@ def periods(games: Games, sides: pd.DataFrame) -> Finding:
     series = {"Scored": scored.sum(axis=0), "Conceded": conceded.sum(axis=0)}
     return Finding(
         headline=headline,
-        figure=match_charts.paired_bars(labels, series, (theme.BLUE, theme.VERMILION), opening(games.matches.unit)),
+        figure=bars.paired_bars(labels, series, (theme.BLUE, theme.VERMILION), opening(games.matches.unit)),
         detail=phrases.sentences(remark, _scope(games, sides, int(whole.sum()))),
         method="Each part's margin is compared, match by match, with its usual share of that match's whole margin.",
         claim=claim,

@@ -5,7 +5,7 @@ import pandas as pd
 
 from modelling.errors import InputError
 from modelling.findings import Finding
-from modelling.games import match_charts, sentences
+from modelling.games import bars, match_chart, sentences
 from modelling.games.scored_games import Games
 from modelling.games.sentences import a_chance, at_text, event_text, margin_text, score_text, stretch_text, when_text
 from modelling.games.sides import OUTCOMES, OWN_STATE, Side
@@ -30,7 +30,7 @@ def curve(side: Side) -> Finding:
     )
     return Finding(
         headline=f"{sentences.result_text(side)}. {_turn(side)}",
-        figure=match_charts.curve(side),
+        figure=match_chart.curve(side),
         detail=detail,
         method=sentences.method_text(side.games),
     )
@@ -74,8 +74,13 @@ def _low_point(side: Side) -> str:
     row = path.iloc[at]
     if abs(row["win"] - path["win"].iloc[0]) < 0.05:
         return ""
-    when = at_text(side.games, row) if row["what"] else f"at {side.games.layout.time_text(row['minute'], row['added'])}"
-    return f"Their chance of winning was {'lowest' if won else 'highest'} {when}: {percent(row['win'])}."
+    following = side.path.iloc[at + 1]
+    when = f"at {side.games.layout.time_text(row['minute'], row['added'])}"
+    if following["side"]:
+        when = f"just before {event_text(side, following)} {at_text(side.games, following)}"
+    elif row["what"]:
+        when = at_text(side.games, row)
+    return f"Their {'lowest' if won else 'highest'} chance of winning was {percent(row['win'])}, {when}."
 
 
 def changes(side: Side) -> pd.DataFrame:
@@ -114,19 +119,21 @@ def moment_by_moment(side: Side) -> Finding:
 def parts(side: Side) -> Finding:
     """What each event or period did to the team's chance of winning."""
     table, steps = changes(side), side.steps
-    named = table[table["What"] != ""]
+    named, wins, rest = table[table["What"] != ""], table["Win (%)"], ""
     if side.timed:
         largest = named.loc[named[_WORTH].abs().nlargest(_MOST_PARTS).index].sort_index()
-        bars = [(f"{row['When']} {row['What']}", row[_WORTH]) for _, row in largest.iterrows()]
-        if rest := len(named) - len(largest):
-            bars.append((counted(rest, "smaller event"), named[_WORTH].sum() - largest[_WORTH].sum()))
-        bars.append((_CLOCK, table[_CLOCK].sum()))
+        names = largest["When"] + " " + largest["What"]
+        rest = _CLOCK
+        if smaller := len(named) - len(largest):
+            rest = f"Time, and {counted(smaller, 'smaller event')}"
         headline = _largest_event(side)
     else:
         scores = steps[["own", "other"]].diff()
-        bars = [(f"{row['What']} ({score_text(*scores.loc[at])})", row[_WORTH]) for at, row in named.iterrows()]
+        names = pd.Series({at: f"{what} ({score_text(*scores.loc[at])})" for at, what in named["What"].items()})
         headline = _best_period(side, (scores["own"] - scores["other"]).iloc[1:])
-    figure = match_charts.parts_bars(table["Win (%)"].iloc[0], bars, f"{possessive(side.team)} chance of winning")
+    spans = [(name, wins[at] - table.at[at, _WORTH], wins[at]) for at, name in zip(names.index, names, strict=True)]
+    title = f"{possessive(side.team)} chance of winning"
+    figure = bars.parts_bars(wins.iloc[0], spans, end=wins.iloc[-1], rest=rest, title=title)
     detail = "Each bar is a change in percentage points. With the chance at the start, they add up to the result."
     return Finding(headline=headline, figure=figure, detail=detail, method=sentences.method_text(side.games))
 
@@ -200,7 +207,7 @@ def what_if(side: Side, step: int, state: State) -> Finding:
     }
     return Finding(
         headline=headline,
-        figure=match_charts.chance_bars(rows, side.team, side.opponent, side.games.draws),
+        figure=bars.chance_bars(rows, side.team, side.opponent, side.games.draws),
         detail=f"It was {was}. Both bars look forward from that moment. {sentences.result_text(side)} in the end.",
         method=sentences.method_text(side.games),
     )
@@ -228,7 +235,7 @@ def in_progress(games: Games, team: str, opponent: str, *, venue: int, at: float
     )
     return Finding(
         headline=headline,
-        figure=match_charts.chance_bars(rows, team, opponent, games.draws),
+        figure=bars.chance_bars(rows, team, opponent, games.draws),
         detail=f"{sentences.chances_text(games, team, now)}, on the ratings after the last match in the data.",
         method=sentences.method_text(games),
     )

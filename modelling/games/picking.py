@@ -10,6 +10,7 @@ from modelling.labels import in_order
 from modelling.teams.chances import RESULTS
 
 _LATEST = 800
+_CROWDED = 5  # minutes
 _LOW_POINT_WORTH = 3  # a comeback counts for this many swings of the same size
 
 
@@ -61,7 +62,9 @@ def most_dramatic(games: Games, sides: pd.DataFrame) -> Side:
         matches = matches[-1:]
     steps = games.steps(matches[-_LATEST:])
     swings = np.abs(steps[list(RESULTS)].to_numpy() - steps[BEFORE].to_numpy()).max(axis=1)
-    by_match = steps.assign(swing=swings).groupby("match")
+    # Events that crowd one another make a poor first picture.
+    gaps = steps["minute"].where(steps["side"] != 0).groupby(steps["match"]).diff()
+    by_match = steps.assign(swing=swings - (gaps < _CROWDED)).groupby("match")
     rows = sides[sides["match"].isin(steps["match"])]
     lows = by_match[[BEFORE[0], BEFORE[2]]].min().loc[rows["match"]].to_numpy()
     low = np.where(rows["first"], lows[:, 0], lows[:, 1])

@@ -116,7 +116,7 @@ def reading_text(games: Games) -> str:
     layout, timed = games.layout, games.moments.timed
     parts = []
     if timed.any():
-        used = [f"“{kind}” {worth_text(worth, games.matches.unit)}" for kind, worth in games.worth.items() if worth]
+        used = [f"“{kind}” as {worth_text(worth, games.matches.unit)}" for kind, worth in games.worth.items() if worth]
         parts.append(f"Timed events for {counted(int(timed.sum()), 'match')}, counting {listed(used, most=8)}.")
     if ignored := [kind for kind, worth in games.worth.items() if not worth]:
         parts.append(f"Ignored: {quoted(ignored)}.")

@@ -40,7 +40,7 @@ def games(analysis: Analysis) -> tuple[Games, str]:
 
     def analysed() -> tuple[Games, str]:
         common = {"roles": data.roles, "length": length, "ratings": team_ratings(data)}
-        events, refusal = getattr(data, "events", None), ""
+        events, refusal = data.events, ""
         if events is not None:
             try:
                 return analyse_games(data.table, events.table, event_roles=events.roles, worth=worth, **common), ""

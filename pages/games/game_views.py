@@ -60,13 +60,13 @@ def _choose_team(games: Games, with_season: bool) -> tuple[pd.DataFrame, str]:
     leagues = _remember("leagues", lambda: picking.leagues(games))
     league = leagues[0]
     if len(leagues) > 1:
-        league = choose("Competition", leagues, "game_league", opening.row["league"], width=170)
+        league = choose("Competition", leagues, "game_league", opening.row["league"], width=160)
     seasons = _remember(("seasons", league), lambda: picking.seasons(games, league))
     season = seasons[0]
     if with_season and len(seasons) > 1:
-        season = choose("Season", seasons, "game_season", opening.row["season"], width=120)
+        season = choose("Season", seasons, "game_season", opening.row["season"], width=115)
     sides = _remember(("sides", league, season), lambda: picking.played(games, league, season))
-    return sides, choose("Team", picking.teams(sides), "game_team", opening.team, width=190)
+    return sides, choose("Team", picking.teams(sides), "game_team", opening.team, width=185)
 
 
 def _choose_match(games: Games, sides: pd.DataFrame) -> Side:
@@ -74,7 +74,7 @@ def _choose_match(games: Games, sides: pd.DataFrame) -> Side:
     opening = _remember("opening", lambda: picking.most_dramatic(games, picking.played(games)))
     team, names = sides["team"].iloc[0], picking.match_names(games, sides)
     first = next((name for name, match in names.items() if (match, team) == (opening.match, opening.team)), None)
-    match = names[choose("Match", list(names), "game_match", first, width=400)]
+    match = names[choose("Match", list(names), "game_match", first, width=385)]
     return _remember(("side", match, team), lambda: Side(games, match=match, team=team))
 
 
@@ -132,12 +132,7 @@ def _state_inputs(games: Games, team: str, opponent: str, usual: one_match.State
 
 
 def _across_matches(games: Games, sides: pd.DataFrame) -> None:
-    if not games.moments.sound[sides["match"]].any():
-        show(across_matches.positions(games, sides), "positions")
-        return
-    left, right = st.columns(2, gap="large")
-    with left:
-        show(across_matches.positions(games, sides), "positions")
-    with right:
+    show(across_matches.positions(games, sides), "positions")
+    if games.moments.sound[sides["match"]].any():
         show(across_matches.periods(games, sides), "periods")
-    show(across_matches.comebacks(games, sides), "comebacks")
+        show(across_matches.comebacks(games, sides), "comebacks")

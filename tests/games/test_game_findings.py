@@ -19,8 +19,12 @@ def side_of(games, match_id, team):
 
 
 def shown_parts(side):
-    (bars,) = one_match.parts(side).figure.to_dict()["data"]
-    return [int(text.rstrip("%").replace("−", "-")) for text in bars["text"]]
+    """The figures that the chart prints: the start, the parts, and the end."""
+    chart = one_match.parts(side).figure.to_dict()
+    bars = chart["data"][-1]
+    assert min(bars["base"]) >= 0 and max(np.add(bars["base"], bars["x"])) <= 100
+    rest = [note["text"].split()[0] for note in chart["layout"].get("annotations", [])]
+    return [int(text.rstrip("%").replace("−", "-")) for text in [*bars["text"][:-1], *rest, bars["text"][-1]]]
 
 
 @pytest.mark.parametrize("timed", [True, False])
@@ -126,7 +130,7 @@ def test_arsenals_goals_by_spell_are_those_of_the_raw_events(english):
     spell = (goals["minute"].str.split("+").str[0].astype(int) - 1) // 15
     scored, conceded = across_matches.periods(games, sides).figure.data
     counts = pd.crosstab(spell, goals["change"])
-    assert list(scored["y"]) == counts[1].tolist() and list(conceded["y"]) == counts[-1].tolist()
+    assert list(scored["x"]) == counts[1].tolist() and list(conceded["x"]) == counts[-1].tolist()
 
 
 def test_a_profile_from_football_data_files_counts_draws(shared):

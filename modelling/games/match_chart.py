@@ -1,6 +1,5 @@
-"""The chart of a match's chances, with its scoreboard, and the bars that take it apart."""
+"""The chart of a match's chances, with its scoreboard."""
 
-from collections.abc import Mapping, Sequence
 from textwrap import wrap
 from typing import Any
 
@@ -10,16 +9,17 @@ from plotly.graph_objects import Figure
 
 from modelling.charts import theme
 from modelling.games import sentences
-from modelling.games.sides import OUTCOMES, Side
+from modelling.games.bars import SHADES
+from modelling.games.sides import Side
 from modelling.numerics import Floats
-from modelling.wording.figures import percent, signed
+from modelling.wording.figures import percent
 
 Note = dict[str, Any]
 
-SHADES = {"win": theme.BLUE, "draw": theme.GREY, "loss": theme.VERMILION}
 _CARD = "#D7191C"
 _MOST_LABELLED = 14
-_LONGEST_NAME = 18
+_LETTERS = 12  # of a team's name on one line
+_LETTER = 0.018  # the share of a narrow chart's width that one letter takes
 
 
 def curve(side: Side) -> Figure:
@@ -41,8 +41,9 @@ def curve(side: Side) -> Figure:
 
     lead = (path["own"] - path["other"]).to_numpy()
     room = 0.55 * max(np.ptp(lead), 1)
+    longest = max(len(line) for name in (side.team, side.opponent, "Score") for line in _lines(name))
     fixed = {"fixedrange": True, "showgrid": False}
-    chance_axis = {"domain": [0.24, 1], "range": [0, 1.26 if side.timed else 1.13], "side": "right", **fixed}
+    chance_axis = {"domain": [0.24, 1], "range": [0, 1.3 if side.timed else 1.13], "side": "right", **fixed}
     return theme.figure(
         traces,
         xaxis={**_time_axis(side), "range": [-0.004 * span, 1.012 * span], "anchor": "y2", **fixed},
@@ -52,87 +53,9 @@ def curve(side: Side) -> Figure:
         shapes=shapes,
         showlegend=False,
         font={"size": 16},
-        margin={"l": 24 + 10 * max(len(_short(side.team)), len(_short(side.opponent)), 5), "r": 10, "t": 6, "b": 10},
-        height=490,
+        margin={"l": 20 + 10 * longest, "r": 10, "t": 6, "b": 10},
+        height=510,
     )
-
-
-def chance_bars(rows: Mapping[str, pd.Series], team: str, opponent: str, draws: bool) -> Figure:
-    """A bar for each situation, split into a win, a draw and a loss."""
-    names = {"win": f"{team} win", "draw": "Draw", "loss": f"{opponent} win"}
-    traces = []
-    for outcome in OUTCOMES if draws else ("win", "loss"):
-        values = [float(chances[outcome]) for chances in rows.values()]
-        traces.append(
-            {"type": "bar", "orientation": "h", "x": values, "y": list(range(len(rows))), "meta": outcome}
-            | {"name": theme.escaped(names[outcome]), "marker": {"color": SHADES[outcome]}}
-            | {"text": [theme.escaped(percent(value)) if value >= 0.045 else "" for value in values]}
-            | {"textposition": "inside", "insidetextanchor": "middle", "textfont": {"color": "white", "size": 19}}
-            | {"textangle": 0, "hovertemplate": "%{x:.1%}"}
-        )
-    return theme.figure(
-        traces,
-        barmode="stack",
-        bargap=0.3,
-        xaxis={"range": [0, 1], "visible": False, "fixedrange": True},
-        yaxis=_row_axis(list(rows)),
-        legend={"traceorder": "normal"},
-        font={"size": 17},
-        height=70 + 72 * len(rows),
-    )
-
-
-def parts_bars(start: int, parts: Sequence[tuple[str, int]], title: str) -> Figure:
-    """From the chance at the start, in whole per cent, a floating bar for each named change."""
-    changes = np.array([start, *(change for _, change in parts)])
-    ends = changes.cumsum()
-    shades = [theme.GREY, *(theme.BLUE if change >= 0 else theme.VERMILION for _, change in parts), theme.GREY]
-    bases = [*np.minimum(ends, ends - changes).tolist(), 0]
-    bars = (
-        {"type": "bar", "orientation": "h", "base": bases, "x": [*np.abs(changes).tolist(), int(ends[-1])]}
-        | {"y": list(range(len(shades))), "marker": {"color": shades}, "meta": "parts", "hoverinfo": "skip"}
-        | {"text": [f"{start}%", *(signed(change) for _, change in parts), f"{ends[-1]}%"]}
-        | {"textposition": "outside", "cliponaxis": False, "textfont": {"size": 17}}
-    )
-    axis = {"tickvals": [0, 25, 50, 75, 100], "ticksuffix": "%", "showgrid": True, "fixedrange": True}
-    return theme.figure(
-        [bars],
-        xaxis={
-            **axis,
-            "range": [min(ends.min(), 0), max(ends.max(), 100) + 9],
-            "title": {"text": theme.escaped(title)},
-        },
-        yaxis=_row_axis(["At the start", *(name for name, _ in parts), "At the end"]),
-        margin={"t": 6},
-        height=100 + 34 * len(shades),
-    )
-
-
-def paired_bars(labels: Sequence[str], series: Mapping[str, Floats], shades: Sequence[str], title: str) -> Figure:
-    """Bars side by side for each label."""
-    traces = [
-        {"type": "bar", "orientation": "h", "x": values.tolist(), "y": list(range(len(labels)))}
-        | {"text": [f"{round(value, 1):,g}" for value in values], "textposition": "outside", "cliponaxis": False}
-        | {"name": theme.escaped(name), "marker": {"color": shade}, "hoverinfo": "skip"}
-        for (name, values), shade in zip(series.items(), shades, strict=True)
-    ]
-    longest = max(1.0, *(values.max() for values in series.values()))
-    x_axis = {"title": {"text": theme.escaped(title)}, "range": [0, 1.2 * longest], "showticklabels": False}
-    return theme.figure(
-        traces,
-        xaxis={**x_axis, "fixedrange": True},
-        yaxis=_row_axis(list(labels), letters=16),
-        legend={"xref": "container"},
-        bargap=0.3,
-        height=max(380, 80 + 50 * len(labels)),
-    )
-
-
-def _row_axis(names: list[str], letters: int = 60) -> dict[str, Any]:
-    """A place for each name, the first at the top, in lines of so many `letters`."""
-    texts = ["<br>".join(theme.escaped(line) for line in wrap(name, letters)) for name in names]
-    ticks = {"tickvals": list(range(len(names))), "ticktext": texts}
-    return {**ticks, "range": [len(names) - 0.5, -0.5], "showgrid": False, "fixedrange": True, "ticklabelstandoff": 8}
 
 
 def _positions(side: Side, rows: pd.DataFrame) -> Floats:
@@ -145,7 +68,7 @@ def _positions(side: Side, rows: pd.DataFrame) -> Floats:
 def _time_axis(side: Side) -> dict[str, Any]:
     layout = side.games.layout
     marks = side.path[(side.path["side"] == 0) & (side.path["what"] != "")]
-    texts = [theme.escaped(name).replace("-quarter ", "-quarter<br>") for name in marks["what"]]
+    texts = ["<br>".join(map(theme.escaped, wrap(name, 8))) for name in marks["what"]]
     if layout.periods > 4:
         texts = [texts[0], *(str(layout.ends.searchsorted(end) + 1) for end in marks["minute"].iloc[1:-1]), texts[-1]]
     ticks = _positions(side, marks).tolist()
@@ -186,12 +109,12 @@ def _bands(side: Side, x: Floats) -> list[theme.Trace]:
 def _band_names(side: Side) -> list[Note]:
     """Beside each band's start: whose it is, and the chance before the match."""
     start = side.path.iloc[0]
-    low, high = np.clip(start["win"] / 2, 0.07, 0.55), np.clip(1 - start["loss"] / 2, 0.45, 0.93)
+    low, high = np.clip(start["win"] / 2, 0.1, 0.46), np.clip(1 - start["loss"] / 2, 0.54, 0.92)
     names = {"win": (side.team, low), "loss": (side.opponent, high)}
     if side.games.draws:
-        names["draw"] = "Draw", np.clip(start["win"] + start["draw"] / 2, low + 0.18, high - 0.18)
+        names["draw"] = "Draw", np.clip(start["win"] + start["draw"] / 2, low + 0.21, high - 0.21)
     return [
-        _in_margin(f"{theme.escaped(_short(name))}<br>{theme.escaped(percent(start[outcome]))}", float(height))
+        _in_margin("<br>".join(map(theme.escaped, [*_lines(name), percent(start[outcome])])), float(height))
         | {"font": {"color": SHADES[outcome], "size": 17, "weight": 700}}
         for outcome, (name, height) in names.items()
     ]
@@ -223,43 +146,60 @@ def _scoreboard(side: Side, x: Floats) -> list[theme.Trace]:
     if len(shown) > _MOST_LABELLED:
         shown = side.path[(side.path["side"] == 0) & (side.path["what"] != "")].iloc[1:]
     at, leads = _positions(side, shown), (shown["own"] - shown["other"]).to_numpy()
-    above = np.where(shown["side"] != 0, shown["side"] > 0, leads >= 0)
-    places = [
-        f"{'top' if up else 'bottom'} {'left' if where > 0.97 * x[-1] else 'center'}"
-        for up, where in zip(above, at, strict=True)
-    ]
+    # A score is written outside the shading, and gives way to a later one that it would be printed under.
+    above = np.where(leads == 0, shown["side"] >= 0, leads > 0)
+    shrank = (shown["side"].to_numpy() * leads) < 0
+    sideways = np.where(at > 0.97 * x[-1], "left", np.where(shrank, "right", "center"))
+    places = [f"{'top' if up else 'bottom'} {way}" for up, way in zip(above, sideways, strict=True)]
     texts = [sentences.score_text(own, other) for own, other in zip(shown["own"], shown["other"], strict=True)]
+    for row in range(len(texts)):
+        level_with = (above == above[row]) & (np.abs(leads - leads[row]) < 0.25 * max(np.ptp(lead), 1))
+        if (level_with & (at - at[row] < _LETTER * x[-1] * len(texts[row])))[row + 1 :].any():
+            texts[row] = ""
     scores = {"x": at.tolist(), "y": leads.tolist(), "mode": "markers+text", "text": texts, "textposition": places}
     look = {"marker": {"color": theme.GREY, "size": 5}, "textfont": {"size": 16, "weight": 700}, "cliponaxis": False}
     return [*traces, {**common, **scores, **look, "meta": "score"}]
 
 
 def _events(side: Side, span: float) -> tuple[list[theme.Trace], list[Note]]:
-    """Above the chart, a dot for each score in its side's colour and a card for each sending off, with their times."""
+    """Above the chart, a dot for each score in its side's colour and a square for each red card, with their times."""
     games, events = side.games, side.steps[side.steps["side"] != 0]
-    at, few = _positions(side, events), len(events) <= _MOST_LABELLED
-    marks: dict[str, list[Any]] = {name: [] for name in ("color", "symbol", "text", "place", "hover")}
-    written_to = -np.inf
-    for position, (_, event) in zip(at, events.iterrows(), strict=True):
-        card, when = sentences.is_card(games, event), sentences.when_text(games, event)
-        own_shade = theme.BLUE if event["side"] > 0 else theme.VERMILION
-        marks["color"].append(_CARD if card else own_shade)
-        marks["symbol"].append("square" if card else "circle")
-        marks["hover"].append(theme.escaped(f"{when}: {sentences.event_text(side, event)}"))
-        # A time that would be printed over the one before is left to the hover.
-        half_width = 0.0065 * span * len(when)
-        fits = few and position - half_width > written_to
-        marks["text"].append(when if fits else "")
-        if fits:
-            written_to = position + half_width
-    trace = (
-        {"x": at.tolist(), "y": np.full(len(at), 1.04).tolist(), "mode": "markers+text", "meta": "events"}
-        | {"marker": {"color": marks["color"], "symbol": marks["symbol"], "size": 14 if few else 7}}
-        | {"text": marks["text"], "textposition": "top center", "textfont": {"size": 15}, "cliponaxis": False}
-        | {"customdata": marks["hover"], "hovertemplate": "%{customdata}<extra></extra>"}
-    )
+    at, few = _positions(side, events).tolist(), len(events) <= _MOST_LABELLED
+    rows = [event for _, event in events.iterrows()]
+    whens = [sentences.when_text(games, event) for event in rows]
+    cards = np.array([sentences.is_card(games, event) for event in rows], dtype=bool)
+    shades = np.where(cards, _CARD, np.where(events["side"] > 0, theme.BLUE, theme.VERMILION))
+    marker = {
+        "color": shades.tolist(),
+        "symbol": np.where(cards, "square", "circle").tolist(),
+        "size": 14 if few else 7,
+    }
+    hover = [theme.escaped(f"{when}: {sentences.event_text(side, row)}") for when, row in zip(whens, rows, strict=True)]
+    dots = {
+        "x": at,
+        "y": [1.04 for _ in at],
+        "mode": "markers",
+        "marker": marker,
+        "meta": "events",
+        "customdata": hover,
+    }
+    dots |= {"hovertemplate": "%{customdata}<extra></extra>", "cliponaxis": False}
+    if not few:
+        return [dots], []
+
+    # Each time goes on the lower of two lines that has room for it. The turning point's is on its tag.
+    written_to = {1.1: -np.inf, 1.165: -np.inf}
+    times: dict[str, list[Any]] = {"x": [], "y": [], "text": []}
+    for step, position, when in zip(events.index, at, whens, strict=True):
+        reach = _LETTER * span * len(when) / 2
+        free = [height for height, end in written_to.items() if position - reach > end]
+        if free and step != side.turning_point:
+            written_to[free[0]] = position + reach
+            for name, value in (("x", position), ("y", free[0]), ("text", when)):
+                times[name].append(value)
+    labels = {**times, "mode": "text", "textfont": {"size": 15}, "hoverinfo": "skip", "cliponaxis": False}
     faint = {"type": "line", "y0": 0, "y1": 1.04, "line": {"color": theme.FAINT, "width": 1}}
-    return [trace], [{**faint, "x0": position, "x1": position} for position in at.tolist() if few]
+    return [dots, labels], [{**faint, "x0": position, "x1": position} for position in at]
 
 
 def _turning_point(side: Side, step: int, span: float) -> tuple[Note, Note]:
@@ -267,15 +207,16 @@ def _turning_point(side: Side, step: int, span: float) -> tuple[Note, Note]:
     start, end = _positions(side, side.steps.iloc[[step - 1, step]]).tolist()
     shade = SHADES[side.outcome]
     shape = {"type": "line", "x0": start, "x1": end, "y0": 1.025, "y1": 1.025, "line": {"color": shade, "width": 4}}
-    at, height = (start + end) / 2, 1.08
+    at, height, text = (start + end) / 2, 1.08, "Turning point"
     if side.timed:
-        at, height = end, 1.21
-        shape |= {"x0": end, "y0": 0, "y1": 1.04, "line": {"color": shade, "width": 2, "dash": "dot"}}
+        at, height = end, 1.25
+        text += f", {sentences.when_text(side.games, side.steps.iloc[step])}"
+        shape |= {"x0": end, "y0": 1.04, "y1": 1.22, "line": {"color": shade, "width": 2, "dash": "dot"}}
     anchor = "center"
-    if side.timed and not 0.1 < at / span < 0.92:
+    if side.timed and not 0.15 < at / span < 0.85:
         anchor = "left" if at < span / 2 else "right"
     shift = {"left": -14, "center": 0, "right": 14}[anchor]
-    return _tag("Turning point", shade, x=at, y=height, xanchor=anchor, xshift=shift), shape
+    return _tag(text, shade, x=at, y=height, xanchor=anchor, xshift=shift), shape
 
 
 def _tag(text: str, shade: str, **place: Any) -> Note:
@@ -287,5 +228,5 @@ def _in_margin(text: str, height: float) -> Note:
     return {"text": text, "xref": "paper", "x": 0, "xanchor": "right", "xshift": -8, "y": height, "align": "right"}
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+def _lines(name: str) -> list[str]:
+    return wrap(name, _LETTERS, max_lines=2, placeholder="…", break_long_words=len(name) > 2 * _LETTERS) or [name]
