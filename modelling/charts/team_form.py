@@ -33,7 +33,7 @@ def _line(name: str, x: Any, y: Any, shade: str, width: float, **extra: Any) -> 
 
 
 def _rating_axis(title: str, bottom: float) -> dict[str, Any]:
-    return {"title": {"text": escaped(title)}, "domain": [bottom, 1], "tickformat": "+~f", "anchor": "x"}
+    return {"title": {"text": escaped(title), "font": {"size": 15}}, "domain": [bottom, 1], "anchor": "x"}
 
 
 def _shaded(start: float, end: float) -> dict[str, Any]:
@@ -99,8 +99,8 @@ def match_by_match(
         shapes.append(_shaded(cut - 0.5, len(matches) - 0.4))
     return theme.figure(
         traces,
-        height=520,
-        margin={"t": 60},
+        height=490,
+        margin={"t": 55},
         legend=_LEGEND,
         barmode="overlay",
         xaxis={
@@ -115,8 +115,7 @@ def match_by_match(
         yaxis=_rating_axis(title, bottom=0.27),
         yaxis2={
             "domain": [0, 0.21],
-            "title": {"text": "Margin"},
-            "tickformat": "+~f",
+            "title": {"text": "Margin", "font": {"size": 15}},
             "nticks": 4,
             "showgrid": False,
             "zeroline": True,
@@ -171,7 +170,7 @@ def season_by_season(
     labelled = range(len(seasons) - 1, -1, -int(np.ceil(len(seasons) / _MOST_SEASON_LABELS)))
     return theme.figure(
         traces,
-        height=520,
+        height=480,
         margin={"t": 60},
         legend=_LEGEND,
         xaxis={
@@ -182,7 +181,7 @@ def season_by_season(
             "ticks": "outside",
         },
         yaxis=_rating_axis(title, bottom=0.4),
-        yaxis2={"domain": [0, 0.33], "title": {"text": escaped(f"{unit.capitalize()} a match")}},
+        yaxis2={"domain": [0, 0.33], "title": {"text": escaped(f"{unit.capitalize()} a match"), "font": {"size": 15}}},
         shapes=shapes,
         annotations=[_along_top(seasons.index(str(season)), league) for season, league in moves.items()],
     )

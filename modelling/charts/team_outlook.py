@@ -26,6 +26,7 @@ def _team_axis(teams: Sequence[str], picked: Sequence[str]) -> dict[str, Any]:
         "range": [len(teams) - 0.5, -0.5],
         "showgrid": False,
         "tickfont": {"size": 14},
+        "ticks": "",
         "ticklabelstandoff": 6,
     }
 
@@ -53,6 +54,13 @@ def _ranges(table: pd.DataFrame, middle: str, picked: Sequence[str], decimals: i
     return [trace | extra for trace in (*traces, dots)]
 
 
+def _padded(table: pd.DataFrame) -> list[float]:
+    """An axis's range that leaves room beyond the lines of `_ranges`."""
+    low, high = table["lower"].min(), table["upper"].max()
+    room = 0.06 * (high - low) or 1.0
+    return [float(low - room), float(high + room)]
+
+
 def ranked_ranges(table: pd.DataFrame, picked: Sequence[str], *, title: str) -> Figure:
     """Each team's `rating`, from `lower` to `upper`."""
     return theme.figure(
@@ -60,59 +68,79 @@ def ranked_ranges(table: pd.DataFrame, picked: Sequence[str], *, title: str) -> 
         height=100 + _ROW * len(table),
         showlegend=False,
         margin={"t": 10},
-        xaxis={"title": {"text": escaped(title)}, "tickformat": "+~f", "showgrid": True},
+        xaxis={"title": {"text": escaped(title)}, "showgrid": True, "range": _padded(table)},
         yaxis=_team_axis(list(table.index), picked),
         shapes=[theme.rule(0, "x")],
     )
 
 
-def place_grid(table: pd.DataFrame, picked: Sequence[str], *, edges: Sequence[int], title: str) -> Figure:
-    """Each team's chance of each place, with a line after each of `edges`, and beside it its range of `points`."""
-    chances = table.drop(columns=["points", "lower", "upper"])
-    places = [int(place) for place in chances.columns]
+def place_grid(
+    table: pd.DataFrame, picked: Sequence[str], *, zones: Mapping[str, tuple[int, int]], title: str
+) -> Figure:
+    """Each team's chance of each place, and beside it its range of `points`. A zone is its first and last place."""
+    chances = table.drop(columns=["points", "lower", "upper"]).to_numpy()
+    places = list(range(1, chances.shape[1] + 1))
     grid = {
         "type": "heatmap",
         "x": places,
         "y": list(range(len(table))),
-        "z": chances.round(4).to_numpy().tolist(),
-        "text": chances.map(lambda chance: f"{min(100 * chance, 99):.0f}" if chance >= 0.045 else "")
-        .to_numpy()
-        .tolist(),
-        "texttemplate": "%{text}",
-        "textfont": {"size": 13 if len(places) <= 16 else 11},
+        "z": chances.round(4).tolist(),
         "customdata": [[f"{escaped(team)}, {ordinal(place)}" for place in places] for team in table.index],
         "hovertemplate": "%{customdata}: %{z:.1%}<extra></extra>",
-        "colorscale": [[at, theme.translucent(theme.BLUE, depth)] for at, depth in ((0, 0.0), (0.3, 0.45), (1, 0.8))],
+        "colorscale": [[at, theme.translucent(theme.BLUE, depth)] for at, depth in ((0, 0.0), (0.3, 0.42), (1, 0.7))],
         **{"zmin": 0, "zmax": 1, "showscale": False, "xgap": 2, "ygap": 2},
+    }
+    # A heatmap's own text is coloured as if the squares were opaque, which hides it on a dark page.
+    rows, columns = np.nonzero(chances >= 0.045)
+    figures = {
+        "x": (columns + 1).tolist(),
+        "y": rows.tolist(),
+        "mode": "text",
+        "text": [f"{min(100 * chance, 99):.0f}" for chance in chances[rows, columns]],
+        "textfont": {"size": 13 if len(places) <= 16 else 11},
+        "hoverinfo": "skip",
     }
     row = list(table.index).index(picked[0])
     outline = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": row - 0.5, "y1": row + 0.5}
+    edges = [last if first == 1 else first - 1 for first, last in zones.values()]
+    # Each zone is named above its last place, unless that would overprint the first's name.
+    names = [
+        {
+            "x": last + 0.5,
+            **{"y": 1, "yref": "paper", "xanchor": "right", "yanchor": "bottom"},
+            "text": escaped(name),
+            "font": {"size": 12, "color": theme.GREY},
+        }
+        for name, (_, last) in zones.items()
+        if last == 1 or last > 2
+    ]
+    ticks = {"tickangle": 0, "tickfont": {"size": 13}, "ticks": ""}
     return theme.figure(
-        [grid, *_ranges(table, "points", picked, decimals=1, xaxis="x2")],
-        height=100 + (_ROW + 2) * len(table),
+        [grid, figures, *_ranges(table, "points", picked, decimals=1, xaxis="x2")],
+        height=110 + _ROW * len(table),
         showlegend=False,
-        margin={"t": 10},
+        margin={"t": 24},
         xaxis={
             "domain": [0, 0.74],
+            "range": [0.5, len(places) + 0.5],
             "title": {"text": "Final place"},
-            "tick0": 1,
-            "dtick": 1 + len(places) // 21,
-            "tickangle": 0,
-            "tickfont": {"size": 13},
+            "tickvals": places[:: 1 + len(places) // 17],
+            **ticks,
         },
         xaxis2={
             "domain": [0.78, 1],
             "title": {"text": escaped(title)},
+            "range": _padded(table),
             "showgrid": True,
             "anchor": "y",
-            "tickangle": 0,
-            "tickfont": {"size": 13},
+            **ticks,
         },
         yaxis=_team_axis(list(table.index), picked),
         shapes=[
             *(theme.rule(edge + 0.5, "x") for edge in edges),
             outline | {"line": {"color": theme.BLUE, "width": 1.5}},
         ],
+        annotations=names,
     )
 
 

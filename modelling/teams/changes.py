@@ -152,8 +152,12 @@ def between_seasons(evidence: Evidence) -> Change | None:
     if len(seasons) < 2:
         return None
     singles = season == np.arange(len(seasons))[:, None]
-    # A run from the first season says the same as the run after it.
-    runs = [(first <= season) & (season <= last) for first, last in combinations(range(1, len(seasons)), 2)]
+    # An era is at most a third of the history, so that it stands out from the rest, or else it lasts until now.
+    runs = [
+        (first <= season) & (season <= last)
+        for first, last in combinations(range(len(seasons)), 2)
+        if last - first + 1 <= len(seasons) / 3 or (first > 0 and last == len(seasons) - 1)
+    ]
     groups = [(singles[-1:], 1.0)]
     if runs:
         groups = [(singles[-1:], 0.7), (singles[:-1], 0.15), (np.array(runs), 0.15)]

@@ -64,7 +64,7 @@ def _record(club: Club) -> str:
     if len(results) >= _RUN + 2:
         record += f", {_haul(club, results.tail(_RUN)).split()[0]} from the last six"
     if not club.has_table:
-        return f"{club.team} have {record} {club.in_season}"
+        return f"{opening(club.in_season)}, {club.team} have {record}"
     place = ordinal(int(club.standing.table.at[club.team, "place"]))
     return f"{club.team} {'finished' if club.finished else 'are'} {place} {club.in_season} with {record}"
 
@@ -254,7 +254,10 @@ def points_deserved(club: Club) -> Finding:
     if signal is None:
         basis, how = f"{club.unit} for and against", f"the same {club.unit} would usually bring, however they fell"
     else:
-        basis, how = f"{SIGNALS[signal]} for and against", f"each match's {SIGNALS[signal]} would usually bring"
+        basis, how = (
+            f"{SIGNALS[signal]} for and against",
+            f"each match's {SIGNALS[signal]} would usually bring these sides",
+        )
     headline = f"{possessive(club.team)} {basis} were worth about {club.points(round(deserved))}; they took {won:g}"
     chart = charts.running_totals(
         {"Won": results["points"].cumsum().to_numpy(), "Deserved": results["deserved"].cumsum().to_numpy()},

@@ -71,8 +71,8 @@ class LeagueSeason:
         if unlisted.empty:
             return f"The data list the {counted(listed, 'fixture')} still to be played."
         if listed == 0:
-            return f"The data list no fixtures, so the remaining {len(unlisted):,} are {source}."
-        return f"The data list {counted(listed, 'remaining fixture')}, and {len(unlisted):,} more are {source}."
+            return f"The data list no fixtures, so the outlook adds {counted(len(unlisted), 'match')}, {source}."
+        return f"The data list {counted(listed, 'fixture')}, and the outlook adds {len(unlisted):,} more, {source}."
 
     @cached_property
     def term(self) -> int:
@@ -105,10 +105,11 @@ class LeagueSeason:
     def sides(self) -> pd.DataFrame:
         """The rows of `Matches.sides` for the results, with the `points` won and `deserved`."""
         sides = self.matches.sides.iloc[(2 * self.results.index.to_numpy()[:, None] + [0, 1]).ravel()]
-        # With a signal, a side is worth its chances at the season's rate of conversion. Without, its season's average.
+        # With a signal, a side is worth the chances that it made. Without, it is worth its season's average.
         worth = sides.groupby("team")[["scored", "conceded"]].transform("mean").to_numpy()
         if self.signal is not None:
             made = self.results[[f"home_{self.signal}", f"away_{self.signal}"]].to_numpy()
+            made = made * self.rated.conversion(self.results.index.to_numpy(), self.signal)
             known = ~np.isnan(made).any(axis=1)
             made = made * self.results[["home_score", "away_score"]].to_numpy()[known].sum() / made[known].sum()
             worth = np.where(known.repeat(2)[:, None], np.column_stack([made.ravel(), made[:, ::-1].ravel()]), worth)

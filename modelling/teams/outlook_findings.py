@@ -62,7 +62,7 @@ def finishing_places(club: Club, outlook: Outlook, zones: list[Zone]) -> Finding
     chart = charts.place_grid(
         around(table, club.team),
         [club.team, *club.rivals],
-        edges=[zone.last if zone.good else zone.first - 1 for zone in zones],
+        zones={zone.name: (zone.first, zone.last) for zone in zones},
         title=f"Final {club.points_noun}s",
     )
     return Finding(headline, chart, detail=detail, method=_method(club, outlook))

@@ -48,6 +48,7 @@ class Snapshot:
         size = len(self.term.teams)
         averaging = np.tile(np.bincount(places, minlength=size) / len(places), (size, 1))
         design = rating_design(self.rated.slots, self.term, averaging, np.full(size, self.level))[places]
+        design = self.rated.settings.scoring.stretching @ design
         table = _rating_columns(design @ self.belief.mean, design @ self.belief.covariance @ design.mT)
         return table.set_axis(pd.Index(teams, name="team"))
 
@@ -104,6 +105,11 @@ class RatedPool:
         leads[..., 1:] = SIGNAL_LOADING * self.run.leads[..., :2, None]
         return np.exp(np.stack([own - leads[:, :, 0], own[:, ::-1] + leads[:, :, 1]], axis=2))
 
+    def conversion(self, matches: Ints, signal: str) -> Floats:
+        """(match, side): the score that was expected for each unit of a signal, which allows for good finishing."""
+        log_expected = self.run.log_expected[0, np.searchsorted(self.matches, matches)]
+        return np.exp(log_expected[..., 0] - log_expected[..., 1 + self.pool.signals.index(signal)])
+
     def terms_of(self, matches: Ints) -> Ints:
         """The term that holds each of some rows of `Matches.table`."""
         return np.searchsorted([term.matches[0] for term in self.pool.terms], matches, side="right") - 1
@@ -149,7 +155,7 @@ class RatedPool:
     def _path(self, number: int, term: Term, hindsight: bool) -> pd.DataFrame:
         size = self.slots.size(term)
         by_team = rating_design(self.slots, term, term.averaging, np.minimum(term.divisions, self.pool.levels - 1))
-        design = by_team[term.sides]  # (match, side, [scored, conceded], state)
+        design = (self.settings.scoring.stretching @ by_team)[term.sides]  # (match, side, [scored, conceded], state)
         means, cross = np.empty(design.shape[:3]), np.empty(design.shape)
         later = []
         for update in self._replayed(number, term):

@@ -49,6 +49,7 @@ def schedule_of(matches: pd.DataFrame) -> Schedule:
         return Schedule(
             teams=counts.index.sort_values(), regular=matches, play_offs=matches[:0], one_club=str(counts.index[0])
         )
+    matches = matches[~_rearranged(matches)]
     # A side with a handful of matches, where the others have a season's worth, is a guest from another division.
     members = counts.index[counts > counts.quantile(0.6) / 4] if counts.quantile(0.6) >= 10 else counts.index
     counted_in = matches["home"].isin(members) & matches["away"].isin(members) & ~_knockout_stages(matches)
@@ -56,6 +57,14 @@ def schedule_of(matches: pd.DataFrame) -> Schedule:
     return Schedule(
         teams=members.sort_values(), regular=matches[counted_in], play_offs=matches[~counted_in], one_club=None
     )
+
+
+def _rearranged(matches: pd.DataFrame) -> pd.Series:
+    """Rows without a score whose fixture comes again later, and is there more often than other fixtures are."""
+    if matches["played"].all():
+        return ~matches["played"]
+    times = matches.groupby(["home", "away"])["day"].transform("size")
+    return ~matches["played"] & matches.duplicated(["home", "away"], keep="last") & (times > times.quantile(0.8))
 
 
 def _knockout_stages(matches: pd.DataFrame) -> pd.Series:
@@ -79,7 +88,8 @@ def _after_the_last_round(matches: pd.DataFrame) -> pd.Series:
     extra = (number > season_long).groupby(level=0).all()
     stopped = (totals == season_long).mean() >= 1 / 3 and season_long >= max(len(totals) / 2, 5)
     comes_last = matches.loc[extra, "day"].min() > matches.loc[~extra, "day"].max()
-    if stopped and comes_last and totals.max() >= season_long + 2:
+    # A single extra match could be the first of a new round, unless everyone has met home and away.
+    if stopped and comes_last and (totals.max() >= season_long + 2 or season_long == 2 * (len(totals) - 1)):
         return extra
     return pd.Series(False, index=matches.index)
 
@@ -120,9 +130,10 @@ def _missing_pairs(
         source = f"drawn up so that each team plays {counted(length, 'match')}, as last season"
         return _least_met(met, length - lengths), source
     usual = usual or 2
-    if len(met) > _LARGEST_ROUND_ROBIN or (met.max() > usual and all_alike):
+    # One pair that has met more often than usual has had a replay. Many are into another round.
+    meetings = max(usual, int(np.quantile(met[np.triu_indices(len(met), 1)], 0.95, method="lower")))
+    if len(met) > _LARGEST_ROUND_ROBIN or (meetings > usual and all_alike):
         return [], ""
-    meetings = max(usual, int(met.max()))
     pairs = [pair for pair in combinations(range(len(met)), 2) for _ in range(meetings - met[pair])]
     times = {1: "once", 2: "twice"}.get(meetings, f"{meetings} times")
     return pairs, f"from a round robin in which each pair meets {times}"

@@ -21,7 +21,7 @@ class Scoring:
     margin_dispersion: float  # the margin's variance over the expected total, which is 1 for Poisson counts
     total_dispersion: float  # the same for the total
     draw_weight: float = 1.0  # multiplies the odds of a draw; 0 in a sport that has none
-    stretch: float = 1.0  # multiplies the gap between two sides' log scoring rates in a forecast
+    stretch: float = 1.0  # multiplies the gap between two sides' log scoring rates
 
     @property
     def counts(self) -> bool:
@@ -33,10 +33,14 @@ class Scoring:
         """The standard deviation of the log of one side's score in one match."""
         return float(np.sqrt(self.margin_dispersion / self.mean))
 
+    @property
+    def stretching(self) -> Floats:
+        """The matrix that widens the gap between two log rates by `stretch`, and keeps their mean."""
+        return np.eye(2) + (self.stretch - 1) / 2 * np.array([[1, -1], [-1, 1]])
+
     def figures(self, log_expected: Floats, doubt: Floats) -> dict[str, Floats]:
         """What `result_chances` needs, from (match, side) log rates and the variance that ratings add to the margin."""
-        middle = log_expected.mean(axis=1, keepdims=True)
-        home, away = np.exp(middle + self.stretch * (log_expected - middle)).T
+        home, away = np.exp(log_expected @ self.stretching).T
         spread = np.sqrt(self.margin_dispersion * (home + away) + doubt)
         return {
             "home_expected": home,

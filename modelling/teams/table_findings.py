@@ -32,8 +32,11 @@ def shown_table(standing: LeagueSeason) -> pd.DataFrame:
 
 
 def _rank(values: pd.Series, team: str, most: bool) -> str:
-    """ "the most", "the joint 3rd fewest"."""
+    """ "the most", "the joint 3rd fewest". The last three are counted from the other end."""
     ahead = int((values > values[team]).sum() if most else (values < values[team]).sum())
+    behind = len(values) - ahead - int((values == values[team]).sum())
+    if behind < min(3, ahead):
+        return _rank(values, team, most=not most)
     words = ["the"]
     if (values == values[team]).sum() > 1:
         words.append("joint")

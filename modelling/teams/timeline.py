@@ -98,10 +98,10 @@ def round_order(rounds: pd.Series) -> pd.Series:
 
 def seasons_from_rounds(matches: pd.DataFrame) -> pd.Series:
     """One season, unless the rounds start again and teams play in them a second time."""
-    if not matches.duplicated(["league", "order", "home"]).mean() > 0.1:
-        return pd.Series(ONE_SEASON, index=matches.index, dtype="str")
     by_league = matches.groupby("league")["order"]
     restarts = (by_league.diff() < 0) & (matches["order"] == by_league.transform("min"))
+    if not restarts.any() or matches.duplicated(["league", "order", "home"]).mean() < 0.1:
+        return pd.Series(ONE_SEASON, index=matches.index, dtype="str")
     return "season " + labels_of(restarts.groupby(matches["league"]).cumsum() + 1)
 
 
