@@ -7,6 +7,7 @@ sends back, and a widget's change is measured from what it held in that drawing.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -36,7 +37,7 @@ def form() -> Iterator[None]:
     drawings[number] = {}
     drawings.pop(number - _DRAWINGS_KEPT, None)
     yield
-    st.html(f"<style>.st-key-{_NUMBER} {{ display: none }}</style>")
+    st.html(Path(__file__).with_suffix(".html"), unsafe_allow_javascript=True)
     st.session_state[_NUMBER] = number
     st.number_input("Drawing", key=_NUMBER, step=1)
 

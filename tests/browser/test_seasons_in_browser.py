@@ -83,7 +83,7 @@ def test_a_hundred_seasons_share_a_short_legend(visitor, shared):
     assert visitor.page.locator(".st-key-finding_trajectories .legendtext").count() <= 6
 
 
-@pytest.mark.parametrize("held_down", [0, 40])
+@pytest.mark.parametrize("held_down", [0, 300])
 def test_typing_a_formula_and_clicking_a_slope_makes_both_changes(visitor, held_down):
     formula = visitor.open("levels?sample=football").page.get_by_role("textbox", name="Formula")
     formula.fill("cards ~ sa+fouls + (1|league:season)")
