@@ -31,7 +31,7 @@ _ADDED_TIME = r"\d+'?\pZ?\+\pZ?\d+'?"  # the minute 45+2
 _ANNOTATED = r"[=T]?(\d[\d:.,]*\d|\d)\pZ?(?:\pL{1,2}|[=*#†]+)?"  # 10.05w, 1:59.8h, =3, 2nd
 # Nothing in the cells tells heat 1.10 from a gap of 1.10, or the date 38577 from a crowd.
 _ID_NAME = re.compile(r"(?i)^(race|heat|event|match|bib)$|(^|[^a-z])(id|no|nr|code)\.?$")
-_DATE_NAME = re.compile(r"(?i)(^|[^a-z])(date|datum|fecha)([^a-z]|$)")
+_DATE_NAME = re.compile(r"(?i)(^|[^a-z])(date|datum|fecha|dob|born|birthdate)([^a-z]|$)")
 _DAY_ZERO, _DAY_ZERO_1904 = "1899-12-30", "1904-01-01"
 
 
@@ -82,18 +82,22 @@ class ColumnReader:
             raise InputError(f"'{self.chosen}' is not a type of column. Choose from {quoted(KINDS)}.")
         held = [cells for _, cells in self.pieces if cells.type != pa.null()]
         given = {kind_given(cells) for cells in held}
-        kind = self.chosen
+        kind, dated = self.chosen, self.may_count_days()
         if kind is None and "label" in given:
             kind = "label"
-        if kind is None and len(given) == 1 and not _DATE_NAME.search(self.name):
+        if kind is None and len(given) == 1 and not dated:
             kind = next(iter(given))
         if kind is None:
-            kind = _guess(self.name, [as_text(cells, "number") for cells in held], self.log)
+            kind = _guess(self.name, [as_text(cells, "number") for cells in held], dated, self.log)
         if given == {kind} and kind != "label":
             self.log.kinds[self.name], self.unit = kind, kind
             columns = (cells.cast(held[0].type) if cells.type == pa.null() else cells for _, cells in self.pieces)
             return pd.concat([as_series(cells) for cells in columns], ignore_index=True)
         return self._from_text(kind)
+
+    def may_count_days(self) -> bool:
+        """Whether numbers such as 38577 and 20050813 are dates here."""
+        return bool(_DATE_NAME.search(self.name))
 
     def _from_text(self, kind: str) -> pd.Series:
         texts = [as_text(cells, kind) for _, cells in self.pieces]
@@ -232,20 +236,20 @@ def _warn_of_unshared(found: dict[str, dict[int, Cells]], grids: list[Grid], log
             log.warnings.append(f"'{grid.name}' has no {quoted(lacks)}, so its rows are blank there.")
 
 
-def _guess(name: str, pieces: list[Cells], log: Log) -> str:
+def _guess(name: str, pieces: list[Cells], dated: bool, log: Log) -> str:
     sample = pa.concat_arrays([spread(cells, max(_SAMPLE // len(pieces), 50)) for cells in pieces])
     values = sample.filter(~matching(sample, NO_VALUE))
     if not len(values):
         return "label" if matching(sample, "NA|None|Nan").any() and not matching(sample, NO_RESULT).any() else "number"
     if _ID_NAME.search(name) and matching(values, r"\d+\.\d*[1-9]\d*").any():
         return "label"  # heat 1.10 is not heat 1.1
-    if matching(values, r"-?\d+(\.\d+)?").all() and not _DATE_NAME.search(name):
+    if matching(values, r"-?\d+(\.\d+)?").all() and not dated:
         return "number"
     if matching(values, rf".*[0-9０-９].*|{'|'.join(TRUTH)}").mean() < 0.5:
         return "label"
     enough = np.clip(1 - 5 / len(values), 0.75, 0.95)  # the rest are strays: one in twenty, or a handful
     if (
-        _DATE_NAME.search(name)
+        dated
         and (~np.isnat(read_dates(values, name, day_first=True, day_zero=_DAY_ZERO))).mean() >= enough
     ):
         return "date"

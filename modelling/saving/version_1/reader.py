@@ -1,5 +1,6 @@
 """Format 1's files as the one table that they then made."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -36,6 +37,9 @@ class _Source(Source):
 
 
 class _ColumnReader(ColumnReader):
+    def may_count_days(self) -> bool:
+        return bool(re.search(r"(?i)(^|[^a-z])(date|datum|fecha)([^a-z]|$)", self.name))
+
     def has_added_time(self, strays: Cells) -> bool:
         return False
 
