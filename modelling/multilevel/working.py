@@ -90,12 +90,12 @@ class Working:
 
     def loading(self, lowers: Sequence[Floats]) -> sparse.csr_array:
         """The same as a matrix."""
-        parts = [
-            sparse.kron(lower, sparse.eye_array(t.units), "coo") for t, lower in zip(self.terms, lowers, strict=True)
-        ]
-        loading = sparse.csr_array(sparse.block_diag(parts))
-        loading.eliminate_zeros()
-        return loading
+        entries = []
+        for term, lower in zip(self.terms, lowers, strict=True):
+            i, j = np.nonzero(lower)
+            entries.append([np.tile(lower[i, j], term.units), term.places[:, i].ravel(), term.places[:, j].ravel()])
+        values, rows, columns = map(np.concatenate, zip(*entries, strict=True))
+        return sparse.csr_array((values, (rows, columns)), shape=(self.problem.effects, self.problem.effects))
 
     def correlated(self, noise: Floats) -> Floats:
         """Effects of variance 1 from white noise: along a drift, each follows the one before."""
