@@ -6,10 +6,12 @@ import pandas as pd
 
 from modelling.athletes.time_scale import time_column
 from modelling.errors import InputError
+from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.specification import Drift, RandomTerm, Specification, Terms, Variable
 from modelling.multilevel.timeline import is_time
 from modelling.roles.meaning import Roles
 from modelling.seasons.proposal import model_for
+from modelling.wording.measures import Measure
 
 _LEAST_KNOWN = 0.8  # the share of results that must have a column, since the others are left out of the fit
 _FEWEST_FOR_A_CURVE = 60
@@ -56,17 +58,29 @@ def propose(table: pd.DataFrame, roles: Roles) -> Specification:
 
 
 def _with_family(rows: pd.DataFrame, roles: Roles) -> Specification:
-    """Results vary from day to day by more than counting alone explains, so each family is taken in its wider form."""
+    """Counts and hits vary from day to day by more than chance alone explains, so they get their wider families."""
     assert roles.outcome is not None
     model, values = model_for(rows, roles, roles.outcome), rows[roles.outcome]
     if model.trials:
         return replace(model, family="beta_binomial")
-    if model.family in ("poisson", "negative_binomial"):
+    support = FAMILIES[model.family].support
+    if support in ("count", "real") and _is_rating(values, roles.measure(roles.outcome)):
+        return replace(model, family="ordinal")
+    if support == "count":
         offsets = (Variable(roles.exposure, ("log",)),) if roles.exposure and rows[roles.exposure].min() > 0 else ()
         return replace(model, family="negative_binomial", offsets=offsets)
-    if roles.competition and model.family == "gaussian" and values.min() > 0:
-        return replace(model, family="gamma")  # events of different lengths differ by ratios
+    # Loads with a long upper tail, and the times of events of different lengths, differ by ratios.
+    if support == "real" and values.min() > 0:
+        skewed = values.skew() > 0.7 and values.std() > 0.2 * values.mean()
+        if skewed or roles.competition:
+            return replace(model, family="gamma")
     return model
+
+
+def _is_rating(values: pd.Series, measure: Measure) -> bool:
+    """A few whole numbers on a scale that starts at 1, and that count nothing."""
+    on_a_scale = values.isin(range(1, 11)).all() and values.nunique() > 2
+    return bool(measure.unit == "number" and on_a_scale)
 
 
 def _usable(rows: pd.DataFrame, column: str) -> bool:
