@@ -6,12 +6,15 @@ and variance once every other row has its own. With m and h that mean and varian
 
     loglik = Σ log E exp(ℓ(m + d) − rd + τd²/2) − ½ ūᵀQū − ½ log det H + ½ log det Q
 
-This is stationary in the sites, so its gradient is that of a normal model with the sites as its rows.
+This is stationary in the sites, so its gradient is that of a normal model with the sites as its rows. What it leaves
+out is mostly that the rows of one unit are skewed together. That is worked out at the maximum, and the estimates take
+one more step for it.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import eval_hermitenorm, factorial
 
 from modelling.multilevel.engine.laplace import Laplace, State
 from modelling.multilevel.engine.mode import Mode
@@ -24,6 +27,7 @@ from modelling.numerics import Floats, normal_rule
 _THIN = 5.0  # a unit's information: that of 20 even chances, where Laplace's variance is about 2% low
 _MAX_SWEEPS = 100
 _MOST_NODES = 60
+_ORDERS = np.array([3, 4, 5, 6])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +38,13 @@ class Tilted:
     by_shape: Floats
     precisions: Floats  # the better τ
     scores: Floats  # the better site's slope at m
+    departures: Floats  # (order, row): how far from normal η then is, as the means of its Hermite polynomials
+
+
+@dataclass(frozen=True)
+class Propagated(State):
+    inverse: Floats
+    departures: Floats
 
 
 def too_thin_for_laplace(problem: Problem, shape: Floats) -> bool:
@@ -52,7 +63,14 @@ def propagate(problem: Problem, laplace: Maximum[State]) -> tuple[Laplace, Maxim
     widest = np.quantile(end_to_end(laplace.point.state.leverages), 0.95)
     objective = Propagation(problem, nodes=int(min(8 + 8 * widest, _MOST_NODES)))
     start = objective.at(laplace.point.parameters, laplace.point, 0.01)
-    return objective, maximise(objective, start, laplace.information)
+    best = maximise(objective, start, laplace.information)
+    # Newton's step for what is left out, unless that is too much to be a small correction.
+    left_out, slope = objective.watched(best.point)[0], best.slopes[0]
+    step = np.where(best.point.parameters == 0, 0, best.covariance @ slope)
+    moved = objective.at(best.point.parameters + step, best.point, 1e-6)
+    gain = objective.watched(moved)[0] - left_out + moved.value - best.point.value
+    point = moved if gain > 0 else best.point
+    return objective, replace(best, point=replace(point, value=point.value + objective.watched(point)[0]))
 
 
 class Propagation(Laplace):
@@ -61,6 +79,7 @@ class Propagation(Laplace):
     def __init__(self, problem: Problem, nodes: int) -> None:
         super().__init__(problem)
         self.nodes, self.node_weights = normal_rule(nodes)
+        self.hermite = eval_hermitenorm(_ORDERS[:, None], self.nodes) / np.sqrt(factorial(_ORDERS))[:, None]
 
     def at(self, parameters: Floats, near: Point[State] | None, slack: float = EXACT) -> Point[State]:
         problem, loadings = self.problem, self.problem.loadings
@@ -124,7 +143,7 @@ class Propagation(Laplace):
             parameters=parameters,
             value=value if remaining <= max(slack, 1e-6) else -np.inf,
             gradient=gradient,
-            state=State(mode=mode, by_matrix=by_matrix, leverages=leverages),
+            state=Propagated(mode, by_matrix, leverages, inverse, end_to_end([part.departures for part in tilted])),
             slack=remaining,
         )
 
@@ -154,7 +173,35 @@ class Propagation(Laplace):
             by_shape=average(self.family.shape_scores(rows)).sum(axis=1) if len(shape) else np.zeros(0),
             precisions=better,
             scores=score + better * blur * (score - slope),
+            departures=self.hermite @ shares / total,
         )
+
+    def watched(self, point: Point[State]) -> Floats:
+        """What the value leaves out: over pairs of rows in a unit, Σ correlationˡ × their departures of order l.
+
+        The rows are taken to be correlated through that unit's effect alone.
+        """
+        problem, state, total = self.problem, point.state, 0.0
+        assert isinstance(state, Propagated)
+        factor, whole = state.mode.factor, end_to_end(state.leverages)
+
+        def variance(loadings: Floats) -> Floats:
+            forms = factor.system.forms(loadings, state.inverse)
+            return end_to_end([piece.quadratic(forms) for piece in problem.pieces])
+
+        for axes in problem.layout.axes:
+            own = np.zeros_like(factor.a)
+            own[:, axes] = factor.a[:, axes]
+            if axes.stop - axes.start > 1 or not own.any():
+                continue
+            part = variance(own)
+            covariance = (variance(factor.a) + part - variance(factor.a - own)) / 2
+            correlation = np.clip(np.nan_to_num(covariance / np.sqrt(whole * part)), -1, 1)
+            units = problem.layout.cells.spread(problem.layout.effect_of[axes.start])
+            for order, departures in zip(_ORDERS, state.departures, strict=True):
+                terms = correlation**order * departures
+                total += ((np.bincount(units, terms) ** 2).sum() - terms @ terms) / 2
+        return np.array([total])
 
     def known(self, point: Point[State]) -> None:
         return None
