@@ -42,7 +42,8 @@ def find_table(grid: Grid, reading: Reading) -> Grid:
     columns = [body[i] for i in used]
     if grid.values:
         columns = [from_sheet([grid.values[i][row] for row in rows], body[i]) for i in used]
-    return replace(grid, columns=columns, header=column_names(grid, above, used), values=[])
+    per_cents = {place for place, i in enumerate(used) if i in grid.per_cents}
+    return replace(grid, columns=columns, header=column_names(grid, above, used), values=[], per_cents=per_cents)
 
 
 def _data_rows(grid: Grid, header: list[str], body: list[Cells], reading: Reading) -> Mask:

@@ -160,6 +160,9 @@ class Dataset:
         read, shared = self.read, 0
         if files and (reading != self.reading or files != self.files):
             read = tuple(read_files(files, reading))
+            if files == self.files and replace(reading, types=self.reading.types) == self.reading:
+                retyped = set(reading.types) ^ set(self.reading.types)
+                read = tuple(self._only_retyped(table, retyped) for table in read)
         else:
             while shared < min(len(steps), len(self.stages)) and steps[shared] == self.steps[shared]:
                 shared += 1
@@ -178,6 +181,18 @@ class Dataset:
         main = self.main if self.main in tables else read[0].name
         changed = replace(self, read=read, main=main, meanings=meanings, stages=stages, files=files, reading=reading)
         return changed.with_ages(since=self) if steps and isinstance(steps[-1], Join) else changed
+
+    def _only_retyped(self, fresh: Table, types: set[tuple[str, str, str]]) -> Table:
+        """The table that is held, with only those columns from a fresh reading. A later reader may differ in others."""
+        held = next((table for table in self.read if table.name == fresh.name), fresh)
+        columns = [column for owner, column, _ in types if owner == fresh.name]
+        if not columns:
+            return held
+        if len(held.frame) != len(fresh.frame) or not set(columns) <= set(fresh.frame.columns):
+            return fresh
+        units = held.units | {column: fresh.units.get(column, "") for column in columns}
+        frame = held.frame.assign(**{column: fresh.frame[column] for column in columns})
+        return Table(fresh.name, with_units(frame, units), fresh.log)
 
     def _types_in(self, steps: Sequence[AnyStep]) -> tuple[tuple[str, str, str], ...]:
         """The changes of type that come first for a file's own column.

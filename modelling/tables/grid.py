@@ -15,6 +15,7 @@ class Grid:
     columns: list[Cells]
     header: list[str] = field(default_factory=list)  # empty until it has been found among the rows
     values: list[tuple[Any, ...]] = field(default_factory=list)  # a sheet's cells by column, as the workbook types them
+    per_cents: set[int] = field(default_factory=set)  # the columns that a workbook shows with a % sign
     separator: str = ""  # of a text file
     file: str = ""
     sheet: str = ""

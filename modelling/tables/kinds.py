@@ -248,10 +248,7 @@ def _guess(name: str, pieces: list[Cells], dated: bool, log: Log) -> str:
     if matching(values, rf".*[0-9０-９].*|{'|'.join(TRUTH)}").mean() < 0.5:
         return "label"
     enough = np.clip(1 - 5 / len(values), 0.75, 0.95)  # the rest are strays: one in twenty, or a handful
-    if (
-        dated
-        and (~np.isnat(read_dates(values, name, day_first=True, day_zero=_DAY_ZERO))).mean() >= enough
-    ):
+    if dated and (~np.isnat(read_dates(values, name, day_first=True, day_zero=_DAY_ZERO))).mean() >= enough:
         return "date"
     numbers = ~np.isnan(read_numbers(values, name))
     if numbers.all():

@@ -116,7 +116,7 @@ def _table(name: str, grids: list[Grid], reading: Reading, about_all: Log) -> Ta
     types = reading.types_of(name)
     frame = stacked(grids, reading, types, log)
     require_columns(frame, [column for owner, column, _ in reading.types if not owner])
-    units = units_of(frame)
+    units = {grid.header[i]: "share" for grid in grids for i in grid.per_cents} | units_of(frame)
     for column in frame.columns:
         if column not in types and column not in units and (seasons := seasons_from_codes(frame[column])) is not None:
             frame[column], log.kinds[column] = seasons, "label"

@@ -21,11 +21,16 @@ TEMPLATES = {
     "matches": Template(
         "Matches",
         "A row for each match. Add a column for any figure that might explain the score.",
-        "league season date home_team away_team home_goals away_goals goals",
+        "league season date home_team away_team home_goals away_goals",
+    ),
+    "events": Template(
+        "Goals and cards",
+        "To load beside the matches: a row for each event, with 'goal' or 'red card' under 'event'.",
+        "date minute team event",
     ),
     "athletes": Template(
         "Athletes over seasons",
-        "A row for each performance. Add a column for anything that might explain the result.",
+        "A row for each performance. Add a column for anything that might explain the result. Type a time as 1:58.20.",
         "club athlete season date result",
     ),
     "head_to_head": Template(

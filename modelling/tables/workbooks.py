@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks, as grids of cells."""
 
 import io
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
@@ -43,10 +44,12 @@ def read_workbook(name: str, content: bytes, reading: Reading) -> Iterator[Grid]
                 if left < len(cells):
                     cells[left] = sheet.rows[top][left]
         values = [tuple(map(_with_durations, column)) for column in zip(*sheet.rows, strict=True)]
+        shown_as_per_cent = Counter(column for _, column in found.per_cents if column < len(values))
         yield Grid(
             about=FileRead(sheet.name),
             columns=[cells_of([cell_text(value) for value in column]) for column in values],
             values=values,
+            per_cents={i for i, count in shown_as_per_cent.items() if 2 * count > _numbers_in(values[i])},
             file=name,
             sheet=sheet.title,
             from_1904=from_1904,
@@ -87,6 +90,10 @@ def chosen_sheets(name: str, content: bytes, reading: Reading) -> Iterator[Sheet
             merges=(sheets[title].merged_cell_ranges or []) if has_merges else [],
             log=Log(sheets={name: offered}, sheets_read=[(name, title)], warnings=warnings),
         )
+
+
+def _numbers_in(values: tuple[Any, ...]) -> int:
+    return sum(isinstance(value, float) for value in values)
 
 
 def _with_durations(value: Any) -> Any:

@@ -14,6 +14,7 @@ _CELL = re.compile(
     rb"""\s*(<(?:\w+:)?f\b(?:[^>]*/>|[^>]*>[^<]*<[^>]*>))?"""  # its formula
     rb"""\s*(?:<(?:\w+:)?v>([^<]*))?"""  # its value
 )
+_STYLE = re.compile(rb"""\bs=["'](\d+)""")
 _SPARSE = 1_000_000  # cells of a sheet, beyond which it may not be nearly all empty
 
 
@@ -27,6 +28,7 @@ class Survey:
     columns: int = 0
     farthest: str = ""  # the cell with most cells above it and to its left
     uncalculated: str = ""  # the first formula that has no result
+    per_cents: set[tuple[int, int]] = field(default_factory=set)  # the cells shown with a % sign
     negatives: dict[tuple[int, int], float] = field(default_factory=dict)  # by row and column, from 0
 
     def refuse_stray_cell(self) -> None:
@@ -62,17 +64,26 @@ def survey(name: str, content: bytes) -> tuple[dict[str, Survey], bool]:
             book = ElementTree.fromstring(read("xl/workbook.xml"))
             links = ElementTree.fromstring(read("xl/_rels/workbook.xml.rels"))
             paths = {link.get("Id"): link.attrib["Target"].removeprefix("/").removeprefix("xl/") for link in links}
+            styles = _per_cent_styles(read("xl/styles.xml")) if "xl/styles.xml" in archive.namelist() else set()
             surveys = {}
             for sheet in book.iterfind(".//{*}sheet"):
                 link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
                 title = sheet.attrib["name"]
-                surveys[title] = _of_sheet(f"{name}, {title}", read(f"xl/{paths[link]}"))
+                surveys[title] = _of_sheet(f"{name}, {title}", read(f"xl/{paths[link]}"), styles)
         except (ElementTree.ParseError, KeyError) as error:
             raise zipfile.BadZipFile from error
     return surveys, any(part.get("date1904") in ("1", "true") for part in book.iterfind("{*}workbookPr"))
 
 
-def _of_sheet(name: str, xml: bytes) -> Survey:
+def _per_cent_styles(xml: bytes) -> set[bytes]:
+    """The numbers of the cell styles that show a value as a per cent."""
+    styles = ElementTree.fromstring(xml)
+    custom = {shown.get("numFmtId"): shown.get("formatCode", "") for shown in styles.iterfind("{*}numFmts/*")}
+    formats = {"9", "10"} | {number for number, code in custom.items() if re.search(r"[0#] ?%", code)}
+    return {b"%d" % i for i, style in enumerate(styles.iterfind("{*}cellXfs/*")) if style.get("numFmtId") in formats}
+
+
+def _of_sheet(name: str, xml: bytes, per_cent_styles: set[bytes]) -> Survey:
     found, reach = Survey(name), 0
     numbers: dict[bytes, int] = {}
     for cell in _CELL.finditer(xml):
@@ -86,6 +97,8 @@ def _of_sheet(name: str, xml: bytes) -> Survey:
             reach, found.farthest = row * column, (letters + digits).decode()
         if formula and not value and not found.uncalculated and not re.search(rb"""t=["'](str|inline)""", attributes):
             found.uncalculated = (letters + digits).decode()
+        if per_cent_styles and value and (style := _STYLE.search(attributes)) and style[1] in per_cent_styles:
+            found.per_cents.add((row - 1, column - 1))
         if value and value.startswith(b"-") and b"s=" in attributes and b't="str"' not in attributes:
             found.negatives[row - 1, column - 1] = float(value)
     return found

@@ -1,7 +1,6 @@
 """The ways to bring data in and to change it. Whatever goes wrong, the data that was loaded stays loaded."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,11 +11,14 @@ from modelling.tables import download
 from modelling.tables.dataset import Dataset
 from modelling.tables.files import SUFFIXES
 from modelling.tables.football_files import LEAGUES
+from modelling.tables.more_files import with_files
 from modelling.tables.options import Ambiguous
-from modelling.tables.reading import dataset_of, name_of, source_files
+from modelling.tables.reading import dataset_of, source_files
 from modelling.tables.templates import TEMPLATES
 from pages.shared import state
 from pages.shared.widgets import plain, progress
+
+_ADDING = "Your steps, meanings and models stay. A newer copy of a file takes the older one's place."
 
 
 class _Trouble(NamedTuple):
@@ -81,7 +83,9 @@ def keep(data: Dataset) -> None:
 def _upload() -> None:
     held = state.current().data
     can_add = held is not None and not held.simulated
-    adding = can_add and st.toggle("Add to the files already loaded", key=state.key("adding"))
+    adding = can_add and st.toggle("Add to the files already loaded", key=state.key("adding"), help=_ADDING)
+    for sentence in st.session_state.pop("replacements", ()):
+        st.info(plain(sentence))
     show_trouble("upload")
     drops = st.session_state.setdefault("drops", 0)
     files = st.file_uploader(
@@ -102,8 +106,9 @@ def _upload() -> None:
 
 
 def _with_more(held: Dataset, files: list[Any], **answers: Any) -> Dataset:
-    together = (*held.files, *source_files(files))
-    return replace(held.changed(files=together, **answers), name=name_of(together))
+    data, replacements = with_files(held, source_files(files), **answers)
+    st.session_state["replacements"] = replacements
+    return data
 
 
 def _loaded(then: Callable[[Dataset], None], data: Dataset) -> None:

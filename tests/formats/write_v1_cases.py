@@ -17,6 +17,7 @@ from pathlib import Path
 
 import openpyxl
 import pandas as pd
+from modelling.tables.preparation import AddedColumn, Filter, Preparation
 
 import modelling
 from modelling.debrief import store
@@ -27,7 +28,6 @@ from modelling.races import proposal
 from modelling.races.story import draft
 from modelling.seasons.trajectories import trajectories
 from modelling.tables.dataset import Dataset, SourceFile
-from modelling.tables.preparation import AddedColumn, Filter, Preparation
 
 
 def dataset(name, files, **preparation):

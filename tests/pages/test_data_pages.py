@@ -60,6 +60,13 @@ def test_files_can_be_added_in_turn(open_page):
     assert loaded(upload(app, b"goals,team,date\n6,Alba,2024-02-24\n")).table.goals.tolist() == [1, 2, 5, 6]
 
 
+def test_a_newer_copy_takes_the_older_ones_place(open_page):
+    app = upload(open_page("data"), ROWS)
+    ran(labelled(app.toggle, "Add to the files").set_value(True))
+    assert loaded(upload(app, ROWS + b"Cuneo,2024-02-17,5\n")).table.goals.tolist() == [1, 2, 5]
+    assert any("newer copy" in note.value for note in app.info)
+
+
 def test_an_ambiguous_date_is_asked_about(open_page):
     app = upload(open_page("data"), b"team,date,goals\nAlba,01/02/2024,1\n")
     assert loaded(app) is None
@@ -90,6 +97,12 @@ def test_the_download_waits_for_a_click(open_page, site):
     app = open_page("data")
     assert not site.asked
     assert len(loaded(click(app, "Download and load")).files) == len(site.asked) == 20
+
+
+def test_a_download_that_fails_leaves_the_loaded_data(open_page, site):
+    site.status = 503
+    app = click(upload(open_page("data"), ROWS), "Download and load")
+    assert "503" in app.error[0].value and len(loaded(app).table) == 2
 
 
 def test_a_step_is_added_edited_removed_and_undone(open_page):

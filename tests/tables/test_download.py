@@ -32,17 +32,31 @@ def test_a_season_saved_while_under_way_is_fetched_again(site, data_folder):
         ({"body": b"error,code\nbusy,7\n"}, "not a list of results"),
         ({"body": b"a,b\n" * 1_300_000}, "too large"),
         ({"status": 404}, "no file for Serie A 2014/15"),
-        ({"status": 503}, "error 503"),
+        ({"status": 503, "body": b"<html>Service Unavailable</html>"}, "error 503"),
         ({"withheld": 10}, "broke off"),
-        ({"delay": 1}, "within 0.5 seconds"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_failure_is_explained_and_not_cached(site, data_folder, fault, cause):
     vars(site).update(fault)
     with pytest.raises(InputError, match=cause):
-        download(["Serie A"], ["2014/15"], timeout=0.5)
+        download(["Serie A"], ["2014/15"])
     assert not list(data_folder.glob("downloads/*"))
+
+
+def test_a_real_file_with_ragged_rows_is_read_whole(site, shared):
+    site.body = (shared / "data/football/as_downloaded/E0 (1).csv").read_bytes()
+    matches = download(["Premier League"], ["2004/05"]).table
+    assert (len(matches), matches.Referee.nunique(), set(matches.season)) == (380, 23, {"2004/05"})
+
+
+@pytest.mark.parametrize("fault", [{"hangs": "before the answer"}, {"hangs": "in the body"}], ids=str)
+def test_a_hang_is_given_up_and_the_next_try_works(site, fault):
+    vars(site).update(fault)
+    with pytest.raises(InputError, match=r"within 0\.3 seconds"):
+        download(["Serie A"], ["2014/15"], timeout=0.3)
+    site.hangs = ""
+    assert len(download(["Serie A"], ["2014/15"]).table) == 1
 
 
 def test_offline(site):

@@ -89,7 +89,7 @@ class _Evaluator:
             return Result(values, units_of(self.table).get(node.name, ""), source=node.name)
         if isinstance(node, Constant):
             return Result(pd.Series(node.value, index=self.table.index), "time" if node.is_time else "")
-        if node.name[0].isalpha() and node.name not in (*FUNCTIONS, "and", "or", "not", "negative"):
+        if node.name not in (*FUNCTIONS, *_ARITHMETIC, *_COMPARISONS, "and", "or", "not", "&"):
             raise InputError(f"'{node.name}' is not a function. Choose from {quoted(FUNCTIONS, len(FUNCTIONS))}.")
         parts = [self.value(argument) for argument in node.arguments]
         if node.name in ("+", "-") and parts[0].kind == "date":
@@ -198,7 +198,7 @@ def _years_between(born: pd.Series, day: pd.Series) -> pd.Series:
     def on_calendar(dates: pd.Series) -> pd.Series:
         # Every year is given a 29 February, so that a birthday has the same place in each.
         skipped = (dates.dt.month > 2) & ~dates.dt.is_leap_year
-        return 366.0 * dates.dt.year + dates.dt.dayofyear + skipped.astype(int)
+        return 366.0 * dates.dt.year + dates.dt.day_of_year + skipped.astype(int)
 
     return (on_calendar(day) - on_calendar(born)) / 366
 
