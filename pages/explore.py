@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from modelling.explore import comparisons, curves, looks, selection
+from modelling.explore import comparisons, curves, looks, selection, to_model
 from modelling.explore.choice import MOST_GROUPS, Choice
 from modelling.explore.columns import Columns
-from pages.shared import cache, navigation, needs
+from pages.shared import cache, navigation, needs, state
 from pages.shared.findings import show
 from pages.shared.heading import Heading
 from pages.shared.widgets import choose, choose_many, switch
@@ -66,3 +66,12 @@ if view == "Chart":
     show(cache.remember(("explore chart", choice), lambda: looks.chart(columns, choice)), "explore")
 else:
     show(cache.remember(("explore summary", choice), lambda: comparisons.summary(columns, choice)), "summary")
+
+with heading.actions():
+    reason = to_model.obstacle(columns, choice)
+    if st.button(
+        "Make this a model", type="primary", icon=":material/account_tree:", disabled=bool(reason), help=reason
+    ):
+        prepared, model = to_model.as_model(data, columns, choice)
+        state.update(data=prepared, season=model)
+        st.switch_page("pages/season_trajectories.py" if choice.against else "pages/levels.py")

@@ -13,7 +13,9 @@ from modelling.explore.choice import MOST_GROUPS, Choice
 from modelling.labels import calendar, in_order, label_text
 from modelling.numerics import Floats, Ints
 from modelling.roles.meaning import Roles
+from modelling.roles.proposal import propose_roles
 from modelling.wording.measures import Measure
+from modelling.wording.phrases import plural
 
 _GLANCE = 5_000  # rows that decide whether a column has few values
 _FEW_VALUES = 12
@@ -48,6 +50,7 @@ class Columns:
         self.added = _score_sums(table, roles)
         self.table = table.assign(**{name: _summed(table, roles, sign) for name, sign in self.added.items()})
         self._labels: dict[str, Labels] = {}
+        self._tries: dict[str, str | None] = {}
         self.kinds = {column: self._kind(column) for column in self.table if self.table[column].notna().any()}
 
     def of_kind(self, *kinds: str) -> list[str]:
@@ -87,10 +90,11 @@ class Columns:
         return self.kinds[column]
 
     def phrase(self, column: str, label: str) -> str:
-        """A label in a sentence. A bare number or a yes needs its column's name: "soreness 4"."""
-        if self.kinds[column] == "number" or is_bool_dtype(self.table[column]):
-            return f"{self.measure(column).name} {label}"
-        return label
+        """A label in a sentence. A number or a yes needs its column's name: "soreness 4", "races with rain"."""
+        name, values = self.measure(column).name, set(self.labels(column).names[:3])
+        if values in ({"0", "1"}, {"False", "True"}):
+            return f"{plural(self.roles.row_noun)} {'with' if label in ('1', 'True') else 'without'} {name}"
+        return f"{name} {label}" if self.kinds[column] == "number" else label
 
     def measure(self, column: str) -> Measure:
         if column in self.added:
@@ -119,11 +123,20 @@ class Columns:
             self._labels[column] = found
         return self._labels[column]
 
+    def tries_of(self, column: str) -> str | None:
+        """The column of tries that a column counts hits out of, if there is one."""
+        if column == self.roles.outcome:
+            return self.roles.tries
+        if column not in self._tries:
+            self._tries[column] = propose_roles(self.table.head(_GLANCE), self.roles.corrected(outcome=column)).tries
+        return self._tries[column]
+
     def usual_per(self, column: str) -> str | None:
-        """What the roles say that a column is counted out of."""
-        if column != self.roles.outcome:
+        """What a column is usually counted out of: its tries or, for the outcome, an exposure that varies."""
+        if self.kinds[column] != "number":
             return None
-        return self.roles.tries or self._first_varied(self.roles.exposure)
+        exposure = self.roles.exposure if column == self.roles.outcome else None
+        return self.tries_of(column) or self._first_varied(exposure)
 
     def first_choice(self) -> Choice:
         """The outcome against age, time or its likeliest predictor, by competition where there are a few."""
@@ -133,7 +146,16 @@ class Columns:
         show = self._first_varied(roles.outcome, *self.added, *numbers, *self.of_kind("number", "label"))
         if show is None or self.kinds[show] not in ("number", "label"):
             raise InputError("The table has no column of numbers or labels that varies. Check the columns' types.")
-        likely = (roles.mark, roles.age, roles.season, roles.when, *roles.explains, *self.of_kind("date"))
+        likely: tuple[str | None, ...] = (
+            roles.mark,
+            roles.age,
+            roles.season,
+            roles.when,
+            *roles.explains,
+            *self.of_kind("date"),
+        )
+        if roles.row == "head_to_head":
+            likely = (*roles.explains, *numbers, *likely)
         against = self._first_varied(*(column for column in likely if column != show))
         by = self._first_varied(roles.competition)
         # Times over different courses share no scale, so they are kept apart however many the courses are.

@@ -75,7 +75,7 @@ def across_labels(chosen: Selection) -> Finding:
     figure = theme.figure(
         traces,
         xaxis={**measure_axis(measure, ends), "showgrid": True},
-        yaxis=drawing.label_axis([names[i] for i in shown]),
+        yaxis=drawing.label_axis([chosen.columns.phrase(against, names[i]) for i in shown]),
         shapes=[theme.rule(chosen.rows.average, "x")],
         height=max(260, 120 + 22 * len(shown) + 4 * len(averages)),
     )

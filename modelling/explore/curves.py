@@ -148,9 +148,10 @@ def _link(chosen: Selection, smooths: dict[str, Smooth]) -> tuple[str, str, clai
     name = min(readings, key=lambda name: readings[name].claim.p)
     found = readings[name]
     if not found.claim.clear:
+        headline = f"No clear link between {across.name} and {shown.name}"
         if chosen.choice.against == chosen.columns.roles.when:
-            return f"No clear change in {shown.name} over time", "", found.claim
-        return f"No clear link between {across.name} and {shown.name}", "", found.claim
+            headline = f"No clear change in {shown.name} over time"
+        return f"{headline}: {value_text(shown, chosen.rows.average)} on average", "", found.claim
 
     bounds = chosen.rows.values.min(), chosen.rows.values.max()
     values = [value_text(shown, float(np.clip(value, *bounds))) for value in found.y]

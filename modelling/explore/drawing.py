@@ -27,6 +27,6 @@ def in_legend(group: str, listed: bool) -> dict[str, Any]:
 
 def label_axis(names: list[str]) -> dict[str, Any]:
     """An upright axis with a place for each name, the first at the top."""
-    shown = [theme.escaped(name if len(name) <= 32 else name[:31] + "…") for name in names]
+    shown = [theme.escaped(name if len(name) <= 44 else name[:43] + "…") for name in names]
     ticks = {"tickvals": list(range(len(names))), "ticktext": shown, "ticklabelstandoff": 6}
     return {**ticks, "range": [len(names) - 0.4, -0.6], "fixedrange": True}

@@ -1,6 +1,6 @@
 """The rows that a choice describes, split into its groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from modelling.explore.choice import MOST_GROUPS, Choice
 from modelling.explore.columns import Columns
 from modelling.labels import in_order
 from modelling.numerics import Floats, Ints, Mask
+from modelling.seasons.sentences import rate_name
 from modelling.wording.measures import Measure
-from modelling.wording.phrases import counted, listed, quoted, sentences
+from modelling.wording.phrases import counted, listed, plural, quoted, sentences
 
 _USUAL_GROUPS = 5
 _PLENTY = 30  # rows
@@ -102,14 +103,14 @@ def shown_values(columns: Columns, choice: Choice) -> tuple[Measure, Floats, Flo
 
     amount = columns.numbers(choice.show)
     if choice.per is None:
-        if np.nanmax(amount, initial=0) == 1 and not (amount * (amount - 1) > 0).any() and not (amount % 1 > 0).any():
-            measure = Measure(name=f"share with {measure.name}", unit="share", lower_is_better=measure.lower_is_better)
+        if columns.has_few_values(choice.show, most=2) and set(columns.labels(choice.show).names) == {"0", "1"}:
+            measure = replace(measure, name=rate_name(measure.name, plural(columns.roles.row_noun)), unit="share")
         return measure, amount, ones
     if columns.kinds[choice.per] != "number":
         raise InputError(f"'{choice.per}' does not hold numbers, so nothing can be counted out of it. Choose another.")
     weight, out_of = columns.numbers(choice.per), columns.measure(choice.per).name
-    if choice.per == columns.roles.tries and not (amount > weight).any():
-        name, unit = f"{measure.name} rate", "share"
+    if choice.per == columns.tries_of(choice.show) and not (amount > weight).any():
+        name, unit = rate_name(measure.name, out_of), "share"
     else:
         name, unit = f"ratio of {measure.name} to {out_of}", "number"
     return Measure(name=name, unit=unit, lower_is_better=measure.lower_is_better), amount, weight

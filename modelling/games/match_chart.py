@@ -43,7 +43,7 @@ def curve(side: Side) -> Figure:
     room = 0.55 * max(np.ptp(lead), 1)
     longest = max(len(line) for name in (side.team, side.opponent, "Score") for line in _lines(name))
     fixed = {"fixedrange": True, "showgrid": False}
-    chance_axis = {"domain": [0.24, 1], "range": [0, 1.3 if side.timed else 1.13], "side": "right", **fixed}
+    chance_axis = {"domain": [0.24, 1], "range": [0, 1.34 if side.timed else 1.13], "side": "right", **fixed}
     return theme.figure(
         traces,
         xaxis={**_time_axis(side), "range": [-0.004 * span, 1.012 * span], "anchor": "y2", **fixed},
@@ -209,9 +209,9 @@ def _turning_point(side: Side, step: int, span: float) -> tuple[Note, Note]:
     shape = {"type": "line", "x0": start, "x1": end, "y0": 1.025, "y1": 1.025, "line": {"color": shade, "width": 4}}
     at, height, text = (start + end) / 2, 1.08, "Turning point"
     if side.timed:
-        at, height = end, 1.25
+        at, height = end, 1.28
         text += f", {sentences.when_text(side.games, side.steps.iloc[step])}"
-        shape |= {"x0": end, "y0": 1.04, "y1": 1.22, "line": {"color": shade, "width": 2, "dash": "dot"}}
+        shape |= {"x0": end, "y0": 1.04, "y1": 1.25, "line": {"color": shade, "width": 2, "dash": "dot"}}
     anchor = "center"
     if side.timed and not 0.15 < at / span < 0.85:
         anchor = "left" if at < span / 2 else "right"

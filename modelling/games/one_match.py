@@ -53,6 +53,8 @@ def _turn(side: Side) -> str:
         cause = f"{event_text(side, step)} {at_text(side.games, step)}"
         if cause.startswith(possessive(winner)) and outcome != "draw":
             whose = "their chance"
+            if outcome == "win":
+                cause = cause.replace(possessive(winner), "their", 1)
         opener = "The biggest swing was" if was_likely else "It turned on"
         return f"{opener} {cause}, which took {whose} from {before} to {after}"
     own, other = step["own"] - previous["own"], step["other"] - previous["other"]

@@ -5,7 +5,7 @@ import pandas as pd
 from modelling.games.moments import FULL_TIME, START
 from modelling.games.scored_games import Games
 from modelling.games.sides import Side
-from modelling.games.worth import RED_CARD, worth_text
+from modelling.games.worth import RED_CARD, is_own_goal, worth_text
 from modelling.wording.figures import percent
 from modelling.wording.phrases import counted, listed, possessive, quoted, sentences, with_article
 
@@ -64,7 +64,7 @@ def is_card(games: Games, step: pd.Series) -> bool:
 def event_text(side: Side, step: pd.Series) -> str:
     """ "Arsenal's goal", "Leeds' own goal", "Leeds' red card"."""
     worth = side.games.worth[step["what"]]
-    to_other_side = isinstance(worth, int) and worth < 0
+    to_other_side = is_own_goal(step["what"], worth)
     team = side.team if (step["side"] > 0) != to_other_side else side.opponent
     kind = str(step["what"]).replace("_", " ").lower()
     if worth == RED_CARD:

@@ -73,6 +73,11 @@ def points_of(worth: Worth) -> int:
     return 0 if isinstance(worth, str) else worth
 
 
+def is_own_goal(kind: str, worth: Worth) -> bool:
+    """Whether the side that gains by it is not the one that did it, whichever of them it is listed under."""
+    return points_of(worth) < 0 or (points_of(worth) > 0 and _guess(kind) < 0)
+
+
 def worth_text(worth: Worth, unit: str) -> str:
     """ "1 goal", "1 goal to the other side", "a red card", "nothing"."""
     if isinstance(worth, str):

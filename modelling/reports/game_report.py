@@ -10,8 +10,9 @@ from modelling.games.scored_games import Games, analyse_games
 from modelling.games.sides import Side
 from modelling.games.worth import RED_CARD, Worth, worth_text
 from modelling.reports.memory import remember
-from modelling.reports.team_report import team_ratings
+from modelling.reports.team_report import club_of, team_ratings
 from modelling.tables.dataset import Dataset
+from modelling.teams.standings import Rules
 
 WORTH = "game_worth:"  # in the view, before a kind of event
 LENGTH = "game_length"
@@ -51,6 +52,12 @@ def games(analysis: Analysis) -> tuple[Games, str]:
     return remember(data, fit_name(analysis), analysed, large=True)
 
 
+def rules(analysis: Analysis, team: str) -> Rules:
+    """The points for a win and a draw, as the Teams page has them."""
+    points = {name: analysis.view.get(name) for name in ("win_points", "draw_points")}
+    return club_of(_data(analysis), {"team": team, **points}).standing.rules
+
+
 def applies(analysis: Analysis) -> bool:
     return analysis.data is not None and analysis.data.roles.has_matches
 
@@ -76,7 +83,7 @@ def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
             side, side.turning_point, one_match.usual_what_if(side, side.turning_point)
         )
     season = picking.played(analysed, side.row["league"], side.row["season"], side.team)
-    cards["positions"] = across_matches.positions(analysed, season)
+    cards["positions"] = across_matches.positions(analysed, season, rules(analysis, side.team))
     cards["periods"] = across_matches.periods(analysed, season)
     cards["comebacks"] = across_matches.comebacks(analysed, season)
     return cards

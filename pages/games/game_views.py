@@ -132,7 +132,8 @@ def _state_inputs(games: Games, team: str, opponent: str, usual: one_match.State
 
 
 def _across_matches(games: Games, sides: pd.DataFrame) -> None:
-    show(across_matches.positions(games, sides), "positions")
+    rules = game_report.rules(state.current(), sides["team"].iloc[0])
+    show(across_matches.positions(games, sides, rules), "positions")
     if games.moments.sound[sides["match"]].any():
         show(across_matches.periods(games, sides), "periods")
         show(across_matches.comebacks(games, sides), "comebacks")

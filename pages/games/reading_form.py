@@ -9,8 +9,7 @@ from modelling.games.scored_games import Games
 from modelling.games.sentences import faults_text, reading_text
 from modelling.games.worth import MOST_POINTS, RED_CARD, Worth, worth_text
 from modelling.reports import game_report
-from pages.shared import state
-from pages.shared.widgets import bound, plain
+from pages.shared.widgets import bound, plain, set_view
 
 _WORTHS: list[Worth] = [0, RED_CARD, *range(1, MOST_POINTS + 1), *range(-1, -MOST_POINTS - 1, -1)]
 
@@ -55,4 +54,4 @@ def form(games: Games) -> None:
 
 
 def _keep(name: str, value: Worth | None) -> None:
-    state.update(view={**state.current().view, name: float(value) if isinstance(value, int) else value})
+    set_view(**{name: float(value) if isinstance(value, int) else value})

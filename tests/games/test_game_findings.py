@@ -49,7 +49,7 @@ def test_a_late_winner_is_the_turning_point_from_either_side(english):
     match = matches.query("date == '2024-04-04' and home_team == 'Fc Chelsea'")["match"].iloc[0]
     won, lost = (side_of(games, match, team) for team in ("Fc Chelsea", "Manchester United"))
     assert one_match.curve(won).headline.startswith(
-        "Fc Chelsea beat Manchester United 4–3. It turned on Fc Chelsea's goal at 90+11′"
+        "Fc Chelsea beat Manchester United 4–3. It turned on their goal at 90+11′"
     )
     assert one_match.curve(lost).headline.startswith(
         "Manchester United lost 3–4 to Fc Chelsea. It turned on Fc Chelsea's"

@@ -8,7 +8,8 @@ import pytest
 
 import modelling
 from benchmarks.game_designs import league
-from modelling.games.sentences import faults_text
+from modelling.games.sentences import event_text, faults_text
+from modelling.games.sides import Side
 from modelling.roles.meaning import Period, Roles, Score
 from sample_data.simulate_football_events import football_events
 from tests.conftest import ROOT
@@ -72,11 +73,15 @@ def test_what_events_are_worth_is_found_from_the_results_whatever_they_are_calle
     assert set(games.mismatches["match"]) == set(events["match"].drop(lost.index))
 
 
-@pytest.mark.parametrize(("listed_under", "worth"), [("the side that conceded", -1), ("the side that gained", 1)])
-def test_an_own_goal_goes_to_the_side_that_makes_the_match_add_up(listed_under, worth):
+@pytest.mark.parametrize("worth", [-1, 1], ids=["listed under the side that conceded", "under the side that gained"])
+def test_an_own_goal_goes_to_the_side_that_makes_the_match_add_up(worth):
     matches, events = league(np.random.default_rng(4), kinds={"goal": 1, "Own Goal": worth})
     games = modelling.analyse_games(matches, events)
     assert games.worth == {"goal": 1, "Own Goal": worth} and games.mismatches.empty
+    match = int(games.moments.table.query("what == 'Own Goal'")["match"].iloc[0])
+    side = Side(games, match=match, team=matches.at[match, "home_team"])
+    step = side.steps.query("what == 'Own Goal'").iloc[0]
+    assert event_text(side, step) == f"{side.opponent if step['side'] > 0 else side.team}'s own goal"
 
 
 def test_the_users_worth_and_length_stand(simulated):
