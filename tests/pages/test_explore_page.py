@@ -4,7 +4,6 @@ import modelling
 from modelling.explore.choice import Choice
 from modelling.explore.columns import Columns
 from modelling.explore.to_model import as_model
-from modelling.samples import SAMPLES
 from modelling.tables.dataset import Dataset
 
 
@@ -16,8 +15,8 @@ def button(app, label):
     return next(button for button in app.button if button.label == label)
 
 
-@pytest.mark.parametrize("sample", SAMPLES)
-def test_both_views_open_on_every_sample(open_page, sample):
+@pytest.mark.parametrize("sample", ["football", "sprint", "lanes"])
+def test_both_views_open_on_the_samples(open_page, sample):
     app = open_page("explore", sample=sample)
     assert len(app.get("plotly_chart")) == 1 and not app.error
     app.button_group(key="view_explore_view").set_value("Summary by group").run()

@@ -50,8 +50,10 @@ def test_what_an_event_is_worth_can_be_changed_and_the_matches_that_then_fail_ar
     app.run()
     next(box for box in app.selectbox if "own goal" in box.label).select(0).run()
     own_goals = modelling.read_sample("football_events").query("event == 'own goal'")
-    failing = int(re.search(r"do not add up to the result in (\d+) matches", app.warning[0].value)[1])
-    assert 0.9 * len(own_goals) < failing <= len(own_goals)
+    table = modelling.read_sample("football").reset_index()
+    sides = table.melt(["index", "date"], ["home_team", "away_team"], value_name="team")
+    failing = own_goals.merge(sides, on=["date", "team"])["index"].nunique()
+    assert f"do not add up to the result in {failing} matches" in app.warning[0].value
 
 
 def test_a_draft_is_about_the_chosen_match_and_the_latest_moves_on_with_new_results():
