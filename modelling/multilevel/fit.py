@@ -152,6 +152,10 @@ class MultilevelFit(FittedModel):
         both = pd.concat([rows, against], ignore_index=True)
         return self.weighted_sums(both, weights, levels, coverage).set_axis(rows.index)
 
+    def centre(self, rows: pd.DataFrame, levels: Levels = None) -> Floats:
+        """The linear predictor of each row, without the cost of an interval."""
+        return self._inference.centre(self._sums(rows, levels))
+
     def effects_in(self, rows: pd.DataFrame, levels: Levels = None, coverage: float = 0.95) -> pd.DataFrame:
         """On the link scale, what the named levels and drifts add to each row, apart from its predictors."""
         own, without = self._sums(rows, levels), self._sums(rows, ())
@@ -214,15 +218,19 @@ class MultilevelFit(FittedModel):
         reach = np.sqrt((values[1:] - values[0]) ** 2 + ndtri(upper_chance(coverage)) ** 2 * extra)
         return np.array([values[0], values[0] - reach[0], values[0] + reach[1]])
 
-    def predict_result(self, rows: pd.DataFrame, levels: Levels = None, coverage: float = 0.95) -> pd.DataFrame:
+    def predict_result(
+        self, rows: pd.DataFrame, levels: Levels = None, coverage: float = 0.95, nearest: bool = False
+    ) -> pd.DataFrame:
         """One new result in each row: what to expect, and a range that holds it with at least this chance.
 
-        Successes are out of the rows' trials, or out of one if the rows do not give them.
+        Successes are out of the rows' trials, or out of one if the rows do not give them. Whole numbers can
+        overshoot the coverage by much; `nearest` makes their range hold as near to it as can be.
         """
         chance, sums, trials = upper_chance(coverage), self._sums(rows, levels), self._trials(rows)
         with fitting():
             results, expected = self._new_results(sums, trials), trials * self.expected(self._inference.centre(sums))
-            values = {"expected": expected, "lower": results.quantile(1 - chance), "upper": results.quantile(chance)}
+            lower, upper = results.ends(chance, nearest)
+        values = {"expected": expected, "lower": lower, "upper": upper}
         return pd.DataFrame(values, index=rows.index).where(np.isfinite(expected)[:, None].repeat(3, axis=1))
 
     def at_most(self, rows: pd.DataFrame, values: ArrayLike, levels: Levels = None) -> pd.DataFrame:

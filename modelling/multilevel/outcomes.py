@@ -73,6 +73,15 @@ class NewResults:
             return self.normal.below(y)
         return _WEIGHTS @ self.outcomes.at_most(y, self.nodes, self.trials)
 
+    def ends(self, chance: float, nearest: bool) -> tuple[Floats, Floats]:
+        """A central range. With `nearest`, a whole number at either end is left out if over half of it lies outside."""
+        lower, upper = self.quantile(1 - chance), self.quantile(chance)
+        if not (nearest and self.outcomes.whole_numbers):
+            return lower, upper
+        below, above = ((self.at_most(end - 1) + self.at_most(end)) / 2 for end in (lower, upper))
+        lower = np.minimum(lower + (below < 1 - chance), upper)
+        return lower, np.maximum(upper - (above > chance), lower)
+
     def quantile(self, chance: float) -> Floats:
         """The least result with at least this chance of not being exceeded, by bisection."""
         if self.normal is not None:
