@@ -1,6 +1,6 @@
 """What goes with the response, how its variation is shared, where each unit stands, and the paper's tables."""
 
-from modelling.seasons import effects, ranking
+from modelling.seasons import effects, ranking, trajectories
 from modelling.seasons.paper_tables import paper_tables, variance_intervals
 from pages.shared import navigation, needs, season
 from pages.shared.findings import show
@@ -19,7 +19,10 @@ season.show_cautions(study, grave=True)
 if view == "Predictors":
     show(season.remember("effects", lambda: effects.effects(study)), "effects")
 elif view == "Ranking":
-    level = choose("Rank each", list(levels), "ranked_level", format_func=levels.get, width=240)
+    first = trajectories.line_level(study)
+    level = choose(
+        "Rank each", list(levels), "ranked_level", first.name if first else None, format_func=levels.get, width=240
+    )
     show(season.remember(("ranking", level), lambda: ranking.ranking(study, level)), "ranking")
 elif view == "Variance shares":
     paper = data.roles.adapter == "football" and switch("As the football paper counts them", "paper_shares")

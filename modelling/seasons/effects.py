@@ -74,6 +74,8 @@ def effects(study: Study) -> Finding:
 def variance_shares(study: Study, kind: str = "average") -> pd.Series:
     """The fit's shares, each named by where its variation lies."""
     names = {RESIDUAL: f"between single {plural(study.roles.row_noun)}"}
+    if study.fit.model.trials or study.fit.model.failures:
+        names[RESIDUAL] = "in the luck of each single try"
     for level in study.fit.levels:
         between = f"between {plural(study.level_words(level.group))}"
         names[level.name] = between
@@ -82,7 +84,9 @@ def variance_shares(study: Study, kind: str = "average") -> pd.Series:
             names[f"{level.name} {effect.name}"] = f"{between}, in {part}"
     for drift in study.fit.model.drifts:
         whose = f"each {study.level_words(drift.group)}'s" if drift.group else "everyone's"
-        names[drift.name] = f"in {whose} changes through {plural(study.roles.name(drift.time))}"
+        names[drift.name] = f"in {whose} changes through time"
+        if sum(other.group == drift.group for other in study.fit.model.drifts) > 1:
+            names[drift.name] += f", by {study.roles.name(drift.time)}"
     return study.fit.variance_shares(kind).rename(names)
 
 

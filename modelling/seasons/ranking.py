@@ -8,7 +8,7 @@ from modelling.findings import Finding
 from modelling.labels import joined
 from modelling.seasons.study import Study
 from modelling.wording.claims import Claim, claims_from
-from modelling.wording.phrases import counted, listed, opening, ordinal, plural, sentences
+from modelling.wording.phrases import counted, listed, ordinal, plural, sentences
 
 _MOST_DRAWN = 30
 
@@ -48,7 +48,7 @@ def ranking(study: Study, level_name: str) -> Finding:
     table, group, response = standings(study, level_name), study.fit.level(level_name).group, study.response
     noun, leader = study.level_words(group), _leader(study, table)
     unit = table.iloc[leader]
-    name = opening(study.unit_name(group, str(table.index[leader])))
+    name = study.unit_name(group, str(table.index[leader]), opens=True)
     claim = Claim(estimate=unit["change"], p=unit["p"], index=leader)
 
     peer = f"a typical {noun}"

@@ -17,7 +17,7 @@ from modelling.seasons.choices import predictor_terms
 from modelling.seasons.sentences import Response, described, is_plural, level_words, rate_name, singular
 from modelling.wording.figures import day_text
 from modelling.wording.measures import Measure
-from modelling.wording.phrases import counted, listed, plural, sentences
+from modelling.wording.phrases import counted, listed, opening, plural, sentences
 
 
 def are_seasons(values: pd.Series) -> bool:
@@ -115,6 +115,13 @@ class Study:
                 return Timeline(time=time, series=others[:1] or self._competitions(time))
         return None
 
+    @cached_property
+    def shared_timeline(self) -> Timeline | None:
+        """What runs through time for all rows together, if anything does."""
+        times = [drift.time for drift in self.fit.model.drifts if not drift.group]
+        times += [level.name for level in self.fit.levels if len(level.group) == 1 and self.is_time(level.name)]
+        return Timeline(time=times[0], series=()) if times else None
+
     def _competitions(self, time: str) -> tuple[str, ...]:
         column = self.roles.competition
         if column is None or column == time or self.rows[column].isna().any():
@@ -176,10 +183,11 @@ class Study:
     def level_words(self, group: tuple[str, ...]) -> str:
         return level_words(self.roles, group)
 
-    def unit_name(self, group: tuple[str, ...], label: str) -> str:
-        """A unit that is only a number takes its level's name: "subject 308"."""
+    def unit_name(self, group: tuple[str, ...], label: str, opens: bool = False) -> str:
+        """A unit that is only a number takes its level's name: "subject 308". `opens` is for the start of a sentence."""
         if re.fullmatch(r"[\d ]+", label) and not set(group) & self._calendars:
-            return f"{self.level_words(group)} {label}"
+            name = f"{self.level_words(group)} {label}"
+            return opening(name) if opens else name
         return label
 
     @property

@@ -22,6 +22,7 @@ MAX_SERIES = 8
 class Path:
     """Rates through time, and the made-up row that stands for each."""
 
+    line: Timeline
     rates: pd.DataFrame  # series, time, expected, lower, upper, observed, rows
     rows: pd.DataFrame
     levels: list[str]  # those that the rows take their effects from
@@ -55,13 +56,15 @@ def _levels_within(study: Study, columns: Sequence[str]) -> list[str]:
     return names + [drift.name for drift in study.fit.model.drifts if {drift.time, *drift.group} <= set(columns)]
 
 
-def path(study: Study, like_for_like: bool = False, only: Sequence[str] | None = None, pooled: bool = False) -> Path:
+def path(
+    study: Study, like_for_like: bool = False, only: Sequence[str] | None = None, line: Timeline | None = None
+) -> Path:
     """A rate for each series and time, in order: for the rows as they were, or `like_for_like` for a typical row.
 
-    `only` names the series that are wanted, and `pooled` makes one series of them all.
+    `only` names the series that are wanted, and `line` is the study's own timeline unless given.
     """
-    fit, time = study.fit, _timeline(study).time
-    columns = () if pooled else _timeline(study).series
+    line = line or _timeline(study)
+    fit, time, columns = study.fit, line.time, line.series
     data = study.observed.assign(series=study.labels(columns), time=study.labels([time]))
     data = data[data["size"] > 0]
     if only is not None:
@@ -91,7 +94,7 @@ def path(study: Study, like_for_like: bool = False, only: Sequence[str] | None =
             rates = rates.clip(lower=0, upper=1 if fit.family.takes_trials else None)
     names = data.loc[first, ["series", "time"]].reset_index(drop=True)
     rates = names.join(rates).assign(observed=totals["y"] / totals["size"], rows=cells.value_counts())
-    return Path(rates=rates, rows=rows, levels=levels, luck=luck)
+    return Path(line=line, rates=rates, rows=rows, levels=levels, luck=luck)
 
 
 def _luck(data: pd.DataFrame, cells: pd.Series, totals: pd.DataFrame) -> np.ndarray:
@@ -141,17 +144,17 @@ def through_time(study: Study, *, like_for_like: bool = False, highlight: str | 
     line, notes = _timeline(study), ["Lines are the model's view, with a 95% band; rings are the raw figures."]
     sizes = study.labels(line.series).value_counts()
     picked = bool(line.series) and highlight in sizes.index
-    only, pooled = None, False
-    if len(sizes) > MAX_SERIES and not picked and _levels_within(study, [line.time]):
-        pooled = True
+    only = None
+    if len(sizes) > MAX_SERIES and not picked and study.shared_timeline:
         notes.append(f"The line is for all {len(sizes):,} {plural(study.level_words(line.series))} together.")
+        line = study.shared_timeline
     elif len(sizes) > MAX_SERIES:
         only = [*sizes.index[: MAX_SERIES - 1], str(highlight)]
         notes.append(f"The others drawn are those with the most {plural(study.roles.row_noun)}.")
     if like_for_like and study.predictors:
         notes.append("The lines hold every predictor at a typical value, so they show what the predictors miss.")
 
-    found = path(study, like_for_like=like_for_like, only=only, pooled=pooled)
+    found = path(study, like_for_like=like_for_like, only=only, line=line)
     rates = found.rates
     among = rates[rates["series"] == highlight] if picked else rates
     change = largest_change(study, found, among)
@@ -178,7 +181,7 @@ def through_time(study: Study, *, like_for_like: bool = False, highlight: str | 
 
 def _told(study: Study, found: Path, series: str, change: Change | None, every: bool) -> tuple[str, str]:
     """The headline, and the figures behind it. `every` is whether several series were searched."""
-    line, response, rates = _timeline(study), study.response, found.rates
+    line, response, rates = found.line, study.response, found.rates
     name = study.unit_name(line.series, series) if series else ""
 
     def when(place: int) -> str:
@@ -205,4 +208,5 @@ def _told(study: Study, found: Path, series: str, change: Change | None, every: 
         verb = "slipped" if claim.sign > 0 else "improved"
     headline = f"{subject} {verb} from {modelled(earlier)} to {modelled(later)}"
     story = f"The raw figures were {raw(earlier)} and {raw(later)}."
-    return opening(f"{name}: {headline}" if name else headline), sentences(story, latest if later != last else "")
+    headline = f"{study.unit_name(line.series, series, opens=True)}: {headline}" if series else opening(headline)
+    return headline, sentences(story, latest if later != last else "")

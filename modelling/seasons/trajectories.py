@@ -35,14 +35,16 @@ class Lines:
 
 
 def line_level(study: Study, name: str | None = None) -> Level | None:
-    """The named level, or else the one that runs through time, or else the finest."""
+    """The named level, or else the athletes, or else the one that runs through time, or else the finest."""
     levels = study.fit.levels
     if name in [level.name for level in levels]:
         return study.fit.level(str(name))
-    line = study.timeline
-    if line and not study.fit.model.drifts:
-        levels = [level for level in levels if line.time in level.group]
-    return next(iter(levels), None)
+
+    def likely(level: Level) -> tuple[bool, bool]:
+        athletes = study.roles.row in ("result", "race") and level.group == (study.roles.who,)
+        return athletes, study.timeline is not None and study.timeline.time in level.group
+
+    return max(levels, key=likely, default=None)
 
 
 def _named(study: Study, level: Level) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -174,8 +176,8 @@ def trajectories(
 
     notes = [drawn.note]
     if level is not None:
-        noun = study.roles.name(level.group[-1])
-        notes = [_spread(study, level, predictor, highlight), f"Each line is one {noun}, over its own range.", *notes]
+        spread = _spread(study, level, drawn.observed.index, predictor, highlight)
+        notes = [spread, f"Each line is one {study.level_words(level.group)}, over its own range.", *notes]
     if len(study.predictors) > 1:
         notes.append("The other predictors are held at typical values.")
     if dotted:
@@ -199,9 +201,9 @@ def _link_drawn(study: Study, predictor: str) -> Link | None:
     return next(typical, None)
 
 
-def _spread(study: Study, level: Level, predictor: str, highlight: str | None) -> str:
+def _spread(study: Study, level: Level, drawn: pd.Index, predictor: str, highlight: str | None) -> str:
     """The highlighted lines, or else the highest and the lowest, at the average of the predictor."""
-    units, names = _named(study, level)
+    units, names = (table.loc[drawn] for table in _named(study, level))
     response, lead = study.response, f"At average {study.roles.name(predictor)}"
     chosen = names["label"] == highlight
     if chosen.any():
@@ -219,5 +221,5 @@ def _spread(study: Study, level: Level, predictor: str, highlight: str | None) -
         own = [f"{said(place)} (raw figure {response.brief(value)})" for place, value in enumerate(raw)]
         return f"{lead}, the model gives {listed(own, most=5)}."
     if response.brief(expected.min()) == response.brief(expected.max()):
-        return f"The {plural(study.roles.name(level.group[-1]))} can hardly be told apart, so their lines lie together."
-    return f"{lead}, the model runs from {said(int(expected.argmin()))} to {said(int(expected.argmax()))}."
+        return f"The {plural(study.level_words(level.group))} can hardly be told apart, so their lines lie together."
+    return f"{lead}, the lines run from {said(int(expected.argmin()))} to {said(int(expected.argmax()))}."

@@ -15,7 +15,7 @@ from pages.seasons.model_edits import edit, edit_parts
 from pages.shared.widgets import plain, with_held
 
 _PILLS = partial(st.pills, selection_mode="multi", format_func=plain, wrap=True)
-_LIST = partial(st.multiselect, placeholder="None")
+_LIST = partial(st.multiselect, placeholder="None", select_all=False)
 
 
 def response(model: Specification, data: Dataset, found: Candidates) -> None:

@@ -50,7 +50,7 @@ def study() -> Study:
                 st.stop()
         slot.empty()
     try:
-        with progress() as report:
+        with st.spinner("Fitting the model", show_time=True), progress() as report:
             return season_report.study_of(data, chosen, progress=report)
     except InputError as error:
         _refuse(error)

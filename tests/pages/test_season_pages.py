@@ -1,48 +1,115 @@
+from dataclasses import replace
+
 import pytest
 
-PAGES = ["levels", "season_trajectories", "teams", "effects", "checks", "compare_models"]
+from modelling.tables.steps import Filter
+
+PAGES = ["levels", "season_trajectories", "effects", "checks", "compare_models"]
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_a_page_without_data_says_so(open_page, name):
-    assert "needs data" in open_page(name).info[0].value
+def typed(app, formula):
+    return app.text_area(key="formula").input(formula).run()
 
 
-@pytest.mark.parametrize("sample", ["football", "sprint", "lanes"])
-@pytest.mark.parametrize("name", PAGES)
-def test_every_view_opens_on_every_sample(open_page, name, sample):
-    app = open_page(name, sample=sample)
+def press(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
+
+
+def every_view(app, page):
+    app.switch_page(f"pages/{page}.py").run()
     for control in [group for group in app.button_group if group.label == "View"]:
         for view in control.options:
             app.button_group(key=control.key).set_value(view).run()
-            assert not app.exception and not app.error
-    assert not app.error
+            assert not app.exception and not app.error, (page, view)
+    assert not app.exception and not app.error, page
 
 
-def test_choices_survive_a_change_of_page(open_page):
-    app = open_page("levels", sample="football")
-    app.selectbox(key="model_Response").select("cards").run()
-    app.multiselect(key="model_Crossed levels").select("home_team").run()
-    formula = app.text_area(key="formula").value
-    app.switch_page("pages/effects.py").run().switch_page("pages/levels.py").run()
-    assert app.text_area(key="formula").value == formula
+@pytest.fixture
+def levels(open_page):
+    return open_page("levels", sample="football")
+
+
+def test_a_page_without_data_says_so(open_page):
+    app = open_page("levels")
+    for name in PAGES:
+        assert "needs data" in app.switch_page(f"pages/{name}.py").run().info[0].value
+
+
+@pytest.mark.parametrize("sample", ["football", "sprint", "lanes"])
+def test_every_view_opens_on_every_sample(open_page, sample):
+    app = open_page("levels", sample=sample)
+    for name in PAGES:
+        every_view(app, name)
+
+
+def test_choices_survive_a_change_of_page(levels):
+    levels.selectbox(key="model_Response").select("cards").run()
+    levels.multiselect(key="model_Crossed levels").select("home_team").run()
+    formula = levels.text_area(key="formula").value
+    levels.switch_page("pages/effects.py").run().switch_page("pages/levels.py").run()
+    assert levels.text_area(key="formula").value == formula
     assert formula.startswith("cards ~") and formula.endswith("(1 | home_team)")
 
 
-def test_a_typed_formula_drives_the_widgets_and_a_bad_one_loses_nothing(open_page):
-    app = open_page("levels", sample="football")
-    app.text_area(key="formula").input("goals ~ sa * league + (1 | season)").run()
-    assert app.multiselect(key="model_Predictors").value == ["sa", "league", "sa:league"]
-    app.text_area(key="formula").input("goals ~ sa +").run()
-    assert "formula ends" in app.error[0].value
-    assert app.text_area(key="formula").value == "goals ~ sa +"
-    assert app.multiselect(key="model_Predictors").value == ["sa", "league", "sa:league"]
+def test_a_typed_formula_drives_the_widgets_and_a_bad_one_loses_nothing(levels):
+    typed(levels, "goals ~ sa * league + (1 | season)")
+    assert levels.multiselect(key="model_Predictors").value == ["sa", "league", "sa:league"]
+    typed(levels, "goals ~ sa +")
+    assert "formula ends" in levels.error[0].value
+    assert levels.text_area(key="formula").value == "goals ~ sa +"
+    assert levels.multiselect(key="model_Predictors").value == ["sa", "league", "sa:league"]
 
 
-def test_stepwise_drops_an_idle_predictor_and_keeps_both_models(open_page):
-    app = open_page("levels", sample="football")
-    app.text_area(key="formula").input("goals ~ sa + corners + (1 | season)").run()
-    app.switch_page("pages/compare_models.py").run()
-    next(button for button in app.button if button.label == "Drop weak predictors").click().run()
-    assert "corners" in app.success[0].value
-    assert list(app.dataframe[0].value["parameters"]) == [4, 3]
+def test_widgets_agree_with_failures_double_bars_and_plain_offsets(levels):
+    typed(levels, "goals ~ sa + offset(cards) + (1 + sa || season)")
+    assert levels.selectbox(key="model_Exposure").value == "offset(cards)"
+    assert not levels.toggle(key="correlated_season").value
+    assert "independently" in levels.code[0].value
+    typed(levels, "cbind(home_goals, away_goals) ~ sa")
+    assert levels.selectbox(key="model_Out of").value == "home_goals + away_goals"
+    assert levels.selectbox(key="model_Kind of response").value == "binomial"
+
+
+def test_a_formula_and_a_click_that_arrive_together_both_count(levels):
+    levels.text_area(key="formula").input("cards ~ sa + fouls + (1 | league:season)")
+    levels.button_group(key="slopes_league:season").select("fouls").run()
+    assert levels.text_area(key="formula").value == "cards ~ sa + fouls + (1 + fouls | league:season)"
+
+
+def test_a_curve_a_drift_and_extra_zeros_are_a_click_each_and_every_page_follows(levels):
+    typed(levels, "cards ~ fouls + (1 | league)")
+    levels.button_group(key="model_Curved").select("fouls").run()
+    levels.button_group(key="model_Changes through time").select("Each league").run()
+    levels.toggle(key="model_Extra zeros").set_value(True).run()
+    assert levels.text_area(key="formula").value == "cards ~ s(fouls) + (1 | league) + drift(season | league)"
+    assert all(part in levels.code[0].value for part in ("f₁(fouls)", "D₁(season)", "chance π"))
+    for name in PAGES[1:4]:
+        every_view(levels, name)
+
+
+def test_what_if_takes_an_accuracy_in_per_cent(levels):
+    typed(levels, "goals ~ sa").switch_page("pages/season_trajectories.py").run()
+    levels.button_group(key="view_trajectory_view").set_value("What if").run()
+    levels.text_input(key="typed_if_sa").input("35").run()
+    assert levels.subheader[0].value.startswith("Expect 2")
+
+
+def test_a_fixed_league_filtered_to_one_has_a_way_out(levels):
+    typed(levels, "goals ~ sa + factor(league) + (1 | league) + (1 | league:season)")
+    tab = levels.session_state["formline_tab"]
+    tab.analysis = replace(tab.analysis, data=tab.analysis.data.with_step(Filter("league", labels=("Coast League",))))
+    assert levels.switch_page("pages/effects.py").run().error
+    assert press(levels, "Leave out league").subheader[0].value.startswith("Higher shooting accuracy")
+
+
+def test_a_failed_check_is_cured_by_its_button(levels):
+    typed(levels, "goals ~ 1 + (1 | season)").switch_page("pages/checks.py").run()
+    press(levels, "Use the negative binomial family")
+    assert not [box.label for box in levels.expander if "orange" in box.label]
+
+
+def test_stepwise_drops_an_idle_predictor_and_keeps_both_models(levels):
+    typed(levels, "goals ~ sa + corners + (1 | season)").switch_page("pages/compare_models.py").run()
+    press(levels, "Drop weak predictors")
+    assert "corners" in levels.success[0].value
+    assert list(levels.dataframe[0].value["parameters"]) == [4, 3]
