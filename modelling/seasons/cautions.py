@@ -9,6 +9,7 @@ from modelling.labels import in_order, joined, labels_of, natural_key
 from modelling.multilevel.specification import Specification
 from modelling.roles.meaning import Roles
 from modelling.seasons.choices import with_fixed_level, without_column
+from modelling.seasons.sentences import is_plural
 from modelling.seasons.study import Study
 from modelling.seasons.verdicts import Cure
 from modelling.wording.phrases import counted, listed, opening, plural
@@ -44,14 +45,14 @@ def left_out(study: Study) -> str:
     lost = len(fit.table) - fit.n_obs
     text = f"{counted(lost, study.roles.row_noun)} {'was' if lost == 1 else 'were'} left out"
     gaps = fit.table[list(fit.model.columns)].isna().sum()
-    causes = [f"{study.roles.name(str(column))} ({count:,})" for column, count in gaps[gaps > 0].nlargest(3).items()]
-    if causes:
-        text += f" for want of {listed(causes)}"
+    if gaps.any():
+        cause = f"for want of {study.roles.name(str(gaps.idxmax()))}"
+        text += f" {cause}" if gaps.max() == lost else f", {gaps.max():,} {cause}"
     if line and line.series != (study.roles.who,) and study.is_calendar(line.time):
         keys = [*line.series, line.time]
         every = joined(fit.table[keys].dropna().drop_duplicates().apply(labels_of))
         if whole := in_order(set(every) - set(study.labels(keys).unique())):
-            text += f", among them all of {listed(whole, most=3)}"
+            text += f", among them all of {listed(whole, most=1)}"
     return f"{text}."
 
 
@@ -82,13 +83,13 @@ def _jump(study: Study, column: str, means: pd.Series, leaps: pd.Series) -> str:
     """Both are indexed by series and season, and `leaps` is missing where a season follows smoothly."""
     measure, largest = study.roles.measure(column), int(leaps.argmax())
     series, season = means.index[largest - 1]
-    after = in_order(means.index[place - 1][1] for place in np.flatnonzero(leaps.notna()))
     size = f"from {measure.figure(means.iloc[largest - 1])} to {measure.figure(means.iloc[largest])}"
     if series:
         size += f" in {series}"
-    if len(after) > 1:
-        size = f"most of all {size} after {season}"
-    return opening(f"there is a jump in {measure.name} after {listed(after)}, {size}. Was it counted differently?")
+    if leaps.count() > 1:
+        size += f" (the largest of {leaps.count()})"
+    verb = "jump" if is_plural(measure) else "jumps"
+    return opening(f"{measure.name} {verb} after {season}, {size}. Did the counting change?")
 
 
 def way_out(table: pd.DataFrame, roles: Roles, model: Specification) -> Cure | None:

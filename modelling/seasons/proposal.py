@@ -18,6 +18,7 @@ from modelling.seasons.candidates import SAMPLE, candidates, family_for, plaines
 PAPER_MODELS = ("Random intercept", "Random coefficient", "Three levels")
 
 _ACCURACY = Variable("sa")  # the paper's random slope
+_FEWEST_UNITS = 6
 _LEAST_KNOWN = 0.3  # the share of rows that a proposed predictor must have
 
 
@@ -145,6 +146,8 @@ def _for_any_table(table: pd.DataFrame, roles: Roles) -> Specification:
     found = candidates(table, roles)
     named = [column for column in (roles.who, roles.competition, roles.season) if column in found.levels]
     looking = [column for column in found.levels if _looks_like_units(table[column])]
+    # A handful of labels are more likely kinds of something than units.
+    looking = [column for column in looking if table[column].nunique() >= _FEWEST_UNITS] or looking
     units = [column for column in dict.fromkeys([*named, *looking]) if column not in (roles.outcome, roles.tries)]
     measures = [column for column in found.responses if column not in units]
     if not measures:
@@ -161,19 +164,38 @@ def _for_any_table(table: pd.DataFrame, roles: Roles) -> Specification:
     others = [column for column in others if column not in (roles.place, *roles.parts_of_outcome)]
     others.sort(key=lambda column: (column != roles.age, table[column].nunique() <= 2))
     model = _explained(table, roles, str(response), roles.explains or tuple(others[:1]))
-    for column in _chain(table, units):
+    chain = _chain(table, [column for column in units if column not in model.columns], roles)
+    for column in chain:
         model = choices.with_nested(model, column, wanted=True)
+    # Results from different events or races cannot be compared until each is allowed for.
+    for column in (roles.competition, roles.contest):
+        if column in found.levels and column not in model.columns:
+            model = choices.with_level(model, (str(column),), wanted=True)
     return model
 
 
-def _chain(table: pd.DataFrame, units: list[str]) -> list[str]:
+def _chain(table: pd.DataFrame, units: list[str], roles: Roles) -> list[str]:
     """The likeliest column of units, with the finest other that lies wholly inside it or round it."""
     sizes = {column: table[column].nunique() for column in units}
     for other in sorted(units[1:], key=lambda column: -sizes[column]):
         pair = sorted([units[0], other], key=sizes.__getitem__)
         if sizes[pair[0]] < sizes[pair[1]] == len(table[pair].drop_duplicates()):
             return pair
+        if other not in (roles.season, roles.when, roles.contest) and _numbered_within(table[units[0]], table[other]):
+            return [other, units[0]]
     return units[:1]
+
+
+def _numbered_within(inner: pd.Series, outer: pd.Series) -> bool:
+    """Whether the rows come an outer unit at a time, with the inner ones counted from 1 again in each."""
+    if not is_numeric_dtype(inner) or _runs(outer) > outer.nunique():
+        return False
+    each = inner.groupby(outer)
+    return bool((each.min() == 1).all() and (each.max() == each.nunique()).all() and each.is_monotonic_increasing.all())
+
+
+def _runs(column: pd.Series) -> int:
+    return int(column.ne(column.shift()).fillna(True).sum())
 
 
 def _looks_like_units(column: pd.Series) -> bool:
@@ -183,7 +205,6 @@ def _looks_like_units(column: pd.Series) -> bool:
         return False
     if not is_numeric_dtype(column):
         return True
-    runs = np.count_nonzero(column.ne(column.shift()).fillna(True))
     evenly_used = abs(column.std() / (column.max() / np.sqrt(12)) - 1) < 0.1
-    numbered = units >= 6 and column.min() == 1 and units >= 0.8 * column.max() and evenly_used
-    return bool(runs <= 1.05 * units or numbered)
+    numbered = units >= _FEWEST_UNITS and column.min() == 1 and units >= 0.8 * column.max() and evenly_used
+    return bool(_runs(column) <= 1.05 * units or numbered)

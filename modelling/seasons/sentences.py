@@ -100,7 +100,7 @@ class Response:
     @property
     def the(self) -> str:
         """After a preposition: "goals", "the win rate"."""
-        return f"the {self.name}" if self.is_rate or self.measure.unit == "time" else self.name
+        return f"the {self.name}" if self.is_rate or self.name == "time" else self.name
 
     def brief(self, value: float) -> str:
         """Where the sentence has already named the response: "2.70", "1:59.80", "49.7 cm"."""

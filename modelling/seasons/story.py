@@ -5,7 +5,7 @@ import pandas as pd
 from modelling.findings import Finding
 from modelling.seasons import effects, ranking, through_time, trajectories
 from modelling.seasons.cautions import cautions
-from modelling.seasons.paper_tables import paper_tables
+from modelling.seasons.paper_tables import parameter_table
 from modelling.seasons.study import Study
 
 
@@ -33,12 +33,16 @@ def season_story(
 
 
 def result_tables(study: Study) -> dict[str, pd.DataFrame]:
-    tables = {name.replace("_", " ").capitalize(): found.table for name, found in paper_tables(study).items()}
+    tables = {"Parameters": parameter_table(study.fit)}
     if links := effects.ordered_links(study):
         tables["Effects"] = effects.effect_table(study, links)
     tables["Variance shares"] = effects.variance_shares(study).to_frame()
-    for number, level in enumerate(study.fit.levels, start=1):
-        tables[f"Ranking {number}"] = ranking.standings(study, level.name)
+    for level in study.fit.levels:
+        noun = study.level_words(level.group)
+        tables[f"Effects by {noun}"] = study.fit.group_effects(level.name)
+        tables[f"Ranking by {noun}"] = ranking.standings(study, level.name)
     if study.timeline:
         tables["Through time"] = through_time.path(study).rates
-    return {name: table for name, table in tables.items() if table is not None}
+    if study.timeline and study.timeline.series and study.shared_timeline:
+        tables["Through time, all together"] = through_time.path(study, line=study.shared_timeline).rates
+    return tables

@@ -101,7 +101,7 @@ class Study:
 
     def is_time(self, column: str) -> bool:
         dates = is_datetime64_any_dtype(self.rows[column])
-        return dates or column == self.roles.when or self.is_calendar(column)
+        return dates or column in (self.roles.when, self.roles.mark) or self.is_calendar(column)
 
     @cached_property
     def timeline(self) -> Timeline | None:
@@ -176,7 +176,7 @@ class Study:
             return f"on {text}"
         if column in self._calendars:
             return f"in {text}"
-        if column == self.roles.when:
+        if column in (self.roles.when, self.roles.mark):
             return f"at {singular(self.roles.name(column))} {text}"
         return f"with {text}" if is_plural(self.roles.measure(column)) else f"at {text}"
 
@@ -184,8 +184,8 @@ class Study:
         return level_words(self.roles, group)
 
     def unit_name(self, group: tuple[str, ...], label: str, opens: bool = False) -> str:
-        """A unit that is only a number takes its level's name: "subject 308". `opens` is for the start of a sentence."""
-        if re.fullmatch(r"[\d ]+", label) and not set(group) & self._calendars:
+        """A unit that is only a number takes its level's name: "subject 308". `opens` starts a sentence."""
+        if re.fullmatch(r"[\d ]+", label) and not set(group) <= self._calendars:
             name = f"{self.level_words(group)} {label}"
             return opening(name) if opens else name
         return label

@@ -45,7 +45,7 @@ def test_season_files_reach_one_trajectory_a_season(visitor, season_files):
 def test_the_football_paper_by_point_and_click(visitor, shared):
     file = shared / "data/football/paper_matches.csv"
     visitor.open().upload(file).go("Season trajectories")
-    for caution in ("jump in shooting accuracy after 2006/07", "322 matches were left out", "all of Bundesliga 2005/06", "Two leagues"):
+    for caution in ("jumps after 2006/07", "322 matches were left out", "all of Bundesliga 2005/06", "Two leagues"):
         assert caution in visitor.text()
 
     def downloaded(key):

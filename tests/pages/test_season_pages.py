@@ -1,7 +1,9 @@
-from dataclasses import replace
-
 import pytest
 
+from modelling.debrief.analysis import Analysis
+from modelling.multilevel.formula import parse_formula
+from modelling.samples import load_sample
+from modelling.saving import store
 from modelling.tables.steps import Filter
 
 PAGES = ["levels", "season_trajectories", "effects", "checks", "compare_models"]
@@ -94,12 +96,12 @@ def test_what_if_takes_an_accuracy_in_per_cent(levels):
     assert levels.subheader[0].value.startswith("Expect 2")
 
 
-def test_a_fixed_league_filtered_to_one_has_a_way_out(levels):
-    typed(levels, "goals ~ sa + factor(league) + (1 | league) + (1 | league:season)")
-    tab = levels.session_state["formline_tab"]
-    tab.analysis = replace(tab.analysis, data=tab.analysis.data.with_step(Filter("league", labels=("Coast League",))))
-    assert levels.switch_page("pages/effects.py").run().error
-    assert press(levels, "Leave out league").subheader[0].value.startswith("Higher shooting accuracy")
+def test_a_fixed_league_filtered_to_one_has_a_way_out(open_page):
+    data = load_sample("football").with_step(Filter("league", labels=("Coast League",)))
+    model = parse_formula("goals ~ sa + factor(league) + (1 | league:season)")
+    app = open_page("effects", analysis=store.save(Analysis(data, season=model), None).id)
+    assert "factor" in app.error[0].value
+    assert press(app, "Leave out league").subheader[0].value.startswith("Higher shooting accuracy")
 
 
 def test_a_failed_check_is_cured_by_its_button(levels):

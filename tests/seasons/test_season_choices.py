@@ -63,6 +63,12 @@ def test_with_no_roles_the_values_give_a_family_and_a_nesting(shared, file, form
     assert (str(model), model.family) == (formula, family)
 
 
+def test_athletes_who_are_numbered_again_in_each_club_lie_within_it():
+    table = pd.DataFrame({"club": np.arange(11, 19).repeat(12), "athlete": np.tile(np.arange(1, 5).repeat(3), 8)})
+    table["y"] = np.random.default_rng(0).normal(size=len(table))
+    assert str(proposal.propose(table, Roles(who="athlete"))) == "y ~ 1 + (1 | club) + (1 | club:athlete)"
+
+
 def test_hits_out_of_tries_are_proposed_as_binomial():
     table = pd.DataFrame({"player": list("aabbcc"), "hits": [0, 2, 5, 1, 3, 4], "attempts": [4, 6, 9, 5, 3, 8]})
     model = proposal.propose(table, Roles(outcome="hits", tries="attempts"))

@@ -198,7 +198,7 @@ def test_a_clean_table_raises_no_caution(football_study):
 def test_the_papers_data_raises_its_three_cautions(shared, study_of):
     table = modelling.read_table(shared / "data/football/paper_matches.csv")
     jump, lost, few = cautions(study_of(table, propose(table)))
-    assert jump.text.startswith("There is a jump in shooting accuracy after 2006/07")
+    assert jump.text.startswith("Shooting accuracy jumps after 2006/07")
     assert lost.text.startswith("322 matches were left out") and "all of Bundesliga 2005/06" in lost.text
     assert few.text.startswith("Two leagues are too few")
     assert len(cautions(study_of(table, few.cure.model))) == 2
