@@ -8,6 +8,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.timeline import is_time
 from modelling.roles.meaning import Roles
+from modelling.seasons.sentences import is_plural
 from modelling.seasons.study import are_seasons
 from modelling.wording.measures import Measure
 
@@ -38,7 +39,7 @@ def candidates(table: pd.DataFrame, roles: Roles) -> Candidates:
         distinct = column.nunique() if whole else column.head(SAMPLE).nunique()
         timed = dates or name in (roles.season, roles.when) or (whole and are_seasons(column))
         for part, suits in (
-            (found.responses, distinct > 1 and not dates and (numeric or distinct == 2 or _is_ordered(column))),
+            (found.responses, distinct > 1 and not dates and (numeric or distinct <= MOST_RATINGS)),
             (found.predictors, distinct > 1 and not dates and (numeric or distinct <= _MOST_LABELS)),
             (found.numbers, distinct > 0 and numeric),
             (found.curves, distinct >= _FEWEST_FOR_A_CURVE and numeric),
@@ -55,22 +56,21 @@ def is_whole(values: pd.Series) -> bool:
     return bool((values.astype(float) % 1 == 0).all())
 
 
-def _is_ordered(values: pd.Series) -> bool:
-    return isinstance(values.dtype, pd.CategoricalDtype) and bool(values.dtype.ordered)
-
-
 def plainest_family(support: str) -> str:
     """The first family that is offered for a kind of response."""
     return next(name for name, family in FAMILIES.items() if family.support == support)
 
 
 def family_for(response: pd.Series, measure: Measure) -> str:
-    """For two outcomes, ordered labels, counts that come near zero, or else for a measurement."""
+    """For two outcomes, ratings, counts that come near zero, or else for a measurement."""
     values = response.dropna()
-    if _is_ordered(values) and values.nunique() > 2:
-        return plainest_family("rating")
-    if not is_numeric_dtype(values) or values.isin([0, 1]).all():
+    if not is_numeric_dtype(values):
+        return plainest_family("rating" if values.nunique() > 2 else "hits")
+    if values.isin([0, 1]).all():
         return plainest_family("hits")
+    on_a_scale = values.min() == 1 and 2 < values.max() < MOST_RATINGS and is_whole(values)
+    if on_a_scale and measure.unit == "number" and not is_plural(measure):
+        return plainest_family("rating")
     countable = measure.unit in _COUNTABLE and is_whole(values) and values.min() >= 0
     if not countable or values.min() > 0.5 * values.mean():
         return plainest_family("real")

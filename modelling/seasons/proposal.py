@@ -150,6 +150,7 @@ def _for_any_table(table: pd.DataFrame, roles: Roles) -> Specification:
     looking = [column for column in looking if table[column].nunique() >= _FEWEST_UNITS] or looking
     units = [column for column in dict.fromkeys([*named, *looking]) if column not in (roles.outcome, roles.tries)]
     measures = [column for column in found.responses if column not in units]
+    measures = [column for column in measures if column in found.numbers or table[column].nunique() == 2]
     if not measures:
         raise InputError("The table has no column of numbers or of two outcomes to model. Check the columns' types.")
 

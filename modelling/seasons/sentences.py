@@ -64,6 +64,8 @@ def more_goes_with(measure: Measure) -> str:
 
 def rate_name(hits: str, tries: str) -> str:
     """What to call hits out of tries: "share of shots made", "home run rate"."""
+    if hits.lower() == "won" and tries in ("rows", "results"):
+        return "win rate"
     if hits.lower() in _PARTICIPLES or (hits.endswith("ed") and " " not in hits):
         return f"share of {tries} {hits}"
     if hits.startswith(("a ", "an ")):

@@ -21,6 +21,7 @@ _FEWEST_UNITS = 8
 _FEWEST_PAIRS = 30
 _LEAST_BEND = 0.003  # the share of the residuals' variance that a bend must explain to matter
 _LEAST_RUN = 0.1  # likewise, the correlation of one result with the next
+_LEAST_KNOWN = 0.4  # how much of the units' variance their own rows must reveal, for its shape to be judged
 _MOST_INFLATION = 5
 
 
@@ -109,8 +110,8 @@ def _normality(study: Study, level: Level) -> Check:
     spreads = np.maximum(variances - deviations**2, 0)
     best = int(np.argmax(spreads.mean(axis=0) / np.maximum(variances, 1e-300)))
     usable = spreads[:, best] > 1e-9 * variances[best]
-    if usable.sum() < 3:
-        finding = Finding(f"The {noun} do not vary, so there is no shape to check")
+    if usable.sum() < 3 or spreads[:, best].mean() < _LEAST_KNOWN * variances[best]:
+        finding = Finding(f"The {noun} differ too little, or have too few results each, to show a shape")
         return Check(name=name, passed=True, finding=finding, advice="")
     scores = pd.Series(means[usable, best] / np.sqrt(spreads[usable, best]), index=effects.index[usable]).sort_values()
     ideal = ndtri((np.arange(len(scores)) + 0.625) / (len(scores) + 0.25))
