@@ -128,9 +128,9 @@ def match_by_match(
 
 def _broken(rows: pd.DataFrame) -> pd.DataFrame:
     """With an empty row between seasons, where a line is to break."""
-    return rows.set_axis(np.arange(len(rows)) + pd.factorize(rows["season"])[0]).reindex(
-        range(len(rows) + rows["season"].nunique())
-    )
+    breaks = (rows["season"] != rows["season"].shift()).cumsum().to_numpy()
+    places = np.arange(len(rows)) + breaks
+    return rows.set_axis(places).reindex(range(1, places.max(initial=0) + 1))
 
 
 def season_by_season(
@@ -140,10 +140,14 @@ def season_by_season(
     *,
     seasons: Sequence[str],
     marked: Sequence[str],
+    notes: Mapping[str, str],
     title: str,
     unit: str,
 ) -> Figure:
-    """The rating above, and attack and defence below. `x` runs from n to n + 1 through the nth of `seasons`."""
+    """The rating above, and attack and defence below. `x` runs from n to n + 1 through the nth of `seasons`.
+
+    The `marked` seasons are shaded, and `notes` are written above theirs.
+    """
     by_season = matches.groupby("season", sort=False)
     traces = [
         theme.band(rows["x"].round(4), rows["lower"].round(3), rows["upper"].round(3), theme.BLUE)
@@ -165,8 +169,6 @@ def season_by_season(
     shapes = [theme.rule(0)]
     if marked:
         shapes.append(_shaded(seasons.index(marked[0]), seasons.index(marked[-1]) + 1))
-    leagues = by_season["league"].agg(lambda names: names.mode()[0])
-    moves = leagues[leagues != leagues.shift()] if leagues.nunique() > 1 else leagues[:0]
     labelled = range(len(seasons) - 1, -1, -int(np.ceil(len(seasons) / _MOST_SEASON_LABELS)))
     return theme.figure(
         traces,
@@ -183,7 +185,7 @@ def season_by_season(
         yaxis=_rating_axis(title, bottom=0.4),
         yaxis2={"domain": [0, 0.33], "title": {"text": escaped(f"{unit.capitalize()} a match"), "font": {"size": 15}}},
         shapes=shapes,
-        annotations=[_along_top(seasons.index(str(season)), league) for season, league in moves.items()],
+        annotations=[_along_top(seasons.index(season), note) for season, note in notes.items()],
     )
 
 

@@ -22,7 +22,7 @@ _SEASON_PRIOR = 30  # matches' worth of weight on the fit's own scoring rate for
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """A club's matches in one league, in order. A measure is a score or a signal, for the club or against it."""
+    """A club's matches in order, in one division if there are any."""
 
     matches: pd.DataFrame  # rows of `Matches.sides`
     nouns: list[str]  # for each channel
@@ -65,7 +65,8 @@ class Change:
 def evidence_of(club: Club) -> Evidence:
     standing, rated = club.standing, club.standing.rated
     table = club.ratings.matches.table.iloc[rated.matches]
-    known = (table["played"] & (table["day"] < standing.as_of) & (table["league"] == standing.league)).to_numpy()
+    comparable = (table["league"] == standing.league) | (not rated.pool.in_divisions)
+    known = (table["played"] & (table["day"] < standing.as_of) & comparable).to_numpy()
     values, expected = rated.pool.joined("values")[known], np.exp(rated.run.log_expected[0, known])
     expected = np.where(np.isnan(values), np.nan, expected)
     table = table[known]
@@ -91,7 +92,10 @@ def evidence_of(club: Club) -> Evidence:
 
 
 def clearest(evidence: Evidence, comparisons: list[Comparison]) -> Change | None:
-    """The clearest change in any measure, or None with too few matches. A clear one in the score comes first."""
+    """The clearest change in a score or signal, for or against, or None with too few matches.
+
+    A clear one in the score comes before any in a signal.
+    """
     channels = len(evidence.nouns)
     changes = []
     for comparison in comparisons:

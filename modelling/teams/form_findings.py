@@ -23,7 +23,8 @@ def season_form(club: Club) -> Finding:
     form = club.form([season])
     if form.empty:
         return Finding(f"{club.team} have not yet played {club.in_season}", method=club.method)
-    change = changes.within_season(changes.evidence_of(club), season)
+    evidence = changes.evidence_of(club)
+    change = changes.within_season(evidence, season)
     now = f"They were rated {club.against_average(form['rating'].iloc[-1])} after the last match shown."
     if change is None or not change.claim.clear:
         luck = "" if change is None else "No change in their attack or defence within the season goes beyond luck."
@@ -34,7 +35,7 @@ def season_form(club: Club) -> Finding:
             method=club.method,
             claim=change and change.claim,
         )
-    since = changes.evidence_of(club).matches[change.inside].iloc[0]
+    since = evidence.matches[change.inside].iloc[0]
     headline = (
         f"{club.team} {change.deed} from {club.day_name(since['day'])} on: "
         f"{club.rate(change.rates[0])} a match, against {club.rate(change.rates[1])} earlier {club.in_season}"
@@ -60,7 +61,10 @@ def _record(club: Club) -> str:
     results = club.results
     if results.empty:
         return f"{club.team} have no league matches {club.in_season}"
-    record = f"{_haul(club, results)} from {counted(len(results), 'match')}"
+    sides = club.ratings.matches.sides
+    leagues = sides.loc[(sides["team"] == club.team) & (sides["season"] == club.standing.season), "league"]
+    noun = f"{club.standing.league} match" if leagues.nunique() > 1 else "match"
+    record = f"{_haul(club, results)} from {counted(len(results), noun)}"
     if len(results) >= _RUN + 2:
         record += f", {_haul(club, results.tail(_RUN)).split()[0]} from the last six"
     if not club.has_table:
@@ -144,9 +148,10 @@ def seasons_form(club: Club) -> Finding:
         headline, verdict = _latest_beside_earlier(club, played if len(played) else form, which), ""
         if change is not None:
             verdict = "Luck could explain the differences between their seasons."
-    peak = form.loc[form["rating"].idxmax()]
+    compared = form[form["season"].isin(played["season"])] if len(played) else form
+    peak = compared.loc[compared["rating"].idxmax()]
     highest = f"Their rating was highest in {peak['season']}, at {club.against_average(peak['rating'])}."
-    moved = "Each rating is against the league that they were then in." if form["league"].nunique() > 1 else ""
+    moved = "Each rating is against the league that they were then in." if _moves(club) else ""
     return Finding(
         headline,
         _seasons_chart(club, form, marked),
@@ -154,6 +159,15 @@ def seasons_form(club: Club) -> Finding:
         method=club.method,
         claim=change and change.claim,
     )
+
+
+def _moves(club: Club) -> dict[str, str]:
+    """The league in which the club began each spell, by season, or nothing if it never changed division."""
+    campaigns = club.ratings.campaigns
+    leagues = campaigns[campaigns["team"] == club.team].set_index("season").loc[club.seasons, "league"]
+    if leagues.nunique() == 1 or not club.standing.rated.pool.in_divisions:
+        return {}
+    return {str(season): league for season, league in leagues[leagues != leagues.shift()].items()}
 
 
 def _latest_beside_earlier(club: Club, played: pd.DataFrame, which: str) -> str:
@@ -184,6 +198,7 @@ def _seasons_chart(club: Club, form: pd.DataFrame, marked: list[str]) -> Figure:
         {rival: placed(club.form(list(spans.index), rival)) for rival in club.rivals},
         seasons=list(spans.index),
         marked=marked,
+        notes=_moves(club),
         title=_rating_title(club),
         unit=club.unit,
     )

@@ -202,7 +202,8 @@ def _home_first(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _match_keys(rows: pd.DataFrame, one_sided: bool) -> pd.Series:
     """A number that is the same for the rows of one match, counted in the order of their first rows."""
-    alike = _turned(rows, (rows["at_home"] == 0) & (rows["home"] > rows["away"]))
+    # Two sides' rows of one match may disagree about the venue, so it plays no part in pairing them.
+    alike = _turned(rows, ((rows["at_home"] == 0) | one_sided) & (rows["home"] > rows["away"]))
     same = [name for name in ("league", "season", "date", "order") if name in rows]
     same += ["home", "away", "home_score", "away_score"]
     if one_sided or "date" not in rows:
@@ -216,8 +217,10 @@ def _merged(rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each key. What one side's row leaves blank is taken from the other's."""
     if rows["key"].is_unique:
         return rows.set_index("key")
-    first_home = rows.groupby("key")["home"].transform("first")
-    return _turned(rows, rows["home"] != first_home).groupby("key").first()
+    other_way = rows["home"] != rows.groupby("key")["home"].transform("first")
+    merged = _turned(rows, other_way).groupby("key").first()
+    # Where the rows do not name the same home side, the ground is taken as neutral.
+    return merged.assign(at_home=merged["at_home"].mask(other_way.groupby(rows["key"]).any(), 0.0))
 
 
 def _on_dates(matches: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:

@@ -55,6 +55,7 @@ class Pool:
     leagues: tuple[str, ...]  # the largest first
     signals: tuple[str, ...]  # those that it has any values for
     terms: tuple[Term, ...]
+    in_divisions: bool  # whether its leagues are closed ones, between which teams go up and down
 
     @property
     def levels(self) -> int:
@@ -73,21 +74,6 @@ class Pool:
     def joined(self, name: str) -> np.ndarray:
         """One of the terms' arrays, for all the matches."""
         return np.concatenate([getattr(term, name) for term in self.terms])
-
-
-def connected_leagues(matches: Matches) -> dict[str, tuple[str, ...]]:
-    """For each league, all those that it is linked to by teams in common, the largest first."""
-    table = matches.table
-    sizes = table["league"].value_counts()
-    groups: list[tuple[set[str], set[str]]] = []
-    for league, rows in table.groupby("league"):
-        leagues, teams = {str(league)}, {*rows["home"].unique(), *rows["away"].unique()}
-        for group in [group for group in groups if not teams.isdisjoint(group[1])]:
-            groups.remove(group)
-            leagues, teams = leagues | group[0], teams | group[1]
-        groups.append((leagues, teams))
-    ordered = [tuple(sorted(leagues, key=lambda name: (-sizes[name], name))) for leagues, _ in groups]
-    return {league: leagues for leagues in ordered for league in leagues}
 
 
 def pool_of(matches: Matches, leagues: tuple[str, ...]) -> Pool:
@@ -132,7 +118,7 @@ def pool_of(matches: Matches, leagues: tuple[str, ...]) -> Pool:
             values=values[rows],
         )
         terms.append(term)
-    return Pool(leagues=leagues, signals=signals, terms=tuple(terms))
+    return Pool(leagues=leagues, signals=signals, terms=tuple(terms), in_divisions=in_divisions)
 
 
 def _in_divisions(campaign: Ints, sides: Ints) -> bool:

@@ -13,8 +13,9 @@ from modelling.roles.meaning import Roles
 from modelling.teams.chances import RESULTS, chances_of
 from modelling.teams.filtering import run
 from modelling.teams.league import LeagueSeason
+from modelling.teams.links import linked_leagues
 from modelling.teams.matches import Matches, When, read_matches
-from modelling.teams.pools import connected_leagues, pool_of
+from modelling.teams.pools import pool_of
 from modelling.teams.rated import RatedPool
 from modelling.teams.schedule import Schedule, schedule_of
 from modelling.teams.settings import Settings
@@ -31,7 +32,7 @@ class TeamRatings:
     def __init__(self, matches: Matches, until: float, settings: Mapping[str, Settings], progress: Progress) -> None:
         self.matches = matches
         self._until, self._given, self._progress = until, dict(settings), progress
-        self._linked = connected_leagues(matches)
+        self._linked = linked_leagues(matches.table)
         self._rated: dict[tuple[str, ...], RatedPool] = {}
         self._schedules: dict[tuple[str, str], Schedule] = {}
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from modelling.labels import in_order, labels_of, season_label
 from modelling.numerics import Floats, Ints
+from modelling.teams.links import linked_leagues
 
 EPOCH = pd.Timestamp("1970-01-01")
 ONE_SEASON = "all matches"
@@ -46,31 +47,24 @@ def date_of(day: float) -> pd.Timestamp:
 
 
 def seasons_from_dates(matches: pd.DataFrame) -> pd.Series:
-    """Season labels for `matches` in order of `day`, from each league's breaks."""
-    spans = []
-    for _, league in matches.groupby("league"):
-        spans += [league["day"].iloc[start:end] for start, end in pairwise([*_season_starts(league), len(league)])]
-    ends = [(date_of(days.iloc[0]), date_of(days.iloc[-1])) for days in spans]
-    over_new_year = {
-        matches.at[days.index[0], "league"]
-        for days, (first, last) in zip(spans, ends, strict=True)
-        if first.year < last.year
-    }
+    """Season labels for `matches` in order of `day`, from the breaks that linked leagues share."""
     labels = pd.Series("", index=matches.index, dtype="str")
-    for days, (first, last) in zip(spans, ends, strict=True):
-        if matches.at[days.index[0], "league"] not in over_new_year:
-            labels[days.index] = str(first.year)
-        elif first.year == last.year and first.month < 6:
-            labels[days.index] = season_label(first.year - 1)
-        else:
-            labels[days.index] = season_label(first.year)
+    for leagues in set(linked_leagues(matches).values()):
+        linked = matches[matches["league"].isin(leagues)]
+        spans = [linked["day"].iloc[start:end] for start, end in pairwise([*_season_starts(linked), len(linked)])]
+        ends = [(date_of(days.iloc[0]), date_of(days.iloc[-1])) for days in spans]
+        over_new_year = any(first.year < last.year for first, last in ends)
+        for days, (first, last) in zip(spans, ends, strict=True):
+            # The data may begin in the spring of a season that started the year before.
+            began = first.year - 1 if first.year == last.year and first.month < 6 else first.year
+            labels[days.index] = season_label(began) if over_new_year else str(first.year)
     return labels
 
 
-def _season_starts(league: pd.DataFrame) -> list[int]:
+def _season_starts(matches: pd.DataFrame) -> list[int]:
     """A break ends a season if the fixtures after it repeat that season's, or bring in new teams."""
-    days = league["day"].to_numpy()
-    fixtures = list(zip(league["home"], league["away"], strict=True))
+    days = matches["day"].to_numpy()
+    fixtures = list(zip(matches["home"], matches["away"], strict=True))
     resumptions = np.flatnonzero(np.diff(days) >= _BREAK) + 1
     starts = [0]
     for start, end in pairwise([*resumptions, len(days)]):
