@@ -1,5 +1,7 @@
 """Explore on a million simulated rows: `python -m benchmarks.explore`."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -58,9 +60,14 @@ def main() -> None:
         fresh.groupings  # noqa: B018
         looks.chart(fresh, fresh.first_choice())
 
+    def redraw(choice: Choice) -> None:
+        figure = looks.chart(columns, choice).figure
+        assert figure is not None
+        figure.to_json(validate=False)
+
     timings = {"the first chart, with the columns' kinds": timed(first_chart)[0]}
     for name, choice in CHOICES.items():
-        timings[name] = timed(lambda choice=choice: looks.chart(columns, choice).figure.to_json(validate=False))[0]
+        timings[name] = timed(partial(redraw, choice))[0]
     timings["a summary of 5,000 groups"] = timed(lambda: comparisons.summary(columns, Choice("jump", by="athlete")))[0]
     print(f"Explore, on {ROWS:,} simulated rows")
     for name, seconds in timings.items():

@@ -44,6 +44,10 @@ def calibration(rows: pd.DataFrame, equal_counts: bool) -> pd.DataFrame:
     return pd.concat(tables, axis=1)
 
 
+def worst_miss(table: pd.DataFrame) -> float:
+    return float(np.nanmax(np.abs(table.xs("miss", axis=1, level=1).to_numpy())))
+
+
 def accuracy() -> None:
     rows = premier_league()
     score, by_minute = rows["score"].mean(), rows.groupby("at")["score"].mean()
@@ -52,7 +56,7 @@ def accuracy() -> None:
     print("  by minute:", ", ".join(f"{minute}: {by_minute[minute]:.4f}" for minute in (0, 15, 45, 75)))
     for equal_counts, name in ((True, "equal numbers of rows"), (False, "20 points' width")):
         table = calibration(rows, equal_counts)
-        worst = table.xs("miss", axis=1, level=1).abs().max(axis=None)
+        worst = worst_miss(table)
         print(f"Five bins of {name}: worst miss {worst:.1f} percentage points of 3, {verdict(worst <= 3)}")
         print(table.round(1).to_string())
 
@@ -64,7 +68,7 @@ def quarters() -> None:
     later = results[table["year"] >= 2023]
     rows = held_out(games, later, later["home_score"] - later["away_score"], [0, 1, 2, 3])
     scores = ", ".join(f"{score:.4f}" for score in rows.groupby("at")["score"].mean())
-    worst = calibration(rows, equal_counts=True).xs("miss", axis=1, level=1).abs().max(axis=None)
+    worst = worst_miss(calibration(rows, equal_counts=True))
     print(f"Australian football, {len(later)} later matches, at the start and each break: {scores}")
     print(f"  worst miss in five bins of equal numbers: {worst:.1f} points")
 

@@ -8,9 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from modelling.numerics import Floats, Ints, Mask
+
+Folds = NDArray[np.int8]
 
 FOLDS = 50
 _BINS = 200
@@ -25,7 +28,7 @@ class Rows:
     amount: Floats
     weight: Floats
     x: Floats
-    folds: tuple[Ints, ...]  # first of single rows, then of each kind of unit
+    folds: tuple[Folds, ...]  # first of single rows, then of each kind of unit
 
     def __len__(self) -> int:
         return len(self.amount)
@@ -63,10 +66,10 @@ class Tally:
 
     def __init__(self, rows: Rows, bins: Ints, size: int) -> None:
         self.counts = np.bincount(bins, minlength=size)
-        self._tables = []
+        self._tables: list[tuple[Floats, Floats]] = []
         for fold in rows.folds:
             cell = fold.astype(np.intp) * size + bins
-            weight, amount = (np.bincount(cell, part, FOLDS * size) for part in (rows.weight, rows.amount))
+            weight, amount = (totals(cell, part, FOLDS * size) for part in (rows.weight, rows.amount))
             self._tables.append((weight.reshape(FOLDS, size), amount.reshape(FOLDS, size)))
 
     @property
@@ -130,7 +133,7 @@ class Smooth:
             moments = (amount - self._level * weight) @ basis
             return (np.linalg.pinv(gram, hermitian=True) @ moments[..., None])[..., 0] @ contrasts.T
 
-        return self._tally.estimate(fitted, lambda weight: weight.any(axis=1, keepdims=True))
+        return self._tally.estimate(fitted, lambda weight: weight.sum(axis=1, keepdims=True) > 0)
 
     def _basis(self, x: Floats) -> Floats:
         """1, x, and a cubic for each inner knot, combined so that the curve is straight beyond the outer two."""
@@ -141,11 +144,19 @@ class Smooth:
         return np.column_stack([np.ones(len(x)), scaled, bends[:, :-1] - bends[:, -1:]])
 
 
-def glance(values: Floats, most: int = _GLANCE) -> Floats:
-    """All the values or, of many, a sample that is always the same."""
-    if len(values) <= most:
-        return values
-    return values[np.random.default_rng(0).choice(len(values), most, replace=False)]
+def totals(bins: Ints, values: Floats, size: int = 0) -> Floats:
+    return np.bincount(bins, values, size).astype(float, copy=False)
+
+
+def sample_of(rows: int, most: int) -> Ints:
+    """The positions of all the rows or, of many, of a sample that is always the same."""
+    if rows <= most:
+        return np.arange(rows)
+    return np.random.default_rng(0).choice(rows, most, replace=False)
+
+
+def glance(values: Floats) -> Floats:
+    return values[sample_of(len(values), _GLANCE)]
 
 
 def quantile_bins(rows: Rows, most: int) -> tuple[Ints, Floats]:

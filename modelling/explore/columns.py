@@ -51,7 +51,7 @@ class Columns:
         self.table = table.assign(**{name: _summed(table, roles, sign) for name, sign in self.added.items()})
         self._labels: dict[str, Labels] = {}
         self._tries: dict[str, str | None] = {}
-        self.kinds = {column: self._kind(column) for column in self.table if self.table[column].notna().any()}
+        self.kinds = {column: self._kind(column) for column in self.table.columns if self.table[column].notna().any()}
 
     def of_kind(self, *kinds: str) -> list[str]:
         """The columns that are any of "number", "date", "season" and "label"."""

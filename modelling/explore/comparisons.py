@@ -7,7 +7,7 @@ from modelling.charts import theme
 from modelling.charts.axes import measure_axis
 from modelling.errors import InputError
 from modelling.explore import drawing
-from modelling.explore.averages import Tally, glance
+from modelling.explore.averages import Tally, glance, totals
 from modelling.explore.choice import Choice
 from modelling.explore.columns import Columns
 from modelling.explore.selection import Selection, enough, shown_values
@@ -172,7 +172,7 @@ def summary(columns: Columns, choice: Choice) -> Finding:
     codes, amount, weight = codes[known], amount[known], weight[known]
     grouped = pd.Series(amount / weight).groupby(codes)
     counts = grouped.size()
-    weights = np.bincount(codes, weight)[counts.index]
+    weights = totals(codes, weight)[counts.index]
     averages = np.bincount(codes, amount)[counts.index] / weights
     figures = pd.DataFrame({"Average": averages}, index=counts.index)
     if columns.kinds[choice.show] == "number":
@@ -185,7 +185,7 @@ def summary(columns: Columns, choice: Choice) -> Finding:
     headline, detail = highest_and_lowest(columns, choice, measure, cells)
     if choice.by is not None and columns.kinds[choice.by] == "label":
         # The best first, but after them all those that rest on too little.
-        kept, _ = enough(columns, choice, counts.to_numpy(), weights)
+        kept, _ = enough(columns, choice, cells["count"].to_numpy(), weights)
         figures = figures.iloc[np.lexsort([averages if measure.lower_is_better else -averages, ~kept])]
     table = _in_units(figures, measure)
     table.insert(0, opening(plural(columns.roles.row_noun)), counts)

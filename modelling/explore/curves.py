@@ -11,7 +11,7 @@ from plotly.graph_objects import Figure
 from modelling.charts import theme
 from modelling.charts.axes import measure_axis
 from modelling.explore import drawing
-from modelling.explore.averages import Rows, Smooth, glance, quantile_bins
+from modelling.explore.averages import Rows, Smooth, glance, quantile_bins, sample_of, totals
 from modelling.explore.choice import Choice
 from modelling.explore.columns import Columns
 from modelling.explore.comparisons import highest_and_lowest
@@ -106,7 +106,7 @@ def _averages(chosen: Selection, rows: Rows) -> _Averages:
         places = [f"in {chosen.columns.labels(against).names[place]}" for place in used]
     else:
         places = [names[place] for place in used]
-    weight = np.bincount(bins, rows.weight)[used]
+    weight = totals(bins, rows.weight)[used]
     value = np.bincount(bins, rows.amount)[used] / weight
     return _Averages(x=x, value=value, count=count[used], weight=weight, places=places)
 
@@ -216,9 +216,9 @@ def _figure(chosen: Selection, averages: dict[str, _Averages], smooths: dict[str
     for place, (name, rows) in enumerate(chosen.groups.items()):
         shade, group = theme.colour(place), averages[name]
         if dots:
-            at = glance(np.arange(len(rows)), max(_MOST_DOTS * len(rows) // len(chosen.rows), 50))
+            at = sample_of(len(rows), max(_MOST_DOTS * len(rows) // len(chosen.rows), 50))
             size, opacity = (8, 0.6) if len(chosen.rows) < 300 else (5, 0.3)
-            marks = {"x": rows.x[at], "y": rows.values[at], "mode": "markers", "meta": "rows"}
+            marks: theme.Trace = {"x": rows.x[at], "y": rows.values[at], "mode": "markers", "meta": "rows"}
             marks |= drawing.hover(chosen.measure, marks["y"], _places(chosen, rows.x[at]), name)
             marks["marker"] = {"color": shade, "size": size, "opacity": opacity}
         else:
@@ -229,7 +229,8 @@ def _figure(chosen: Selection, averages: dict[str, _Averages], smooths: dict[str
             marks["marker"] = {"color": shade, "size": (4 + 7 * np.sqrt(group.count / largest)).round(1).tolist()}
         behind.append(marks | drawing.in_legend(name, listed=name not in smooths))
         if name in smooths:
-            x = np.linspace(*smooths[name].quantiles(np.array([0.002, 0.998])), 60)
+            first, last = smooths[name].quantiles(np.array([0.002, 0.998]))
+            x = np.linspace(first, last, 60)
             curve = smooths[name].at(x)
             lower, middle, upper = (np.clip(curve.value + side * curve.reach, low, high) for side in (-1, 0, 1))
             if len(chosen.groups) <= _MOST_BANDS:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from modelling.errors import InputError, require_columns
-from modelling.explore.averages import FOLDS, Rows
+from modelling.explore.averages import FOLDS, Folds, Rows
 from modelling.explore.choice import MOST_GROUPS, Choice
 from modelling.explore.columns import Columns
 from modelling.labels import in_order
@@ -125,12 +125,12 @@ def _positions(columns: Columns, column: str | None) -> Floats:
     return np.where(codes < 0, np.nan, codes)
 
 
-def _row_folds(rows: int) -> Ints:
+def _row_folds(rows: int) -> Folds:
     """Shuffled, so that no pattern in the rows' order lines up with the folds. A cycle of a prime length will do."""
     return np.resize(np.random.default_rng(0).permutation(min(rows, 10_007)) % FOLDS, rows).astype(np.int8)
 
 
-def _unit_folds(columns: Columns, column: str) -> Ints:
+def _unit_folds(columns: Columns, column: str) -> Folds:
     labels = columns.labels(column)
     return (np.arange(len(labels.names) + 1) % FOLDS).astype(np.int8)[labels.codes]
 

@@ -20,7 +20,7 @@ from modelling.teams.standings import Rules
 from modelling.wording import claims, phrases
 from modelling.wording.phrases import counted, opening, possessive
 
-_LEAST_MATCHES = 6  # for a claim
+LEAST_MATCHES = 6  # for a claim
 _SPELLS = 6
 _MOST_COMEBACKS = 10
 
@@ -59,7 +59,7 @@ def positions(games: Games, sides: pd.DataFrame, rules: Rules | None = None) -> 
     gained = np.array([behind.results @ worth, behind.usual @ worth])
     dropped = worth[0] * ahead.matches - np.array([ahead.results @ worth, ahead.usual @ worth])
 
-    errors = [np.sqrt(one.variance) if one.matches >= _LEAST_MATCHES else np.nan for one in (behind, ahead)]
+    errors = [np.sqrt(one.variance) if one.matches >= LEAST_MATCHES else np.nan for one in (behind, ahead)]
     claim = claims.strongest([gained[0] - gained[1], dropped[1] - dropped[0]], errors)
     if in_points:
         headline = (
@@ -151,8 +151,10 @@ def _period_claim(margins: Floats, shares: Floats) -> claims.Claim:
     count = len(margins)
     excess = margins - margins.sum(axis=1, keepdims=True) * shares
     errors = np.full(len(shares), np.nan)
-    if count >= _LEAST_MATCHES:
-        errors = excess.std(axis=0, ddof=1) / np.sqrt(count)
+    if count >= LEAST_MATCHES:
+        # A part in which little happened looks steadier than it is, so none counts as steadier than they all do.
+        variances, scale = excess.var(axis=0, ddof=1), shares * (1 - shares)
+        errors = np.sqrt(np.maximum(variances, scale * variances.sum() / scale.sum()) / count)
     means = excess.mean(axis=0)
     if len(shares) == 2:
         errors[means.argmin()] = np.nan

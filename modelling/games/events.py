@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,14 @@ from modelling.errors import InputError, require_columns
 from modelling.games.minutes import read_minutes
 from modelling.games.worth import RED_CARD, Worth, infer_worth, points_of
 from modelling.labels import labels_of
+from modelling.numerics import Ints
 from modelling.roles.meaning import Roles
 from modelling.teams import timeline
-from modelling.teams.matches import Matches
+from modelling.teams.matches import OWN_CLUB, Matches
 from modelling.wording.phrases import counted, quoted
 
 _SIDE_WORDS = {"home": 1, "h": 1, "away": -1, "a": -1}
+_CLUB_WORDS = {"us": 1, "for": 1, "them": -1, "against": -1, "opponent": -1, "opposition": -1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,7 @@ class Events:
     """
 
     table: pd.DataFrame
+    matches: Ints  # those with any event, even one that is worth nothing
     worth: dict[str, Worth]  # by kind, the commonest first
     periods: int | None
     notes: tuple[str, ...]
@@ -61,12 +65,12 @@ def read_events(
     points = table["kind"].map({kind: points_of(value) for kind, value in worth.items()}).astype(float)
     sent_off = table["kind"].isin([kind for kind, value in worth.items() if value == RED_CARD])
     table = table.assign(side=table["side"].mask(points < 0, -table["side"]), points=points.abs(), sent_off=sent_off)
-    table = table[(points != 0) | sent_off]
+    listed, table = table["match"].unique(), table[(points != 0) | sent_off]
     if (untimed := table["minute"].isna()).any():
         example = labels_of(events[roles.minute])[table.index[untimed]].dropna()
         such_as = f", such as '{example.iloc[0]}'" if len(example) else ""
         notes.append(f"Left out: {counted(int(untimed.sum()), 'event')} with no minute that can be read{such_as}.")
-    return Events(table=table[~untimed], worth=worth, periods=periods, notes=tuple(notes))
+    return Events(table=table[~untimed], matches=np.asarray(listed), worth=worth, periods=periods, notes=tuple(notes))
 
 
 def _joined(events: pd.DataFrame, roles: Roles, matches: Matches, ids: pd.Series | None) -> pd.DataFrame:
@@ -85,14 +89,25 @@ def _joined(events: pd.DataFrame, roles: Roles, matches: Matches, ids: pd.Series
         raise InputError("The events cannot be joined to the matches. Both tables need a match id, or both a date.")
 
     who, joins = _spelt(events[roles.who]), []
+    club_side = np.select([table["home"] == OWN_CLUB, table["away"] == OWN_CLUB], [1, -1], 0)
     for own_key, known in keys:
-        names = [(_spelt(table[name]).to_numpy()[known["match"]], side) for name, side in (("home", 1), ("away", -1))]
+        names: list[tuple[Any, Any]] = [
+            (_spelt(table[name]).to_numpy()[known["match"]], side) for name, side in (("home", 1), ("away", -1))
+        ]
+        if club_side.any():
+            names += [(word, sign * club_side[known["match"]]) for word, sign in _club_words(who, table).items()]
         sides = [known.assign(who=name, side=side) for name, side in [*names, *_SIDE_WORDS.items()]]
         lookup = pd.concat(sides).dropna().drop_duplicates(["key", "who", "match"])
         # A side with two matches under one key, as on a day with two games, cannot be given either's events.
         lookup = lookup.drop_duplicates(["key", "who"], keep=False)
         joins.append(pd.DataFrame({"key": own_key, "who": who}).merge(lookup, how="left")[["match", "side"]])
     return max(joins, key=lambda joined: joined["match"].count())
+
+
+def _club_words(who: pd.Series, matches: pd.DataFrame) -> dict[str, int]:
+    """A club's own fixtures do not name it, so its name is the commonest in the events that is nobody else's."""
+    others = {*_spelt(matches["home"]), *_spelt(matches["away"]), *_SIDE_WORDS, *_CLUB_WORDS}
+    return _CLUB_WORDS | dict.fromkeys(who[~who.isin(others)].value_counts().index[:1], 1)
 
 
 def _spelt(column: pd.Series) -> pd.Series:

@@ -94,7 +94,7 @@ def read_moments(
     known = ~np.isnan(by_period).any(axis=2) & (played & ~disordered)[:, None]
     timed = np.zeros(len(results), dtype=bool)
     if read is not None and scored:
-        timed = _timed(matches, read.table, has_periods=known.any(axis=1))
+        timed = _timed(matches, read.matches, has_periods=known.any(axis=1))
     faults = pd.Series("The scores by period do not add up to the result.", np.flatnonzero(disordered & ~timed))
 
     parts = [_marks(np.arange(len(results)), minute=0, what=START).assign(added=0.0, home=0.0, away=0.0)]
@@ -150,10 +150,10 @@ def _period_scores(table: pd.DataFrame, roles: Roles, matches: Matches) -> Float
     return scores if roles.running else scores.cumsum(axis=1)
 
 
-def _timed(matches: Matches, events: pd.DataFrame, has_periods: Mask) -> Mask:
+def _timed(matches: Matches, listed: Ints, has_periods: Mask) -> Mask:
     """The matches that the events speak for: those with any, and the others of a team's season that they cover."""
     sides = matches.sides[matches.sides["played"]]
-    has_events = np.isin(np.arange(len(matches.table)), events["match"])
+    has_events = np.isin(np.arange(len(matches.table)), listed)
     goalless = (matches.table["home_score"] + matches.table["away_score"] == 0).to_numpy()
     told = pd.Series(has_events[sides["match"]], index=sides.index, dtype=float).mask(goalless[sides["match"]])
     share = told.groupby([sides["league"], sides["season"], sides["team"]]).transform("mean")

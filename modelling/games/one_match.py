@@ -88,7 +88,7 @@ def _low_point(side: Side) -> str:
 def changes(side: Side) -> pd.DataFrame:
     """A row for each step. Whole percentage points, so the start and the changes add up to the end as shown."""
     steps = side.steps
-    after, before = (np.round(100 * steps[name]).astype(int) for name in ("win", "win_before"))
+    after, before = ((100 * steps[name]).round().astype(int) for name in ("win", "win_before"))
     names = [""]
     for number in range(1, len(steps)):
         step = steps.iloc[number]
@@ -131,7 +131,8 @@ def parts(side: Side) -> Finding:
         headline = _largest_event(side)
     else:
         scores = steps[["own", "other"]].diff()
-        names = pd.Series({at: f"{what} ({score_text(*scores.loc[at])})" for at, what in named["What"].items()})
+        written = [score_text(own, other) for own, other in scores.iloc[1:].to_numpy()]
+        names = named["What"] + " (" + written + ")"
         headline = _best_period(side, (scores["own"] - scores["other"]).iloc[1:])
     spans = [(name, wins[at] - table.at[at, _WORTH], wins[at]) for at, name in zip(names.index, names, strict=True)]
     title = f"{possessive(side.team)} chance of winning"

@@ -63,7 +63,7 @@ def fit_remaining(situation: pd.DataFrame) -> Remaining:
     drawable = situation[situation["draw_weight"] > 0]
     if len(drawable):
         offset = logit(model.chances(drawable)[:, 1].clip(1e-9, 1 - 1e-9))
-        drawn = (drawable["home_score"] == drawable["away_score"]).to_numpy(float)
+        drawn = np.where(drawable["home_score"] == drawable["away_score"], 1.0, 0.0)
 
         def moments(linear: Floats) -> tuple[Floats, Floats]:
             chance = expit(offset + linear)

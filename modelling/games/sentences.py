@@ -69,7 +69,7 @@ def event_text(side: Side, step: pd.Series) -> str:
     kind = str(step["what"]).replace("_", " ").lower()
     if worth == RED_CARD:
         kind = RED_CARD
-    elif len(kind) < 3 or not kind[0].isalpha():
+    elif len(kind) < 3 or not any(letter.isalpha() for letter in kind):
         kind = "own goal" if to_other_side else "score"
     return f"{possessive(team)} {kind}"
 

@@ -1,5 +1,7 @@
 """One match and its team's habits, for the Win probability page, the debrief and the workbook."""
 
+from functools import partial
+
 import pandas as pd
 
 from modelling.debrief.analysis import Analysis, View
@@ -40,14 +42,13 @@ def games(analysis: Analysis) -> tuple[Games, str]:
     worth, length = settings(analysis.view)
 
     def analysed() -> tuple[Games, str]:
-        common = {"roles": data.roles, "length": length, "ratings": team_ratings(data)}
-        events, refusal = data.events, ""
-        if events is not None:
-            try:
-                return analyse_games(data.table, events.table, event_roles=events.roles, worth=worth, **common), ""
-            except InputError as error:
-                refusal = f"The events are not used. {error}"
-        return analyse_games(data.table, **common), refusal
+        analyse = partial(analyse_games, data.table, roles=data.roles, length=length, ratings=team_ratings(data))
+        if data.events is None:
+            return analyse(), ""
+        try:
+            return analyse(data.events.table, event_roles=data.events.roles, worth=worth), ""
+        except InputError as error:
+            return analyse(), f"The events are not used. {error}"
 
     return remember(data, fit_name(analysis), analysed, large=True)
 
@@ -83,6 +84,8 @@ def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
             side, side.turning_point, one_match.usual_what_if(side, side.turning_point)
         )
     season = picking.played(analysed, side.row["league"], side.row["season"], side.team)
+    if analysed.moments.sound[season["match"]].sum() < across_matches.LEAST_MATCHES:
+        return cards
     cards["positions"] = across_matches.positions(analysed, season, rules(analysis, side.team))
     cards["periods"] = across_matches.periods(analysed, season)
     cards["comebacks"] = across_matches.comebacks(analysed, season)

@@ -121,6 +121,23 @@ def test_goalless_matches_count_as_timed_only_where_the_events_reach(simulated):
     assert games.moments.timed[45] and not games.moments.timed[:20].any() and games.mismatches.empty
 
 
+@pytest.mark.parametrize("names", ["the teams' own", "us and them"])
+def test_a_clubs_own_fixtures_take_its_events_though_they_never_name_it(simulated, names):
+    matches, events = simulated
+    own = matches[(matches["home_team"] == "Team 1") | (matches["away_team"] == "Team 1")]
+    at_home = own["home_team"] == "Team 1"
+    fixtures = own[["match", "date"]].assign(
+        opponent=own["away_team"].where(at_home, own["home_team"]),
+        venue=np.where(at_home, "H", "A"),
+        goals_for=own["home_score"].where(at_home, own["away_score"]),
+        goals_against=own["away_score"].where(at_home, own["home_score"]),
+    )
+    events = events[events["match"].isin(own["match"])]
+    given = events.assign(team=np.where(events["team"] == "Team 1", "Us", "Them")) if names == "us and them" else events
+    games = modelling.analyse_games(fixtures, given)
+    assert (scores_at(games, 50) == counted_by_hand(own, events, 50)).all() and not games.moments.notes
+
+
 def with_halves(simulated):
     matches, events = simulated
     table = matches.assign(**dict(zip("ab", counted_by_hand(matches, events, 45).T, strict=True)))
