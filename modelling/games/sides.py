@@ -94,7 +94,7 @@ class Side:
         gains = gains[steps["side"] != 0 if self.timed else lead_changed]
         if self.fault or len(steps) < 3 or not gains.max() >= 0.005:
             return None
-        return int(gains.index[gains.argmax()])
+        return int(gains.index[int(gains.argmax())])
 
     @cached_property
     def path(self) -> pd.DataFrame:
