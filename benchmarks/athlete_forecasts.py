@@ -47,7 +47,7 @@ def forecasts(batting: pd.DataFrame, rate: str, season: int) -> pd.DataFrame:
     careers = modelling.follow_athletes(earlier, roles=roles_for(earlier, rate))
     rows = careers.rows_at(list(target["player"]), np.full(len(target), season))
     rows[TRIES] = target[TRIES].to_numpy()
-    result = careers.fit.predict_result(rows, coverage=0.8)
+    result = careers.fit.predict_result(rows, coverage=0.8, nearest=True)
     return pd.DataFrame(
         {
             "tries": rows[TRIES],

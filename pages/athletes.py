@@ -89,9 +89,9 @@ elif view == "Squad":
     show(cache.remember(("movers", model, athlete), lambda: squad.movers(careers, athlete)), "movers")
 
 else:
-    pages = squad.panel_pages(careers, athlete)
+    pages = cache.remember(("panel pages", model, athlete), lambda: squad.panel_pages(careers, athlete))
     with controls:
-        names = pages[choose("Show", list(pages), "panel_page", squad.page_holding(pages, athlete), width=320)]
+        names = pages[choose("Show", list(pages), "panel_page", squad.page_holding(pages, athlete), width=170)]
     show(cache.remember(("panels", model, *names), lambda: squad.panels(careers, names)), "panels")
 
 with st.container(horizontal=True, vertical_alignment="center"):

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from pandas.api.types import is_numeric_dtype
+from scipy.special import ndtri
 
+from modelling.athletes.consistency import unevenness
 from modelling.athletes.proposal import propose
 from modelling.athletes.time_scale import TimeScale, time_column
 from modelling.errors import InputError
@@ -89,8 +91,9 @@ class Careers:
 
     @cached_property
     def current(self) -> list[str]:
-        """Those with a result in the last step of time."""
-        recent = self.latest["moment"] > self.latest["moment"].max() - self.time.step
+        """Those with a result in the last season, or the last step and a half of other time."""
+        reach = 1 if self.time.kind == "season" else 1.5
+        recent = self.latest["moment"] > self.latest["moment"].max() - reach * self.time.step
         return in_order(self.latest.index[recent])
 
     @cached_property
@@ -151,11 +154,11 @@ class Careers:
     def change(self, athletes: Sequence[str], moments: Floats) -> pd.DataFrame:
         """Each one's level `before` and `now`, a step of time apart, with the `p` of the difference."""
         now, before = self.rows_at(athletes, moments), self.rows_at(athletes, moments - self.time.step)
-        levels = self.fit.predict(pd.concat([before, now], ignore_index=True), levels=self.own_levels)["expected"]
+        links = self.fit.centre(pd.concat([before, now], ignore_index=True), levels=self.own_levels)
         contrast = self.fit.contrast(now, before, levels=self.own_levels, coverage=COVERAGE)
-        start, end = np.split(levels.to_numpy(), 2)
+        start, end = np.split(self.fit.expected(links), 2)
         # The contrast's range is on the link scale, so it is carried over from the earlier level.
-        link = self.fit.predict(before, levels=self.own_levels, link=True)["expected"].to_numpy()
+        link = np.asarray(links)[: len(before)]
         reach = {edge: self.fit.expected(link + contrast[edge].to_numpy()) - start for edge in ("lower", "upper")}
         table = pd.DataFrame({"before": start, "now": end, "change": end - start, **reach, "p": contrast["p"]})
         return table.set_axis(list(athletes))
@@ -164,13 +167,17 @@ class Careers:
         """`expected`, `lower` and `upper` of the "level" and of one "result"; by default, a step after the last."""
         moment = self.moment_ahead(athlete, moment)
         rows, tries = self._next_result(athlete, moment)
-        result = self.fit.predict_result(rows, coverage=COVERAGE) / tries
+        result = self._result_ranges(athlete, rows, COVERAGE) / tries
         return pd.concat([self.level(athlete, [moment]), result]).set_axis(["level", "result"])
 
     def chance_of_beating(self, athlete: str, standards: ArrayLike, moment: float | None = None) -> Floats:
         """The chance that one result is better than each standard. Equalling it does not count."""
         rows, tries = self._next_result(athlete, self.moment_ahead(athlete, moment))
         marks = (np.atleast_1d(np.asarray(standards, dtype=float)) * tries).round(9)
+        if self.fit.exact:
+            result = self.fit.predict_result(rows, coverage=COVERAGE)
+            centre = result["expected"].iloc[0]
+            marks = centre + (marks - centre) / self._stretch(athlete, result, COVERAGE)[0]
         if self.better > 0:
             return 1 - self.fit.at_most(rows, marks).to_numpy()[0]
         return self.fit.at_most(rows, np.nextafter(marks, -np.inf)).to_numpy()[0]
@@ -181,7 +188,10 @@ class Careers:
         self.moment_ahead(rival, moment)
         links = self.fit.draws(self.rows_at([athlete, rival], [moment, moment]), _DRAWS, levels=self.own_levels)
         tries = np.array([self.usual_tries(athlete), self.usual_tries(rival)])
-        own, other = (self.fit.responses(links, trials=np.broadcast_to(tries, links.shape)) / tries).T
+        results = self.fit.responses(links, trials=np.broadcast_to(tries, links.shape)) / tries
+        if self.fit.exact:
+            results = links + (results - links) * np.sqrt(self._unevenness[[athlete, rival]].to_numpy())
+        own, other = results.T
         return float(np.mean(self.better * (own - other) > 0)), float(np.mean(own == other))
 
     def moment_ahead(self, athlete: str, moment: float | None) -> float:
@@ -204,8 +214,25 @@ class Careers:
     def unusual(self, athlete: str) -> np.ndarray:
         """For each result: whether it lies outside the range that holds 49 in 50, given that day's conditions."""
         rows = self.rows.loc[self.results_of(athlete).index]
-        ranges, seen = self.fit.predict_result(rows, coverage=0.98), self._responses[rows.index]
+        ranges, seen = self._result_ranges(athlete, rows, coverage=0.98, nearest=False), self._responses[rows.index]
         return ((seen < ranges["lower"]) | (seen > ranges["upper"])).to_numpy()
+
+    def _result_ranges(self, athlete: str, rows: pd.DataFrame, coverage: float, nearest: bool = True) -> pd.DataFrame:
+        ranges = self.fit.predict_result(rows, coverage=coverage, nearest=nearest)
+        if not self.fit.exact:
+            return ranges
+        centre = ranges["expected"]
+        return ranges.sub(centre, axis=0).mul(self._stretch(athlete, ranges, coverage), axis=0).add(centre, axis=0)
+
+    def _stretch(self, athlete: str, ranges: pd.DataFrame, coverage: float) -> Floats:
+        """How much wider each range is with the athlete's own variance from day to day in place of the squad's."""
+        variance = ((ranges["upper"] - ranges["lower"]).to_numpy() / (2 * ndtri((1 + coverage) / 2))) ** 2
+        return np.sqrt(1 + (self._unevenness[athlete] - 1) * float(self.fit.dispersion or 0) ** 2 / variance)
+
+    @cached_property
+    def _unevenness(self) -> pd.Series:
+        misses = (self._observed["y"] - self._observed["fitted"])[self.results.index]
+        return unevenness(misses, self.results["athlete"])
 
     def _next_result(self, athlete: str, moment: float) -> tuple[pd.DataFrame, float]:
         model, rows, tries = self.fit.model, self.rows_at([athlete], [moment]), self.usual_tries(athlete)

@@ -135,12 +135,12 @@ def _against_the_curve(careers: Careers, athlete: str) -> str:
         age = careers.ages_at([athlete], [careers.last_moment(athlete)])[0]
         typical = f"the typical {int(age)}-year-old here"
     if not claim.clear:
-        return f"That is not clearly apart from {typical}."
+        return f"The level is not clearly apart from that of {typical}."
     better = measure.is_better(claim.estimate)
-    lead = "That is"
+    lead = "The level is"
     if careers.age and better is not None:
-        lead = "That is ahead of the curve:" if better else "That is behind the curve:"
-    return f"{lead} {measure.change(claim.estimate)} than {typical}."
+        lead = "The level is ahead of the curve," if better else "The level is behind the curve,"
+    return f"{lead} {measure.change(claim.estimate)} than that of {typical}."
 
 
 def _forecast_sentence(careers: Careers, athlete: str, moment: float) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from modelling.athletes.cut_offs import cut_off
 from modelling.athletes.time_scale import time_column
 from modelling.errors import InputError
 from modelling.multilevel.families import FAMILIES
@@ -90,6 +91,9 @@ def _usable(rows: pd.DataFrame, column: str) -> bool:
 def _meeting(rows: pd.DataFrame, roles: Roles) -> tuple[str, ...]:
     """The columns that name one meeting, if several athletes' results share one."""
     if roles.contest is None or not _usable(rows, roles.contest):
+        return ()
+    # Behind a cut-off a slow meeting leaves no trace, and a fast one would take the credit from those who made it so.
+    if cut_off(rows[roles.outcome].to_numpy(dtype=float)) is not None:
         return ()
     group: tuple[str, ...] = (roles.contest,)
     if roles.when and rows[roles.when].dtype.kind == "M":

@@ -1,13 +1,11 @@
 """Sentences that the findings about athletes share."""
 
-import numpy as np
 import pandas as pd
 
 from modelling.athletes.careers import Careers
+from modelling.athletes.cut_offs import cut_off
 from modelling.wording.measures import Measure
 from modelling.wording.phrases import counted, sentences
-
-_FEWEST_FOR_A_CUT_OFF = 100
 
 
 def range_text(measure: Measure, values: pd.Series) -> str:
@@ -24,24 +22,6 @@ def method_note(careers: Careers) -> str:
     )
 
 
-def cut_off(values: np.ndarray) -> float | None:
-    """The edge at which results stop dead, as in a list of all marks under a standard, if they do.
-
-    Results thin out towards their extremes. In a list with a cut-off, the last twentieth of the range is crowded
-    at one end and nearly empty at the other. Zero and round scores' limits are floors, not cut-offs.
-    """
-    if len(values) < _FEWEST_FOR_A_CUT_OFF or len(np.unique(values)) < 30:
-        return None
-    low, high = values.min(), values.max()
-    near = np.ptp(np.quantile(values, [0.01, 0.99])) / 20
-    at_low, at_high = np.mean(values < low + near), np.mean(values > high - near)
-    if at_high > max(0.05, 5 * at_low):
-        return float(high)
-    if at_low > max(0.05, 5 * at_high) and low > (high - low) / 2:
-        return float(low)
-    return None
-
-
 def cut_off_caution(careers: Careers) -> str:
     if careers.fit.family.support not in ("real", "positive") or careers.roles.competition in careers.fit.categories:
         return ""
@@ -50,5 +30,5 @@ def cut_off_caution(careers: Careers) -> str:
         return ""
     return (
         f"The file seems to hold only results that beat {careers.measure.amount(edge)}. Poor days are missing, "
-        "which flattens every curve and flatters every level and chance."
+        "which flattens every curve and draws the athletes closer together than they are."
     )

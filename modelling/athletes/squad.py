@@ -29,6 +29,7 @@ _PEAKS_LOOKED_AT = 3  # a smooth curve has about this many places where chance c
 class AgeCurve:
     table: pd.DataFrame  # by age: expected, lower, upper
     peak: tuple[float, float, float]  # the best age, and the ends of its range
+    turns: bool  # whether the best age lies within those that were seen
     rise: claims.Claim  # from the youngest to the peak
     fall: claims.Claim  # from the peak to the oldest
 
@@ -45,26 +46,28 @@ def age_curve_of(careers: Careers, athlete: str) -> AgeCurve:
     best = int(np.argmax(careers.better * table["expected"]))
     peaks = ages[np.argmax(careers.better * fit.draws(rows, _DRAWS, levels=[]), axis=1)]
     early, late = np.quantile(peaks, _ENDS)
+    turns = bool(np.mean((ages[0] < peaks) & (peaks < ages[-1])) >= 0.9)
     p = fit.contrast(rows.iloc[[0, -1]], rows.iloc[[best]], levels=[])["p"].to_numpy()
     gains = table["expected"].iloc[best] - table["expected"].iloc[[0, -1]].to_numpy()
     rise, fall = claims.claims_from(gains * [1, -1], p, among=_PEAKS_LOOKED_AT)
-    return AgeCurve(table=table, peak=(ages[best], min(early, ages[best]), max(late, ages[best])), rise=rise, fall=fall)
+    peak = ages[best], min(early, ages[best]), max(late, ages[best])
+    return AgeCurve(table=table, peak=peak, turns=turns, rise=rise, fall=fall)
 
 
 def age_curve(careers: Careers, athlete: str) -> Finding:
     curve, measure = age_curve_of(careers, athlete), careers.measure
     (best, early, late), ages = curve.peak, curve.table.index.to_numpy()
     top = "highest" if measure.lower_is_better is None else "at their best"
-    peaked = curve.rise.clear and curve.fall.clear
+    peaked = curve.turns and (curve.rise.clear or curve.fall.clear)
     before = f"{measure.change(curve.rise.estimate)} at {best:.0f} than at {ages[0]:.0f}"
     after = f"{measure.change(curve.fall.estimate)} at {ages[-1]:.0f} than at {best:.0f}"
     if peaked:
         headline = f"Athletes here are {top} at about {best:.0f}"
         detail = f"The peak probably lies between {early:.1f} and {late:.1f}. A typical level is {before}, and {after}."
     elif curve.rise.clear:
-        headline, detail = f"A typical level is {before}", "These results show no clear turn after that."
+        headline, detail = f"A typical level is {before}", f"The peak could come at any age from {early:.0f} on."
     elif curve.fall.clear:
-        headline, detail = f"A typical level is {after}", "These results show no clear turn before that."
+        headline, detail = f"A typical level is {after}", f"The peak could be at any age up to {late:.0f}."
     else:
         headline, detail = "These results show no clear effect of age", ""
     centre, lower, upper = curve.table.to_numpy().T
@@ -112,8 +115,8 @@ def best_now(careers: Careers, athlete: str) -> Finding:
     if claim.clear:
         headline = f"{table.index[0]} has the {word} level now, at {measure.amount(leader['expected'])}"
     else:
-        likeliest = table["chance_best"].idxmax()
-        headline = f"Nobody clearly has the {word} level now: {likeliest} is likeliest, at {percent(table.loc[likeliest, 'chance_best'])}"
+        likeliest, chance = table["chance_best"].idxmax(), percent(table["chance_best"].max())
+        headline = f"Nobody clearly has the {word} level now: {likeliest} is likeliest, at {chance}"
     own = ""
     if athlete in table.index:
         place = table.loc[athlete]
@@ -170,10 +173,10 @@ def movers(careers: Careers, athlete: str) -> Finding:
 
 
 def panel_pages(careers: Careers, athlete: str) -> dict[str, list[str]]:
-    """The athlete's current peers, a screenful at a time, under the first and last name of each."""
-    names = careers.peers(athlete)
-    pages = [names[start : start + _PANELS] for start in range(0, len(names), _PANELS)]
-    return {f"{page[0]} to {page[-1]}": page for page in pages}
+    """The athlete's current peers, a screenful at a time, in the order of their levels now."""
+    names = list(standings_of(careers, athlete).index)
+    pages = {start: names[start : start + _PANELS] for start in range(0, len(names), _PANELS)}
+    return {f"{ordinal(start + 1)} to {ordinal(start + len(page))}": page for start, page in pages.items()}
 
 
 def page_holding(pages: dict[str, list[str]], athlete: str) -> str | None:

@@ -28,9 +28,9 @@ def time_column(rows: pd.DataFrame, roles: Roles) -> str:
             "Following athletes needs results from more than one date, day or season. "
             "Choose that column on the Data page."
         )
-    if len(usable) == 2 and rows[usable[0]].dtype.kind != "M":
-        if rows.groupby(usable[0])[usable[1]].nunique().max() > 1:
-            return usable[1]
+    numbered = len(usable) == 2 and rows[usable[0]].dtype.kind != "M"
+    if numbered and rows.groupby(usable[0])[usable[1]].nunique().max() > 1:
+        return usable[1]
     return usable[0]
 
 

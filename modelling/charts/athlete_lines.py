@@ -131,7 +131,7 @@ def ranked_ranges(names: Sequence[str], values: Band, shades: Sequence[str], x_a
         height=max(220, 110 + 26 * len(names)),
         showlegend=False,
         xaxis={**x_axis, "showgrid": True},
-        yaxis={**ticks, "range": [len(names) - 0.5, -0.5], "showgrid": False},
+        yaxis={**ticks, "range": [len(names) - 0.5, -0.5], "ticklabelstandoff": 8, "showgrid": False},
         shapes=[theme.rule(0, "x")] if zero else [],
     )
 

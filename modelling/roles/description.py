@@ -86,17 +86,17 @@ def _setting(roles: Roles) -> str:
     competition = "the event" if roles.row == "result" or roles.has_races else "the competition"
     return _givers(
         {
-            "when": roles.when,
+            "the date or day": roles.when,
             "the season": roles.season,
             competition: roles.competition,
             contest: roles.contest,
-            "age": roles.born or roles.age,
+            "the age": roles.born or roles.age,
         }
     )
 
 
 def _givers(columns: dict[str, str | None]) -> str:
-    """ "'date' gives when and 'year' the season." """
+    """ "'date' gives the date or day and 'year' the season." """
     held = [(column, what) for what, column in columns.items() if column]
     if not held:
         return ""

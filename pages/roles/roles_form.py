@@ -17,7 +17,7 @@ from pages.roles import score_form
 from pages.shared import state
 from pages.shared.widgets import bound, plain, with_held
 
-_WIDTH = 210
+_WIDTH = 195
 _BETTER = {None: "Neither", False: "Higher", True: "Lower"}
 
 
@@ -52,10 +52,10 @@ class RolesForm:
     def draw(self) -> None:
         roles = self.roles
         with st.container(horizontal=True):
-            self.select("Each row is", "row", list(ROWS), format_func=ROWS.get, width=300)
+            self.select("Each row is", "row", list(ROWS), format_func=ROWS.get, width=406)
             for part in corrections.PARTS[roles.row]:
                 options = with_held(corrections.options_for(self.table, part), getattr(roles, part.role))
-                self.select(part.label, part.role, [None, *options], format_func=lambda name: name or "None")
+                self.select(part.label, part.role, [None, *options], format_func=_column_or_none, placeholder="None")
         if roles.row in ("match", "side"):
             score_form.draw(self)
         self._measure()
@@ -83,4 +83,9 @@ class RolesForm:
 
             edit(st.text_input, "is called", "name")
             edit(st.selectbox, "has the unit", "unit", options=list(UNITS), format_func=UNITS.get)
-            edit(st.selectbox, "and is better", "lower_is_better", options=list(_BETTER), format_func=_BETTER.get)
+            better = {"options": list(_BETTER), "format_func": _BETTER.get, "placeholder": _BETTER[None]}
+            edit(st.selectbox, "and is better", "lower_is_better", **better)
+
+
+def _column_or_none(name: str | None) -> str:
+    return name or "None"

@@ -10,8 +10,8 @@ import modelling
 from benchmarks import athlete_forecasts
 from benchmarks.claims_athletes import ROLES, simulated_log
 from modelling.athletes import one_athlete, squad
+from modelling.athletes.cut_offs import cut_off
 from modelling.athletes.proposal import propose
-from modelling.athletes.sentences import cut_off
 from modelling.debrief.analysis import Analysis
 from modelling.reports import athlete_report
 from modelling.roles.meaning import Roles
@@ -157,3 +157,15 @@ def test_home_runs_in_2012_are_forecast_about_as_well_as_by_marcel(shared):
     )
     assert np.sqrt(ours / theirs) < 1.05
     assert 0.72 < found["covered"].mean() < 0.88
+
+
+def test_an_uneven_athlete_gets_a_wider_range_than_a_steady_one():
+    random = np.random.default_rng(5)
+    spread = np.repeat([0.5, 2.0] * 5, 60)
+    names = np.repeat([f"Athlete {number}" for number in range(10)], 60)
+    log = pd.DataFrame({"athlete": names, "day": np.tile(np.arange(60), 10), "jump": random.normal(40, spread)})
+    careers = modelling.follow_athletes(log, roles=ROLES)
+    for name, deviation in (("Athlete 0", 0.5), ("Athlete 1", 2.0)):
+        result = careers.forecast(name).loc["result"]
+        assert result["upper"] - result["lower"] == pytest.approx(2 * 1.2816 * deviation, rel=0.25)
+        assert careers.chance_of_beating(name, result["upper"]) == pytest.approx(0.1, abs=0.01)
