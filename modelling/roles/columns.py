@@ -39,6 +39,10 @@ class Column:
         return self.cells.dropna()
 
     @cached_property
+    def uniques(self) -> frozenset[object]:
+        return frozenset(self.values.drop_duplicates().tolist())
+
+    @cached_property
     def distinct(self) -> int:
         return int(self.values.nunique())
 

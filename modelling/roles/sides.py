@@ -119,12 +119,12 @@ def _holds_both_scores(column: Column) -> bool:
 
 def _meet(own: Column, against: Column, named: bool) -> bool:
     """Whether two columns draw on one set of names, and no side plays itself."""
-    first, second = set(own.values), set(against.values)
-    if (own.cells.astype("str") == against.cells.astype("str")).mean() > 0.02:
+    first, second = own.uniques, against.uniques
+    shared = len(first & second)
+    called_teams = named and bool(set(_words(own)) & {*TEAMS, "home"})
+    if not called_teams and (len(first) + len(second) - shared < 3 or shared < 0.5 * min(len(first), len(second))):
         return False
-    if named and set(_words(own)) & {*TEAMS, "home"}:
-        return True
-    return len(first | second) > 2 and len(first & second) >= 0.5 * min(len(first), len(second))
+    return bool((own.cells.astype("str") == against.cells.astype("str")).mean() <= 0.02)
 
 
 def _home_first(first: Column, second: Column) -> tuple[Column, Column]:
