@@ -81,7 +81,7 @@ def _from_half_way(club: Club) -> Finding:
 def _within_a_season(headline: Callable[[Club], Finding]) -> Callable[[np.random.Generator, bool], int]:
     def run(random: np.random.Generator, planted: bool) -> int:
         fixtures = round_robins(teams=14, seasons=1)
-        boost = np.where(planted & (fixtures["round"] > 13), 3.0, 1.0)
+        boost = np.where(planted & (fixtures["round"] > 13), 4.0, 1.0)
         return _sign(headline(_club(rate_teams(identical_teams(random, fixtures, boost), roles=league_roles()))))
 
     return run

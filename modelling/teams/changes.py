@@ -17,6 +17,7 @@ from modelling.teams.club import Club
 from modelling.wording.claims import Claim, p_values, strongest_from
 
 FEWEST_MATCHES = 4  # on each side of a comparison
+_ENOUGH_OTHERS = 30
 _SEASON_PRIOR = 30  # matches' worth of weight on the fit's own scoring rate for a season
 
 
@@ -79,7 +80,10 @@ def evidence_of(club: Club) -> Evidence:
     prior = _SEASON_PRIOR * np.array([rated.settings.scoring.mean, *rated.pool.first_signals])
     shift = (others @ np.nansum(values, axis=1) + prior) / (others @ np.nansum(expected, axis=1) + prior)
 
+    # A real change would pass for scatter, so that is measured on the other clubs' matches where there are enough.
     pearson = (values - expected) ** 2 / expected
+    if (~own).sum() >= _ENOUGH_OTHERS:
+        pearson = pearson[~own]
     counts = np.isfinite(pearson).sum(axis=(0, 1))
     return Evidence(
         matches=club.ratings.matches.sides.iloc[2 * table.index[own] + side],
