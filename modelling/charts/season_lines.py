@@ -13,7 +13,7 @@ from modelling.labels import in_order
 from modelling.wording.measures import Measure
 
 _RAMP = np.array([(232, 178, 26), (96, 178, 92), (24, 150, 160), (40, 106, 200), (118, 62, 178)])
-_MOST_IN_LEGEND = 12
+MOST_IN_LEGEND = 12
 _ERAS = 4
 _MOST_TICKS = 9
 _HOVER = "%{text} %{customdata}<extra></extra>"
@@ -29,26 +29,20 @@ def unit_lines(
     *,
     x: Measure,
     y: Measure,
-    bands: bool,
     highlight: str | None,
     timed: bool,
 ) -> Figure:
     """A line for each unit and one for all, in a panel for each league. `timed` units are seasons.
 
-    Every table has `panel`, `x` and `expected`. The curves have `lower` and `upper`, and units and dots a `label`.
+    Every table has `panel`, `x` and `expected`. A curve has a band where its `lower` and `upper` differ.
     """
     labels, panels = in_order(units["label"].unique()), list(overall["panel"].unique())
     if highlight not in labels:
         highlight = None
-    keys, many = _keys(labels, highlight, timed), len(labels) > _MOST_IN_LEGEND
-    banded = []
-    if bands and highlight:
-        banded = [highlight]
-    elif bands and not many:
-        banded = labels
+    keys = _keys(labels, highlight, timed)
 
     traces: list[Trace] = []
-    for (panel, label), curve in units[units["label"].isin(banded)].groupby(["panel", "label"]):
+    for (panel, label), curve in units[units["lower"] < units["upper"]].groupby(["panel", "label"]):
         name, shade = keys[str(label)]
         on = _on(panels.index(panel))
         traces.append(band(curve["x"], curve["lower"], curve["upper"], shade, legendgroup=escaped(name), **on))
@@ -56,7 +50,7 @@ def unit_lines(
     for i, panel in enumerate(panels):
         curve, dots = overall[overall["panel"] == panel], observed[observed["panel"] == panel]
         line = {"color": GREY, "width": 3, "dash": "dash"} if labels else {"color": BLUE, "width": 3}
-        if bands and not banded:
+        if (curve["lower"] < curve["upper"]).any():
             traces.insert(0, band(curve["x"], curve["lower"], curve["upper"], str(line["color"]), **_on(i)))
         legend = {"name": "Overall", "legendgroup": " overall", "legendrank": len(labels), "showlegend": i == 0}
         traces.append({**_points(curve.assign(label="Overall"), y), "mode": "lines", "line": line, **legend, **_on(i)})
@@ -80,7 +74,7 @@ def _unit_traces(
 ) -> list[Trace]:
     """Lines of one colour in one panel are one trace with gaps, which a browser draws several times faster."""
     labels, traces, in_legend = list(keys), [], set()
-    width = 1.4 if len(labels) > _MOST_IN_LEGEND else 2.2
+    width = 1.4 if len(labels) > MOST_IN_LEGEND else 2.2
     entries = units["label"].map({label: name for label, (name, _) in keys.items()})
     for (panel, name), curves in units.groupby([units["panel"], entries], sort=False):
         first = curves["label"].iloc[0]
@@ -125,7 +119,7 @@ def _keys(labels: list[str], highlight: str | None, timed: bool) -> dict[str, Ke
         return dict.fromkeys(labels, ("", FAINT)) | {highlight: (highlight, VERMILION)}
     if timed:
         keys = {}
-        eras = np.array_split(np.array(labels), _ERAS if len(labels) > _MOST_IN_LEGEND else len(labels))
+        eras = np.array_split(np.array(labels), _ERAS if len(labels) > MOST_IN_LEGEND else len(labels))
         for i, era in enumerate(eras):
             name = str(era[0]) if len(era) == 1 else f"{era[0]} to {era[-1]}"
             keys |= dict.fromkeys(era.tolist(), (name, _ramp(i / max(len(eras) - 1, 1))))

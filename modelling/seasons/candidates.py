@@ -25,7 +25,7 @@ class Candidates:
     responses: list[str]
     predictors: list[str]
     numbers: list[str]
-    curves: list[str]  # numbers with enough values to bend
+    curves: list[str]  # numbers and times with enough values to bend
     levels: list[str]
     times: list[str]  # the likeliest first
 
@@ -42,7 +42,7 @@ def candidates(table: pd.DataFrame, roles: Roles) -> Candidates:
             (found.responses, distinct > 1 and not dates and (numeric or distinct <= MOST_RATINGS)),
             (found.predictors, distinct > 1 and not dates and (numeric or distinct <= _MOST_LABELS)),
             (found.numbers, distinct > 0 and numeric),
-            (found.curves, distinct >= _FEWEST_FOR_A_CURVE and numeric),
+            (found.curves, distinct >= _FEWEST_FOR_A_CURVE and (numeric or (timed and is_time(column)))),
             (found.levels, whole and 1 < distinct < len(column)),
             (found.times, distinct >= _FEWEST_TIMES and timed and is_time(column)),
         ):

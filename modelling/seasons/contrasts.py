@@ -90,7 +90,7 @@ def _splits(study: Study, column: str) -> list[tuple[tuple[str, str], ...]]:
     """A predictor that interacts with a category has a link for each of its labels."""
     categories = study.fit.categories
     for term in study.fit.model.fixed.terms:
-        columns = [variable.column for variable in term]
+        columns = [own for variable in term for own in variable.columns]
         for other in columns:
             if column in columns and other != column and 0 < len(categories.get(other, ())) <= _MOST_SPLITS:
                 return [((other, label),) for label in categories[other]]
@@ -107,6 +107,8 @@ def _steps(study: Study, column: str, where: tuple[tuple[str, str], ...]) -> lis
         base, *others = (label for label in study.fit.categories[column] if label in seen)
         return [[Step(column, start=base, end=label, where=where)] for label in others]
 
+    if column in study.curved_times:
+        return [_arms(study, column, study.times(column), where)]
     values = study.fit.numbers(column)[inside]
     low, high = float(values.min()), float(values.max())
     if low == high:
@@ -114,37 +116,41 @@ def _steps(study: Study, column: str, where: tuple[tuple[str, str], ...]) -> lis
     if np.isin(values, (low, high)).all():
         return [[Step(column, start=low, end=high, where=where)]]
     if is_curved(study.fit.model, column):
-        return [_arms(study, column, values, where)]
+        return [_arms(study, column, _round_grid(values), where)]
     step = round_step(values)
     start = round(float(step * np.floor(np.median(values) / step)), 10)
     start = max(min(start, high - step), low)
     return [[Step(column, start=start, end=min(round(start + step, 10), high), where=where)]]
 
 
-def _arms(study: Study, column: str, values: Floats, where: tuple[tuple[str, str], ...]) -> list[Step]:
-    """From one end of a curve to the other, by way of its turn if it has one."""
+def _round_grid(values: Floats) -> pd.Series:
+    """Round values across all but the tails, so that a sentence can name the very points that were compared."""
     ends = np.quantile(values, [_TAILS, 1 - _TAILS])
     if ends[0] == ends[1]:
         ends = np.array([values.min(), values.max()])
-    # Round values, so that the sentence names the very points that were compared.
     grain = 10.0 ** np.floor(np.log10(round_step(values) / 2))
     if (values % 1 == 0).all():
         grain = max(grain, 1.0)
     rounded = (grain * np.round(np.linspace(*ends, _GRID) / grain)).round(10)
     grid = np.unique(rounded.clip(values.min(), values.max()))
-    rows = study.completed(pd.DataFrame({column: grid, **dict(where)}))
-    curve = study.fit.predict(rows, levels=[], link=True)["expected"].to_numpy()
+    return pd.Series(grid, index=grid)
+
+
+def _arms(study: Study, column: str, grid: pd.Series, where: tuple[tuple[str, str], ...]) -> list[Step]:
+    """From one end of a curve to the other, by way of its turn if it has one. `grid` is indexed by position."""
+    rows = study.completed(pd.DataFrame({column: grid.array, **dict(where)}))
+    curve = study.fit.centre(rows, levels=[])
 
     # The turn is the point that lies furthest above, or below, both ends.
     low, high = sorted([curve[0], curve[-1]])
     beyond = np.maximum(curve - high, low - curve)
     turn = int(beyond.argmax())
-    stops = [grid[0], grid[-1]]
+    stops = [grid.iloc[0], grid.iloc[-1]]
     if beyond[turn] > 0.02 * np.ptp(curve):
-        stops.insert(1, grid[turn])
-    chord = np.interp(grid, grid[[0, -1]], curve[[0, -1]])
+        stops.insert(1, grid.iloc[turn])
+    chord = np.interp(grid.index, grid.index[[0, -1]], curve[[0, -1]])
     bent = len(stops) > 2 or bool(np.abs(curve - chord).max() > _BENT * np.ptp(curve))
-    return [Step(column, start=float(start), end=float(end), where=where, bent=bent) for start, end in pairwise(stops)]
+    return [Step(column, start=start, end=end, where=where, bent=bent) for start, end in pairwise(stops)]
 
 
 def _measured(study: Study, steps: list[Step], looks: int) -> dict[Step, Contrast]:
@@ -153,7 +159,7 @@ def _measured(study: Study, steps: list[Step], looks: int) -> dict[Step, Contras
     starts = pd.DataFrame([study.typical | dict(step.where) | {step.column: step.start} for step in steps])
     ends = pd.DataFrame([study.typical | dict(step.where) | {step.column: step.end} for step in steps])
     moved = fit.contrast(ends, against=starts, levels=[])
-    base = fit.predict(starts, levels=[], link=True)["expected"].to_numpy()
+    base = fit.centre(starts, levels=[])
     before = fit.expected(base)
     after, lower, upper = (fit.expected(base + moved[part].to_numpy()) for part in ("estimate", "lower", "upper"))
     claims = claims_from(moved["estimate"], moved["p"], among=looks)
@@ -187,7 +193,7 @@ def step_label(study: Study, step: Step) -> str:
 
 
 def _is_yes_or_no(study: Study, column: str) -> bool:
-    return bool(np.isin(study.fit.numbers(column), (0, 1)).all())
+    return column in study.numeric_inputs and bool(np.isin(study.fit.numbers(column), (0, 1)).all())
 
 
 def _condition(study: Study, step: Step) -> str:
@@ -215,7 +221,7 @@ def _about_a_label(study: Study, contrast: Contrast) -> str:
     response, step, name = study.response, contrast.step, study.roles.name(contrast.step.column)
     if not contrast.claim.clear:
         return f"there is no clear difference in {response.the} between {name} {step.end} and {step.start}"
-    figures = response.compared(contrast.after, f"for {step.end}", contrast.before, f"for {step.start}")
+    figures = response.compared(contrast.after, "there", contrast.before, f"for {step.start}")
     return f"expect {response.direction(contrast.change > 0)} where {name} is {step.end}: {figures}"
 
 

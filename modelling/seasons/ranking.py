@@ -23,7 +23,7 @@ def standings(study: Study, level_name: str) -> pd.DataFrame:
     effects = fit.unit_effects(
         level.name, at={column: study.typical[column] for column in study.axes}, among_peers=True
     )
-    base = fit.predict(pd.DataFrame([study.typical], index=[0]), levels=[], link=True)["expected"].to_numpy()
+    base = fit.centre(pd.DataFrame([study.typical], index=[0]), levels=[])
     table = pd.DataFrame(index=pd.Index(joined(fit.unit_rows(level.name)[list(level.group)]), name=level.name))
     for name, part in (("change", "estimate"), ("lower", "lower"), ("upper", "upper")):
         table[name] = fit.expected(base + effects[part].to_numpy()) - fit.expected(base)

@@ -11,6 +11,7 @@ from pandas.api.types import is_datetime64_any_dtype
 
 from modelling.labels import joined, label_text, labels_of, season_start
 from modelling.multilevel.fit import MultilevelFit
+from modelling.multilevel.timeline import read_times
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
 from modelling.seasons.choices import predictor_terms
@@ -48,16 +49,31 @@ class Study:
         return list(dict.fromkeys(column for term in terms for variable in term for column in variable.columns))
 
     @cached_property
+    def curved_times(self) -> list[str]:
+        """The columns of dates or seasons that have a curve. They are drawn through time, as a drift is."""
+        columns = (variable.column for variable in self.fit.model.smooths)
+        return [column for column in columns if self.rows[column].dtype.kind not in "biufm"]
+
+    @cached_property
+    def numeric_inputs(self) -> list[str]:
+        return [column for column in self.fit.numeric_inputs if column not in self.curved_times]
+
+    def times(self, column: str) -> pd.Series:
+        """The distinct values of a column of time in order, indexed by their places on a line."""
+        values = self.rows[column].drop_duplicates()
+        return values.set_axis(read_times(values)[0]).sort_index()
+
+    @cached_property
     def axes(self) -> list[str]:
         """The predictors that a line can run along: those with a random slope first, then by number of values."""
         model = self.fit.model
-        sloped = [variable.column for term in model.random for variable in term.effects.variables]
-        numeric = [column for column in dict.fromkeys([*sloped, *self.predictors]) if column in self.fit.numeric_inputs]
+        sloped = [c for term in model.random for variable in term.effects.variables for c in variable.columns]
+        numeric = [column for column in dict.fromkeys([*sloped, *self.predictors]) if column in self.numeric_inputs]
         return sorted(numeric, key=lambda column: (column not in sloped, -len(set(self.fit.numbers(column)[:2000]))))
 
     @cached_property
     def exposures(self) -> list[str]:
-        return [column for column in self.fit.numeric_inputs if column not in self.axes]
+        return [column for column in self.numeric_inputs if column not in self.axes]
 
     @cached_property
     def _middle_row(self) -> int:
@@ -69,6 +85,7 @@ class Study:
         """Each number at its mean, each category at its commonest label, and the exposure at its median."""
         row: dict[str, object] = {column: self.fit.numbers(column).mean() for column in self.axes}
         row |= {column: self.fit.numbers(column)[self._middle_row] for column in self.exposures}
+        row |= {column: self.times(column).iloc[len(self.times(column)) // 2] for column in self.curved_times}
         return row | {column: self.labels([column]).mode().iloc[0] for column in self.fit.categories}
 
     def completed(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -105,7 +122,7 @@ class Study:
 
     @cached_property
     def timeline(self) -> Timeline | None:
-        """What runs through time: a drift, or else a level of seasons."""
+        """What runs through time: a drift, or else a level of seasons, or else a curve."""
         if drifts := self.fit.model.drifts:
             finest = max(drifts, key=lambda drift: len(drift.group))
             return Timeline(time=finest.time, series=finest.group or self._competitions(finest.time))
@@ -113,13 +130,14 @@ class Study:
             for time in filter(self.is_time, level.group):
                 others = tuple(column for column in level.group if column != time)
                 return Timeline(time=time, series=others[:1] or self._competitions(time))
-        return None
+        return self.shared_timeline
 
     @cached_property
     def shared_timeline(self) -> Timeline | None:
         """What runs through time for all rows together, if anything does."""
         times = [drift.time for drift in self.fit.model.drifts if not drift.group]
         times += [level.name for level in self.fit.levels if len(level.group) == 1 and self.is_time(level.name)]
+        times += self.curved_times
         return Timeline(time=times[0], series=()) if times else None
 
     def _competitions(self, time: str) -> tuple[str, ...]:
@@ -137,7 +155,9 @@ class Study:
         if fit.family.takes_trials:
             return Response(replace(measure, name=self._rate_name(measure.name), unit="share"), is_rate=True)
         if fit.family.support == "rating":
-            return Response(replace(measure, name=f"average {measure.name}", unit="number"))
+            first, *_, last = (f"{label} = {number:g}" for label, number in fit.ratings.items())
+            scale = "" if self.rows[column].dtype.kind in "iuf" else f"({first}, {last})"
+            return Response(replace(measure, name=f"average {measure.name}", unit="number"), per=scale)
         if measure.unit == "number" and fit.family.support == "count" and is_plural(measure):
             measure = replace(measure, unit="count")
         per = "a match" if self.roles.row_noun == "match" and is_plural(measure) else ""

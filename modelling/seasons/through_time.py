@@ -128,8 +128,8 @@ def largest_change(study: Study, found: Path, among: pd.DataFrame) -> Change | N
     moved = fit.contrast(after, against=before, levels=found.levels)
 
     # The contrast's error is carried from the link scale to the response's by the slope between them.
-    middle = fit.predict(before, levels=found.levels, link=True)["expected"] + moved["estimate"] / 2
-    slope = (fit.expected(middle.to_numpy() + 1e-4) - fit.expected(middle.to_numpy() - 1e-4)) / 2e-4
+    middle = fit.centre(before, levels=found.levels) + moved["estimate"].to_numpy() / 2
+    slope = (fit.expected(middle + 1e-4) - fit.expected(middle - 1e-4)) / 2e-4
     errors = np.sqrt((slope * moved["se"].to_numpy()) ** 2 + found.luck[earlier] + found.luck[later])
     expected = found.rates["expected"].to_numpy()
     changes = expected[later] - expected[earlier]

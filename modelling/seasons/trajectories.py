@@ -21,6 +21,7 @@ MAX_LINES = 200
 MAX_PANELS = 9
 _FAR = 6  # standard deviations
 _BINS = 12
+_ROW, _UNIT = " row", " unit"  # working columns, named as no table's are
 _MOST_TIMES = 8  # the points of its record that a drifting unit's line is averaged over
 
 
@@ -60,8 +61,19 @@ def line_labels(study: Study, level: Level) -> list[str]:
     return in_order(_named(study, level)[1]["label"].unique())
 
 
-def lines(study: Study, level: Level | None, predictor: str, link: bool = False, keep: str | None = None) -> Lines:
-    """Every unit's curve over its own range of `predictor`, with the other predictors typical."""
+def lines(
+    study: Study,
+    level: Level | None,
+    predictor: str,
+    *,
+    link: bool = False,
+    bands: bool = False,
+    keep: str | None = None,
+) -> Lines:
+    """Every unit's curve over its own range of `predictor`, with the other predictors typical.
+
+    With `bands`, intervals go round the unit to `keep`, or else round each of a few units, or else the overall line.
+    """
     x, notes = study.fit.numbers(predictor), []
     # One mistyped value would squash every line into a corner.
     near = x[np.abs(x - x.mean()) <= _FAR * x.std()]
@@ -73,7 +85,7 @@ def lines(study: Study, level: Level | None, predictor: str, link: bool = False,
     if level is None:
         stretches = np.searchsorted(np.quantile(near, np.linspace(0, 1, _BINS + 1)[1:-1]), x)
         seen = _spans(data, stretches).assign(panel="", label="Raw average")
-        whole = pd.DataFrame({"panel": [""], "low": near.min(), "high": near.max()})
+        whole = pd.DataFrame({"panel": [""], "low": near.min(), "high": near.max(), "banded": True})
         overall = _curves(study, pd.DataFrame(index=whole.index), whole, predictor, levels=[], link=link)
         return Lines(overall.head(0).assign(label=""), overall, seen, note=sentences(*notes))
 
@@ -84,7 +96,13 @@ def lines(study: Study, level: Level | None, predictor: str, link: bool = False,
     if len(seen) > MAX_LINES:
         notes.append(f"The {MAX_LINES} with the most {plural(study.roles.row_noun)} are drawn, of {len(seen):,}.")
         seen = seen[seen.index.isin(seen["rows"].nlargest(MAX_LINES).index) | (seen["label"] == keep)]
-    own = _curves(study, units.loc[seen.index], seen, predictor, levels=_own_levels(study, level), link=link, of=level)
+    banded = seen["label"] == keep
+    if not banded.any():
+        banded[:] = seen["label"].nunique() <= charts.MOST_IN_LEGEND
+    seen, spans = seen.assign(banded=bands & banded), spans.assign(banded=bands and not banded.any())
+    own = _curves(
+        study, units.loc[seen.index].rename_axis(_UNIT), seen, predictor, levels=_own_levels(study, level), link=link
+    )
 
     # A panel's dashed line takes the effects of whatever the panel is, such as its league.
     shared = list(level.group[:1]) if names["panel"].iloc[0] else []
@@ -106,43 +124,46 @@ def _own_levels(study: Study, level: Level) -> list[str]:
 
 
 def _curves(
-    study: Study,
-    units: pd.DataFrame,
-    spans: pd.DataFrame,
-    predictor: str,
-    *,
-    levels: list[str],
-    link: bool,
-    of: Level | None = None,
+    study: Study, units: pd.DataFrame, spans: pd.DataFrame, predictor: str, *, levels: list[str], link: bool
 ) -> pd.DataFrame:
-    """A curve for each of `units`, from its span's `low` to its `high`."""
+    """A curve for each of `units`, from its span's `low` to its `high`, with intervals where the span is `banded`."""
     steps = 24 if len(units) <= 60 else 12
     x = np.linspace(spans["low"].to_numpy(), spans["high"].to_numpy(), steps).T.ravel()
     grid = units.iloc[np.arange(len(units)).repeat(steps)].assign(**{predictor: x})
-    eta = _on_link(study, grid, levels, of)
+    eta = np.repeat(_centres(study, grid, levels)[:, None], 3, axis=1)
+    if (banded := spans["banded"].to_numpy().repeat(steps)).any():
+        rows, weights, used = _over_record(study, grid[banded], levels)
+        eta[banded, 1:] = study.fit.weighted_sums(rows, weights, levels=used)[["lower", "upper"]]
     curves = pd.DataFrame(eta if link else study.fit.expected(eta), columns=["expected", "lower", "upper"])
     return curves.assign(x=x, unit=grid.index, panel=spans["panel"].array.repeat(steps))
 
 
-def _on_link(study: Study, rows: pd.DataFrame, levels: list[str], level: Level | None) -> Floats:
-    """(row, estimate and interval) for rows indexed by unit. A unit that drifts is averaged over its own record."""
-    fit = study.fit
-    drifts = [drift for drift in fit.model.drifts if level and set(drift.group) == set(level.group)]
-    if level is None or not drifts:
-        return fit.predict(study.completed(rows.reset_index(drop=True)), levels=levels, link=True).to_numpy()
-    levels = [*levels, *(drift.name for drift in drifts)]
-    times = [drift.time for drift in drifts if drift.time not in rows.columns]
-    record = study.rows[times].assign(**{" unit": fit.units_of_rows(level.name)}).drop_duplicates()
-    record = record.sort_values([" unit", *times])
-    by_unit = record.groupby(" unit")[" unit"]
-    record = record[by_unit.cumcount() % np.ceil(by_unit.transform("size") / _MOST_TIMES) == 0]
+def _centres(study: Study, rows: pd.DataFrame, levels: list[str]) -> Floats:
+    copies, weights, used = _over_record(study, rows, levels)
+    return weights @ study.fit.centre(copies, levels=used)
 
-    # Each row is repeated at each of its unit's times, and the copies share its weight equally.
-    copies = rows.assign(**{" row": np.arange(len(rows))}).join(record.set_index(" unit")).reset_index(drop=True)
-    source = copies[" row"].to_numpy()
+
+def _over_record(study: Study, rows: pd.DataFrame, levels: list[str]) -> tuple[pd.DataFrame, csr_array, list[str]]:
+    """The rows as weighted sums: whole rows, their weights, and the levels and drifts to use.
+
+    Where the index is named `_UNIT` it numbers units of the first level, and each is averaged over its own record.
+    """
+    fit, copies = study.fit, rows.assign(**{_ROW: np.arange(len(rows))})
+    # A drift counts if the rows name its unit and its time, or if it is the unit's own.
+    own = set(fit.level(levels[0]).group) if levels and rows.index.name == _UNIT else None
+    named = set(rows.columns)
+    drifts = [d for d in fit.model.drifts if set(d.group) == own or (d.group and {d.time, *d.group} <= named)]
+    drifts += [drift for drift in fit.model.drifts if not drift.group and own and drift.time in own]
+    if times := [drift.time for drift in drifts if drift.time not in rows.columns]:
+        # Each row is repeated at a few evenly spaced times of its unit.
+        record = study.rows[times].assign(**{_UNIT: fit.units_of_rows(levels[0])}).drop_duplicates()
+        record = record.sort_values([_UNIT, *times])
+        by_unit = record.groupby(_UNIT)[_UNIT]
+        record = record[by_unit.cumcount() % np.ceil(by_unit.transform("size") / _MOST_TIMES) == 0]
+        copies = copies.join(record.set_index(_UNIT))
+    source = copies[_ROW].to_numpy()
     weights = csr_array((1 / np.bincount(source)[source], (source, np.arange(len(copies)))))
-    sums = fit.weighted_sums(study.completed(copies), weights, levels=levels)
-    return sums[["estimate", "lower", "upper"]].to_numpy()
+    return study.completed(copies.reset_index(drop=True)), weights, [*levels, *(drift.name for drift in drifts)]
 
 
 def trajectories(
@@ -161,7 +182,7 @@ def trajectories(
     if predictor is None or predictor not in study.axes:
         predictor = study.axes[0]
     level, response = line_level(study, level_name), study.response
-    drawn = lines(study, level, predictor, link=link, keep=highlight)
+    drawn = lines(study, level, predictor, link=link, bands=bands, keep=highlight)
     dotted = (means or level is None) and not link
     chart = charts.unit_lines(
         drawn.units,
@@ -169,7 +190,6 @@ def trajectories(
         drawn.observed if dotted else drawn.observed.head(0),
         x=study.roles.measure(predictor),
         y=Measure(name=f"{study.fit.family.link_name} of {response.full_name}") if link else response.axis,
-        bands=bands or level is None,
         highlight=highlight,
         timed=level is not None and study.is_time(level.group[-1]),
     )
@@ -208,7 +228,7 @@ def _spread(study: Study, level: Level, drawn: pd.Index, predictor: str, highlig
     chosen = names["label"] == highlight
     if chosen.any():
         units, names = units[chosen], names[chosen]
-    expected = study.fit.expected(_on_link(study, units, _own_levels(study, level), level)[:, 0])
+    expected = study.fit.expected(_centres(study, units.rename_axis(_UNIT), _own_levels(study, level)))
 
     def said(place: int) -> str:
         panel, label = names.iloc[place]

@@ -10,7 +10,6 @@ from modelling.charts import season_estimates as charts
 from modelling.errors import InputError
 from modelling.findings import Finding
 from modelling.labels import calendar, in_order, label_text, season_label, season_start
-from modelling.multilevel.timeline import read_times
 from modelling.seasons.contrasts import round_below, round_step
 from modelling.seasons.study import Study
 from modelling.wording.figures import percent
@@ -44,14 +43,14 @@ def settings(study: Study) -> list[Setting]:
         # A handful of units say too little about an unknown one for it to be a useful start.
         labels = in_order(study.rows[column].unique())
         found[column] = _choice(study, column, (ANY, *labels), start=ANY if len(labels) > _FEW_UNITS else labels[-1])
-    for column in model.time_columns:
+    for column in (*model.time_columns, *study.curved_times):
         found[column] = _time_setting(study, column)
     for column, labels in fit.categories.items():
         found[column] = _choice(study, column, tuple(labels), start=str(study.typical[column]))
 
     numbers = pd.DataFrame({column: fit.numbers(column) for column in study.axes})
     ordinary = (((numbers - numbers.mean()) / numbers.std()) ** 2).sum(axis=1).argmin() if study.axes else 0
-    for column in fit.numeric_inputs:
+    for column in study.numeric_inputs:
         measure, values = study.roles.measure(column), fit.numbers(column)
         start = values[ordinary] if column in study.axes else study.typical[column]
         rounded = round(float(start), 1 - int(np.floor(np.log10(round_step(values)))))
@@ -70,7 +69,7 @@ def _choice(study: Study, column: str, options: tuple[str, ...], start: str) -> 
 def _time_setting(study: Study, column: str) -> Setting:
     """It starts at the latest time. Seasons are chosen from a list that ends with the next one."""
     values = study.rows[column]
-    latest = label_text(values.iloc[int(read_times(values)[0].argmax())])
+    latest = label_text(study.times(column).iloc[-1])
     if start := season_start(latest):
         return _choice(study, column, (*calendar(values.unique()), season_label(start + 1)), start=latest)
     return Setting(column=column, title=opening(study.roles.name(column)), start=latest)
@@ -84,9 +83,9 @@ def situation(study: Study, typed: Mapping[str, str]) -> dict[str, object]:
             continue
         if column == _TRIES:
             values[column] = _tries(text)
-        elif study.rows[column].dtype.kind == "M" and column in study.fit.model.time_columns:
+        elif study.rows[column].dtype.kind == "M" and column not in study.fit.categories:
             values[column] = _day(text)
-        elif column in study.fit.numeric_inputs:
+        elif column in study.numeric_inputs:
             values[column] = study.roles.measure(column).parse(text)
         else:
             values[column] = text.strip()

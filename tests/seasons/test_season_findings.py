@@ -88,6 +88,15 @@ def test_a_curve_is_described_as_a_curve(runners, study_of, curve):
     assert trajectories.trajectories(study, "year").headline.startswith("Later years go with a faster time: 1:5")
 
 
+def test_a_curve_can_run_through_seasons_written_with_a_stroke(study_of):
+    year = np.arange(9).repeat(100)
+    table = pd.DataFrame({"season": [f"201{i}/1{i + 1}" for i in year]})
+    table["goals"] = np.random.default_rng(0).poisson(4 - 0.12 * (year - 4) ** 2)
+    study = study_of(table, "goals ~ s(season)")
+    assert "is a hump: highest at about 2014/15" in effects.effects(study).headline
+    assert np.argmax(through_time.through_time(study).figure.data[-1].y) == 4
+
+
 def test_the_800_metres_has_its_u(shared, study_of):
     table = modelling.read_table(shared / "data/athletes/women_800m.csv.gz").rename(columns={"age_at_event": "age"})
     headline = effects.effects(study_of(table, "mark ~ age + I(age^2) + (1 | competitor)", "gaussian")).headline
@@ -228,6 +237,7 @@ def test_kept_models_are_told_apart_and_a_bad_one_is_named_and_blocks_nothing(fo
         ("sa ~ (1 | league/season/home_team)", "gaussian"),
         ("fouls ~ s(cards) + (1 | league) + drift(date | league)", "gamma"),
         ("hthg ~ sa + drift(season) + (1 | home_team) + drift(season | home_team)", "ordinal"),
+        ("goals ~ s(date) + fouls + (1 | league:season) + drift(season | league)", "poisson"),
         ("cards ~ I(fouls * sa) + offset(log(fouls / 30))", "negative_binomial"),
     ],
 )
