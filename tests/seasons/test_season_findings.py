@@ -89,7 +89,7 @@ def test_a_curve_is_described_as_a_curve(runners, study_of, curve):
 
 
 def test_a_curve_can_run_through_seasons_written_with_a_stroke(study_of):
-    year = np.arange(9).repeat(100)
+    year = np.arange(9).repeat(1000)
     table = pd.DataFrame({"season": [f"201{i}/1{i + 1}" for i in year]})
     table["goals"] = np.random.default_rng(0).poisson(4 - 0.12 * (year - 4) ** 2)
     study = study_of(table, "goals ~ s(season)")
