@@ -74,7 +74,7 @@ if view == "Curve":
 
 elif view == "Chances":
     with controls:
-        best = careers.measure.typed(one_athlete.best_result(careers, athlete))
+        best = careers.measure.typed(one_athlete.recent_best(careers, athlete))
         standard = typed("Standard", "standard", careers.measure, placeholder=best, width=130)
         rival = choose("Rival", [NOBODY, *others], "athlete_rival", width=250)
     show(one_athlete.standard_chance(careers, athlete, standard=standard, at=moment), "standard")

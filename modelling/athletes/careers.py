@@ -22,6 +22,7 @@ from modelling.roles.ages import with_age
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
 from modelling.wording.measures import Measure
+from modelling.wording.phrases import opening
 
 COVERAGE = 0.8
 
@@ -59,6 +60,8 @@ class Careers:
         self.age = roles.age if roles.age in fit.numeric_inputs else None
 
         names = labels_of(self.rows[roles.who])
+        if is_numeric_dtype(self.rows[roles.who]):  # "308 is improving" would not be heard as a name
+            names = f"{opening(roles.name(roles.who))} " + names
         if roles.competition in fit.categories:
             names = names + ", " + labels_of(self.rows[roles.competition])
         results = pd.DataFrame({"athlete": names, "moment": self.time.moments(self.rows[self.time.column])})

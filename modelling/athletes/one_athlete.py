@@ -54,11 +54,11 @@ def trajectory(
 
 
 def standard_chance(careers: Careers, athlete: str, standard: float | None = None, at: float | None = None) -> Finding:
-    """The chance of beating a standard, which by default is the athlete's best result."""
+    """The chance of beating a standard, which by default is the athlete's recent best."""
     measure, moment = careers.measure, careers.moment_ahead(athlete, at)
     values = careers.results_of(athlete)["value"]
-    named = "" if standard is not None else "their best of "
-    standard = best_result(careers, athlete) if standard is None else standard
+    named = "" if standard is not None else "a recent best of "
+    standard = recent_best(careers, athlete) if standard is None else standard
     result = careers.forecast(athlete, moment).loc["result"]
     reach = (result["upper"] - result["lower"]) / 2
     low, high = min(result["lower"] - reach, standard), max(result["upper"] + reach, standard)
@@ -108,9 +108,10 @@ def rival_chance(careers: Careers, athlete: str, rival: str, at: float | None = 
     )
 
 
-def best_result(careers: Careers, athlete: str) -> float:
-    """Among those with at least half the athlete's usual number of tries."""
+def recent_best(careers: Careers, athlete: str) -> float:
+    """Among those of the last step of time, and with at least half of their usual number of tries."""
     results = careers.results_of(athlete)
+    results = results[results["moment"] >= careers.last_moment(athlete) - careers.time.step]
     values = results.loc[results["tries"] >= results["tries"].median() / 2, "value"]
     return float(values.max() if careers.better > 0 else values.min())
 

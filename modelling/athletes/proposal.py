@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from modelling.athletes.cut_offs import cut_off
 from modelling.athletes.time_scale import time_column
@@ -35,6 +36,8 @@ def propose(table: pd.DataFrame, roles: Roles) -> Specification:
             smooths = (Variable(roles.age),)
         else:
             fixed.append((Variable(roles.age),))
+    elif is_numeric_dtype(rows[time]) and rows[time].nunique() > 2:
+        fixed.append((Variable(time),))  # with no age to carry it, a steady trend would fade out of the forecast
 
     random, drifts = [], []
     several = rows[roles.who].nunique() > 1

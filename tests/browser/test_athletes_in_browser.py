@@ -36,7 +36,7 @@ def test_the_training_log_needs_one_answer(visitor, shared):
         "See an athlete's curve"
     )
     assert re.search(r"level was \d\d\.\d cm at day \d+", visitor.text())
-    assert re.search(r"chance of beating their best of \d\d(\.\d)? cm", visitor.click("Chances").text())
+    assert re.search(r"chance of beating a recent best of \d\d(\.\d)? cm", visitor.click("Chances").text())
 
 
 def test_the_athletes_template_with_seasons_of_two_years(visitor, tmp_path):
