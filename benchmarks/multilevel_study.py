@@ -108,9 +108,13 @@ def coverage(rng: np.random.Generator, kind: str, units: int, options: argparse.
     fit = fit_kind(with_response(rng, kind, rows, eta)[known], kind, "x + (1 | g)")
     own, predicted, truth = fit.unit_effects("g"), fit.predict(rows), true_mean(kind, eta)
     ranks = own[["rank_lower", "rank_upper"]].set_axis(["lower", "upper"], axis=1)
+    mean, deviation = fit.group_effects("g").to_numpy().T
     again = with_response(rng, kind, rows[known], eta[known])
     return {
         "unit effects": _held(own, effects[:units]),
+        "unit effects by Wald's": np.mean(np.abs(mean - effects[:units]) <= Z95 * deviation),
+        "unit width": np.mean(own["upper"] - own["lower"]),
+        "unit width by Wald's": 2 * Z95 * deviation.mean(),
         "predictions": _held(predicted[known], truth[known]),
         "new units": _held(predicted[~known], truth[~known]),
         "ranks": _held(ranks, (-effects[:units]).argsort().argsort() + 1),
@@ -132,7 +136,10 @@ def cell(part: str, kind: str, units: int, options: argparse.Namespace) -> pd.Se
             results.append(PARTS[part](rng, kind, units, options) | {"refused": 0.0})
         except InputError:
             results.append({"refused": 1.0})
-    return pd.DataFrame(results, dtype=float).mean()
+    figures = pd.DataFrame(results, dtype=float).mean()
+    if "unit width" in figures:
+        figures["unit width"] /= figures.pop("unit width by Wald's")
+    return figures
 
 
 def crossed_variance(seed: int, athletes: int = 600, quadrature: int | str = "auto") -> float:
@@ -163,7 +170,7 @@ def cost(kind: str, units: int) -> dict[str, float]:
 def report(part: str, kinds: Iterable[str], options: argparse.Namespace) -> None:
     cells = {(kind, units): cell(part, kind, units, options) for kind in kinds for units in options.units}
     table = pd.DataFrame(cells).T.rename_axis(["family", "units"])
-    print(f"\n{PARTS[part].__doc__} {options.runs:,} runs a cell, in per cent.")
+    print(f"\n{PARTS[part].__doc__} {options.runs:,} runs a cell; per cent, and widths against Wald's.")
     for figure in table:
         print(f"\n{figure}\n{(100 * table[figure]).unstack(sort=False).round(1).to_string()}")
         if figure in _TARGETS:

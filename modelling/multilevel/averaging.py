@@ -1,6 +1,6 @@
 """Unit effects and predictions, averaged over the variances that the data allow.
 
-Each block's covariance is drawn as in a balanced design under Jeffreys' prior, where the scatter of the units' raw
+Each block's covariance is drawn as in a balanced design under a weak prior, where the scatter of the units' raw
 estimates is inverse Wishart. Given the variances everything is normal, so any sum is a mixture of normals. The draws
 are stratified and fixed, so the same fit always gives the same intervals.
 """
@@ -18,7 +18,6 @@ from modelling.numerics import Floats
 _COMPONENTS = 48
 _COMPONENTS_WHEN_SURE = 12
 _SURE_DEGREES = 15
-PRIOR_POWER = 0.5
 _LEAST_SCATTER = 0.01  # of the fitted one
 
 
@@ -152,11 +151,21 @@ def _within(root: Floats, matrix: Floats) -> Floats:
     return np.linalg.solve(root, np.linalg.solve(root, matrix).T)
 
 
+def log_prior(totals: Floats, noise: float, degrees: float) -> Floats:
+    """The prior on τ, for T = τ² + noise: T^−⅓ (τ/√T)^c, which has no scale but the noise's.
+
+    It lies between a flat prior and Jeffreys'. The power c rises with the degrees of freedom, from −½ to 1, which
+    keeps the coverage of 95% intervals near 95% for any τ that is not small beside the noise.
+    """
+    power = max(1 - 4.4 / degrees, -0.5)
+    return power / 2 * np.log1p(-noise / totals) - np.log(totals) / 3
+
+
 def _likely_totals(chances: Floats, noise: float, degrees: float, extra: int) -> Floats:
-    """Quantiles of T = τ² + noise, given a scatter of 1 that is T χ²/degrees, and a prior on τ of T^−`PRIOR_POWER`."""
+    """Posterior quantiles of T = τ² + noise, given a scatter of 1 that is T χ²/degrees."""
     # With τ² = noise sinh²v, an even grid in v follows τ where it is small and log τ where it is large.
     grid = np.linspace(0, np.arcsinh(noise**-0.5) + 1 + 9 / (degrees + extra), 600)
     totals = noise * np.cosh((grid[1:] + grid[:-1]) / 2) ** 2
-    logs = (0.5 - PRIOR_POWER - (degrees + extra) / 2) * np.log(totals) - degrees / (2 * totals)
+    logs = log_prior(totals, noise, degrees) + (1 - degrees - extra) / 2 * np.log(totals) - degrees / (2 * totals)
     cumulative = np.append(0, np.cumsum(np.exp(logs - logs.max())))
     return noise * np.cosh(np.interp(chances * cumulative[-1], cumulative, grid)) ** 2

@@ -14,7 +14,7 @@ from modelling.errors import InputError
 from modelling.multilevel.averaging import Average
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine.solve import Estimate
-from modelling.multilevel.reduced import Reduced, few_terms
+from modelling.multilevel.reduced import Reduced, few_terms, implied_levels
 from modelling.multilevel.spread import Spread, f_tail
 from modelling.multilevel.sums import Sums
 from modelling.multilevel.working import Working
@@ -36,11 +36,17 @@ class Inference:
     def __init__(self, design: Design, estimate: Estimate) -> None:
         self.design, self.estimate = design, estimate
         self.model = Working(design, estimate)
+        self.implied = implied_levels(self.model)
 
     @cached_property
     def spread(self) -> Spread:
         with fitting():
             return Spread(Reduced(self.model))
+
+    @cached_property
+    def _spread_of_paths(self) -> Spread:
+        with fitting():
+            return Spread(Reduced(self.model, self.implied))
 
     @cached_property
     def average(self) -> Average:
@@ -77,6 +83,8 @@ class Inference:
 
     def _reference(self, x: Floats, variance: Floats) -> tuple[Floats, Floats, float]:
         """The unbiased variances, their degrees of freedom, and those that the residual variance alone would give."""
+        if self.implied:
+            return *self._spread_of_paths.reference(x), self._spread_of_paths.residual_degrees
         if few_terms(self.model.terms):
             return *self.spread.reference(x), self.spread.residual_degrees
         if not self.model.scaled:
@@ -89,7 +97,9 @@ class Inference:
         """A Gaussian fit has lmerTest's degrees of freedom for single coefficients. They are used where sound."""
         observed, model = self.estimate.degrees, self.model
         inside = model.restricted and all(term.lower.diagonal().all() for term in model.terms)
-        if observed is None or not len(observed) or not model.terms or (few_terms(model.terms) and not inside):
+        if observed is None or not len(observed) or not model.terms:
+            return degrees
+        if self.implied or (few_terms(model.terms) and not inside):
             return degrees
         # Each sum's weights on the coefficients, in their standard errors.
         convert = self.design.to_coefficients

@@ -6,7 +6,8 @@ are integrated out once. What is left is a dense system in γ, which is cheap to
     log-likelihood = pullᵀγ − ½ γᵀ information γ          u | γ ~ N(centre − adjustment γ, H⁻¹)
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,14 +26,22 @@ _MOST_EFFECTS = 240
 _MOST_ENTRIES = 20_000_000  # in `adjustment`
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Few:
     """A term with few units, and where its effects lie in γ, unit by unit."""
 
     index: int
     term: Varying
     span: slice
-    root: Floats | None  # for a drift: its points are this times independent effects, which stand for them in γ
+    columns: slice  # the effects in b that they stand for
+    mixing: Floats | None  # where those are a drift's points: the points are this times the effects in γ
+    implied: bool = False  # whether it is a level that a drift implies, and that the model does not have
+
+    def of(self, columns: Floats) -> Floats:
+        """From a matrix's `columns` to its columns for the effects in γ."""
+        if self.mixing is None:
+            return columns[:, self.term.places.ravel() - self.columns.start]
+        return columns @ self.mixing
 
 
 @dataclass(frozen=True)
@@ -62,24 +71,35 @@ def nonnegative(matrix: Floats) -> Floats:
     return vectors * np.sqrt(np.maximum(values, 0))[..., None, :]
 
 
+def implied_levels(model: Working) -> list[int]:
+    """The positions of the drifts that have few paths, and no level for the same units.
+
+    How far whole paths lie apart is then known from those few alone, however many points they have. For tests of the
+    coefficients such a drift is therefore joined by a level with a variance of zero, as uncertain as any other.
+    """
+    groups = [set(level.group) for level in model.design.levels if not all(effect.parts for effect in level.effects)]
+    return [
+        k
+        for k, paths in enumerate(model.design.terms)
+        if isinstance(paths, Paths)
+        and 0 < paths.path_of_point[-1] < min(FEW_UNITS, _MOST_ENTRIES // model.problem.effects)
+        and set(paths.drift.group) not in groups
+    ]
+
+
 class Reduced:
-    def __init__(self, model: Working) -> None:
+    def __init__(self, model: Working, implied: Sequence[int] = ()) -> None:
         self.model, self.estimate = model, model.estimate
         self.coefficients = self.size = len(model.estimate.beta)
         self.few: list[Few] = []
-        for k in few_terms(model.terms):
-            term = model.terms[k]
-            self.few.append(
-                Few(index=k, term=term, span=slice(self.size, self.size + term.size), root=_root(model, term))
-            )
-            self.size += term.size
-        few = {part.index for part in self.few}
+        few = few_terms(model.terms)
+        products = [*map(self._add_term, few), *map(self._add_implied, implied)]
         self.lowers = [0 * t.lower if k in few else _off_the_boundary(model, t) for k, t in enumerate(model.terms)]
         self.has_many = len(few) < len(model.terms)
 
         # What the rows say about γ, and how that ties it to every effect.
         gram, fixed, fixed_pull, pull = model.normal_equations()
-        ties = np.vstack([fixed, *(_own(part, model.products(part.term).T, 0).T for part in self.few)])
+        ties = np.vstack([fixed, *products])
         p, information = self.coefficients, np.zeros((self.size, self.size))
         information[:, p:] = self._few_columns(ties)
         information[:p, :p], information[p:, :p] = gram, information[:p, p:].T
@@ -95,11 +115,38 @@ class Reduced:
             self.pull -= pushes[:-1] @ self.centre
         self.information = _made_safe(information, model)
 
+    def _add_term(self, k: int) -> Floats:
+        """Give term k's effects their place in γ, and return their rows of ZᵀWZ."""
+        term, mixing = self.model.terms[k], None
+        if isinstance(term.origin, Paths):
+            noise = np.eye(term.size, self.model.problem.effects, term.span.start)
+            mixing = self.model.correlated(noise)[:, term.span].T
+        self.few.append(Few(index=k, term=term, span=self._place(term.size), columns=term.span, mixing=mixing))
+        return self.few[-1].of(self.model.products(term).T).T
+
+    def _add_implied(self, k: int) -> Floats:
+        """The same for an effect that moves each whole path of drift k."""
+        drift = self.model.terms[k]
+        assert isinstance(drift.origin, Paths)
+        owners = drift.origin.path_of_point
+        count = int(owners[-1]) + 1
+        term, mixing = replace(drift, span=slice(0, count), lower=np.zeros((1, 1))), np.eye(count)[owners]
+        self.few.append(
+            Few(index=k, term=term, span=self._place(count), columns=drift.span, mixing=mixing, implied=True)
+        )
+        return self.model.products(drift, owners)
+
+    def _place(self, count: int) -> slice:
+        self.size += count
+        return slice(self.size - count, self.size)
+
     def _few_columns(self, matrix: Floats | sparse.csr_array) -> Floats:
         """From columns for every effect to those for the effects in γ."""
-        return np.hstack(
-            [np.zeros((matrix.shape[0], 0)), *(_own(part, matrix, part.term.span.start) for part in self.few)]
-        )
+        parts = [np.zeros((matrix.shape[0], 0))]
+        for part in self.few:
+            own = matrix[:, part.columns]
+            parts.append(part.of(own if isinstance(own, np.ndarray) else own.toarray()))
+        return np.hstack(parts)
 
     @cached_property
     def fitted_root(self) -> Floats:
@@ -156,19 +203,6 @@ def unseen_variance(unseen: sparse.csr_array, lowers: Floats) -> Floats:
     effects = [unseen[:, i::width] for i in range(width)]
     products = np.array([[one.multiply(other).sum(axis=1) for other in effects] for one in effects])
     return np.tensordot(lowers @ lowers.transpose(0, 2, 1), products, axes=2)
-
-
-def _root(model: Working, term: Varying) -> Floats | None:
-    if not isinstance(term.origin, Paths):
-        return None
-    return model.correlated(np.eye(term.size, model.problem.effects, term.span.start))[:, term.span].T
-
-
-def _own(part: Few, matrix: Floats | sparse.csr_array, first: int) -> Floats:
-    """The columns of the term's effects, which begin at column `first`, as γ holds those effects."""
-    own = matrix[:, first : first + part.term.size]
-    dense = own if isinstance(own, np.ndarray) else own.toarray()
-    return dense[:, part.term.places.ravel() - part.term.span.start] if part.root is None else dense @ part.root
 
 
 def _made_safe(information: Floats, model: Working) -> Floats:

@@ -69,7 +69,9 @@ class Spread:
         scores, moves = [], []
         for block in self.blocks:
             own = residuals[block.places]
-            slope = _outwards(block.covariance, own.T @ own - _summed(maximised, block.places))
+            slope = own.T @ own - _summed(maximised, block.places)
+            if not block.few.implied:
+                slope = _outwards(block.covariance, slope)
             slope += _summed(maximised - projected, block.places)
             for direction in block.directions:
                 scores.append(0.5 * np.vdot(direction, slope))
@@ -108,7 +110,7 @@ class Spread:
         return result
 
     def reference(self, x: Floats) -> tuple[Floats, Floats]:
-        """For each row of weights on β, its unbiased variance and the degrees of freedom of that."""
+        """For each row of weights on β, the variance for its t test and the degrees of freedom of that."""
         variance = (x @ self.reduced.estimate.beta_covariance * x).sum(axis=1)
         leaning, slopes = x @ self._leaning, [np.zeros((len(x), 0))]
         for block in self.blocks:
@@ -119,7 +121,10 @@ class Spread:
         gradient = np.hstack(slopes)
         degrees = 2 * variance**2 / (gradient @ self.covariance * gradient).sum(axis=1)
         degrees = np.where(degrees < 1e7, np.maximum(degrees, _FEWEST_DEGREES), np.inf)
-        return np.maximum(variance + gradient @ self.step, 0), degrees
+        # No test is let be surer than Wald's, which costs power where the unbiased variance is the smaller.
+        # Lowering it further there gives most of that back, and keeps the test's size near its level.
+        ratio = np.maximum(1 + gradient @ self.step / variance, 0)
+        return variance * ratio * np.sqrt(np.minimum(ratio, 1)), degrees
 
     def no_variance_p(self, part: Few) -> float:
         """The score test of a term with one variance having none. Its χ² mixture is matched in two moments."""

@@ -143,8 +143,8 @@ class Working:
         basis = self.problem.loadings.basis[:, : len(self.problem.layout.effect_of)] / self.estimate.scale
         return basis.T @ np.tensordot(basis, self._moments.cells, axes=(0, 0))
 
-    def products(self, term: Varying) -> Floats:
-        """The term's rows of ZᵀWZ, as (its effect, any effect)."""
+    def products(self, term: Varying, owners: Ints | None = None) -> Floats:
+        """The term's rows of ZᵀWZ, as (its effect, any effect), or their totals for each of the effects' `owners`."""
         problem, count = self.problem, self.problem.effects
         effect_of, size = problem.layout.effect_of, problem.layout.size
         curves = np.zeros((0, count))
@@ -152,9 +152,11 @@ class Working:
             curves = problem.loadings.at(self.plain_theta).push(self._moments.curves) / self.estimate.scale**2
         if isinstance(term.origin, Curve):
             return curves[term.span.start - size : term.span.stop - size]
-        places = (effect_of[term.axes, None] - term.span.start) * count + effect_of
-        rows = np.bincount(places.ravel(), self._in_cells[term.axes].ravel(), term.size * count).reshape(-1, count)
-        rows[:, size:] = curves[:, term.span].T
+        owners = np.arange(term.size) if owners is None else owners
+        places = owners[effect_of[term.axes, None] - term.span.start] * count + effect_of
+        rows = np.bincount(places.ravel(), self._in_cells[term.axes].ravel(), (owners.max() + 1) * count)
+        rows = rows.reshape(-1, count)
+        np.add.at(rows[:, size:], owners, curves[:, term.span].T)
         return rows
 
     def diagonal(self, term: Varying) -> Floats:

@@ -7,7 +7,7 @@ from scipy import optimize, sparse, stats
 
 from modelling import InputError, compare, fit_multilevel
 from modelling.multilevel import reduced
-from modelling.multilevel.averaging import PRIOR_POWER
+from modelling.multilevel.averaging import log_prior
 
 CROSSED = "y ~ x + w + (1 + x | club) + (1 | club:athlete) + (1 | venue)"
 
@@ -19,8 +19,14 @@ def balanced(seed, units=5, each=8, sd=0.3):
     return pd.DataFrame({"g": g, "x": x, "w": rng.normal(size=units)[g], "y": y, "side": np.array(list("abc"))[g % 3]})
 
 
-def wald(fit, term, rows):
-    return 2 * stats.t.sf(abs(fit.coefficients.loc[term, "z"]), rows - len(fit.coefficients))
+def assert_is_the_t_test(fit, term, exact):
+    """Where the exact test's standard error is below the fit's own, the p-value lies between its and Wald's."""
+    row = fit.coefficients.loc[term]
+    wald = 2 * stats.t.sf(abs(row["z"]), fit.n_obs - len(fit.coefficients))
+    if stats.t.isf(exact / 2, row["df"]) <= 1.001 * abs(row["z"]):
+        assert row["p"] == pytest.approx(exact, rel=0.01)
+    else:
+        assert 0.999 * wald <= row["p"] <= 1.001 * max(exact, wald)
 
 
 @pytest.mark.parametrize("reml", [True, False])
@@ -33,7 +39,8 @@ def test_a_predictor_of_units_gets_the_t_test_of_their_means(reml):
             table.groupby("g")[["w", "y"]].mean(),
         )
         exact = stats.linregress(means["w"], means["y"]).pvalue
-        assert fit.coefficients.loc["w", "p"] == pytest.approx(max(exact, wald(fit, "w", 40)), rel=0.01)
+        assert_is_the_t_test(fit, "w", exact)
+        assert fit.coefficients.loc["w", "df"] == pytest.approx(3, abs=0.05)
         singular += fit.singular
     assert 2 <= singular <= 10
 
@@ -44,7 +51,8 @@ def test_a_random_slope_gets_the_t_test_of_the_units_own_slopes(reml):
         table = balanced(seed, sd=0.5)
         fit = fit_multilevel(table, "y ~ x + (1 + x | g)", "gaussian", reml=reml)
         exact = stats.ttest_1samp([np.polyfit(own["x"], own["y"], 1)[0] for _, own in table.groupby("g")], 0).pvalue
-        assert fit.coefficients.loc["x", "p"] == pytest.approx(max(exact, wald(fit, "x", 40)), rel=0.01)
+        assert_is_the_t_test(fit, "x", exact)
+        assert fit.coefficients.loc["x", "df"] == pytest.approx(4, rel=0.01)
 
 
 def test_a_category_of_units_gets_the_analysis_of_variance_of_their_means():
@@ -101,7 +109,7 @@ def test_a_unit_interval_is_near_the_exact_average_over_the_variance():
     fit, means = fit_multilevel(table, "y ~ (1 | g)", "gaussian"), table.groupby("g")["y"].mean().to_numpy()
     tau, noise, gaps = np.linspace(1e-4, 8, 8000), fit.dispersion**2 / 60, means - means.mean()
     total = tau**2 + noise
-    weights = total ** -(2.5 + PRIOR_POWER) * np.exp(-(gaps @ gaps) / (2 * total))
+    weights = total**-2.5 * np.exp(log_prior(total, noise, 5) - (gaps @ gaps) / (2 * total))
     kept = tau**2 / total
     own = stats.norm(kept * gaps[0], np.sqrt(kept * noise + kept**2 * total / 6))
     ends = [optimize.brentq(lambda b, p=p: weights @ own.cdf(b) / weights.sum() - p, -5, 5) for p in (0.025, 0.975)]

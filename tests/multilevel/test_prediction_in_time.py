@@ -121,3 +121,12 @@ def test_a_predicted_curve_is_near_mgcvs(shared, name):
     own = fit.contrast(pd.DataFrame({curve["column"]: curve["at"]}), levels=[])
     assert np.abs((own["estimate"] - curve["link"]) / curve["se"]).max() < 0.5
     assert list(own["se"]) == pytest.approx(curve["se"], rel=0.3)
+
+
+@pytest.mark.parametrize("days", [12, 40])
+def test_a_predictor_of_few_paths_has_their_degrees_of_freedom(days):
+    table = training(athletes=6, days=days)
+    table = table.assign(w=table["athlete"] % 2, y=np.random.default_rng(0).poisson(np.exp(1 + table["form"] / 5)))
+    degrees = fit_multilevel(table, f"y ~ s(x) + w + {DRIFT}").coefficients["df"]
+    assert degrees["w"] == pytest.approx(4, abs=1)
+    assert degrees["x"] > 50
