@@ -135,7 +135,9 @@ class Loadings:
         (i, j), bend = self.free, np.zeros((self.size, self.size))
         bend[self.spreads, self.spreads] = np.where(j == j[:, None], (inverse.T @ size @ inverse)[i, i[:, None]], 0)
         if self.chains:
-            bend[self.decays, self.decays] = np.diag(np.abs(np.nan_to_num(gradient / spread.theta)[self.decays]))
+            bend[self.decays, self.decays] = np.diag(
+                np.maximum(-np.nan_to_num(gradient / spread.theta)[self.decays], 0)
+            )
         return bend
 
     def _inverse(self, spread: Spread) -> Floats:

@@ -86,11 +86,13 @@ def approach(objective: Objective[State], start: Floats) -> Point[State]:
         if not point.finite:
             break
         step = objective.proposal(point) - point.parameters
+        if objective.scoring and not _leaps(point, step):
+            break
         trial = _search(objective, point, step, slack=0.1, tries=4)
         if trial is None:
             break
         gain, point = trial.value - point.value, trial
-        if gain < 3:
+        if gain < 3 or not _leaps(point, step):
             break
     return point
 
@@ -105,7 +107,7 @@ def climb(
         if not remaining > close or np.abs(point.parameters[objective.scales]).max(initial=0) > _ENDLESS:
             break
         step = _capped(objective, point, step)
-        trial = _search(objective, point, step, slack=min(max(1e-3 * remaining**2, EXACT), 0.01))
+        trial = _search(objective, point, step, slack=EXACT if remaining < 0.005 else min(1e-3 * remaining**2, 0.01))
         if trial is None:
             if point.slack <= EXACT:
                 break
@@ -115,8 +117,10 @@ def climb(
         point = trial
         if objective.scoring and done < _SCORING_STEPS:
             information = objective.information(point)
-        else:
-            information = _updated(information, moved, change)
+            # Over a long step the curvature itself changes, so the change of gradient says little about it here.
+            if _leaps(point, moved) or 0.8 < (moved @ change) / (moved @ information @ moved) < 1.25:
+                continue
+        information = _updated(information, moved, change)
     return point, information
 
 
@@ -153,6 +157,11 @@ def positive(matrix: Floats) -> Floats:
     values, vectors = np.linalg.eigh(matrix / scale / scale[:, None])
     vectors *= scale[:, None]
     return vectors * np.maximum(np.abs(values), 1e-9) @ vectors.T
+
+
+def _leaps(point: Point[State], step: Floats) -> bool:
+    """Whether the step is long for any parameter. Short of that, curvature is the better guide."""
+    return bool((np.abs(step) > 0.25 * np.abs(point.parameters) + 0.05).any())
 
 
 def _capped(objective: Objective[State], point: Point[State], step: Floats) -> Floats:
@@ -221,6 +230,9 @@ def _finish(objective: Objective[State], point: Point[State], step: Floats, info
     snapped = stepped.copy()
     negligible = (stepped**2 * information.diagonal() < _CLOSE) & (np.abs(stepped) < 0.02)
     snapped[objective.scales[negligible[objective.scales]]] = 0
+    # Where a value is dear, a last step of under a hundredth of a standard error is not worth one.
+    if objective.scoring and np.array_equal(snapped, stepped):
+        return point
     for parameters in (snapped, stepped):
         trial = objective.at(parameters, point, EXACT)
         if trial.finite and trial.value >= point.value - _CLOSE - objective.noise:

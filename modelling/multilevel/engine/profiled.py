@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from modelling.multilevel.engine.loadings import Spread
 from modelling.multilevel.engine.optimise import EXACT, Known, Point, positive
 from modelling.multilevel.engine.precision import Precision
 from modelling.multilevel.engine.problem import Problem
@@ -55,7 +56,27 @@ class Profiled:
         self.noise = 1e-13 * rows
 
     def start(self, spread: float) -> Floats:
-        return spread * self.problem.loadings.identity
+        problem = self.problem
+        theta = spread * problem.loadings.identity
+        if self.scoring and not (len(problem.slopes) or problem.layout.chains):
+            theta[: len(problem.layout.axes)] *= self._by_moments()
+        return theta
+
+    def _by_moments(self) -> Floats:
+        """Each level's θ by Henderson's first method, which equates sums of squares to their expectations."""
+        layout, rows = self.problem.layout, len(self.problem.outcome.y)
+        system, shared = layout.sparse, self.moments.gathered[0, 0]  # the rows that each link's two units share
+        sizes, count = shared[system.diagonal], len(layout.axes)
+        # A row for each level's squared means and one for the total; a column for each variance and one for σ².
+        expected = np.full((count + 1, count + 1), float(rows))
+        expected[:count, count] = np.diff(layout.bounds)
+        for (i, j), start, length in zip(system.axis_pairs.T, system.starts, system.counts, strict=True):
+            links = slice(start, start + length)
+            expected[i, j] = shared[links] ** 2 @ (1 / sizes[system.first[links]])
+            expected[j, i] = shared[links] ** 2 @ (1 / sizes[system.second[links]])
+        squares = np.add.reduceat(self.totals[-1, 0, : layout.size] ** 2 / sizes, layout.bounds[:-1])
+        variances = np.linalg.lstsq(expected, np.append(squares, self.gram[-1, -1]))[0]
+        return np.sqrt(np.clip(variances[:-1] / max(variances[-1], 0.01 * self.gram[-1, -1] / rows), 0.01, 100))
 
     def at(self, parameters: Floats, near: Point[State] | None, slack: float = EXACT) -> Point[State]:
         problem, loadings = self.problem, self.problem.loadings
@@ -79,9 +100,8 @@ class Profiled:
             deviance += np.log(values).sum()
             mixtures = np.vstack([mixtures, np.c_[root, np.zeros(len(root))]])
         effects = mixtures @ solved
-        unexplained = np.tensordot(mixtures, self.totals, axes=1) - problem.weighted(self.moments, spread, effects)
         inverse = factor.inverse()
-        by_matrix = loadings.by_axis(np.einsum("kce,ke->ce", unexplained, effects)) - factor.trace(inverse)
+        by_matrix = self._by_residuals(spread, mixtures, effects) - factor.trace(inverse)
         gradient = np.append(loadings.gradient(by_matrix), factor.by_decays(inverse, effects / 2, effects))
 
         state = State(
@@ -94,6 +114,16 @@ class Profiled:
             by_matrix=by_matrix,
         )
         return Point(parameters=parameters, value=-0.5 * float(deviance), gradient=gradient, state=state)
+
+    def _by_residuals(self, spread: Spread, mixtures: Floats, effects: Floats) -> Floats:
+        """−½ ∂ Σ cᵀMc / ∂A, which is Zᵀ(what the effects leave of [X y]c) times those effects."""
+        problem = self.problem
+        if len(spread.a) == 1:
+            # ΛᵀZᵀ times what is left is Q times the effects, and with no slopes Λ is only a number.
+            squares = problem.loadings.by_axis(np.einsum("ke,ke->e", spread.prior.times(effects), effects))
+            return np.divide(squares, spread.a, out=np.zeros(spread.a.shape), where=spread.a != 0)
+        left = np.tensordot(mixtures, self.totals, axes=1) - problem.weighted(self.moments, spread, effects)
+        return problem.loadings.by_axis(np.einsum("kce,ke->ce", left, effects))
 
     def information(self, point: Point[State]) -> Floats:
         state = point.state
@@ -119,16 +149,17 @@ class Profiled:
         return np.log(np.append(point.state.variance, variances))
 
     def known(self, point: Point[State]) -> Known | None:
-        """In a large model whose variances are all well clear of zero, the average information will do."""
-        if not self.scoring:
+        """In a large model the average information will do, for the leading θ that are well clear of zero."""
+        if not self.scoring or not point.parameters.all():
             return None
-        state, spread = point.state, point.state.factor.spread
+        state, spread, spreads = point.state, point.state.factor.spread, self.problem.loadings.spreads
         information = self._average_information(state)
-        if (point.parameters**2 / np.linalg.inv(positive(information)).diagonal()).min() < 25:
-            return None
+        clear = point.parameters**2 > 25 * np.linalg.inv(positive(information)).diagonal()
+        count = int(np.cumprod(clear[spreads]).sum())
         # Each watched quantity is a quadratic form in V⁻¹, so its slope is one in that quantity's own effects.
         contrasts = self.to_coefficients @ state.root.T
         contrasts /= np.linalg.norm(contrasts, axis=1, keepdims=True)
         effects = np.vstack([state.u / np.sqrt(self.dof), contrasts @ state.root @ state.adjustment])
         forms = np.einsum("tke,ke->kt", self.problem.loadings.moved(spread, effects), spread.prior.times(effects))
-        return Known(information=information, slopes=np.vstack([-forms[0], forms[1:] - forms[0]]))
+        slopes = np.vstack([-forms[0], forms[1:] - forms[0]])
+        return Known(information=information[:count, :count], slopes=slopes[:, :count])

@@ -105,7 +105,8 @@ def _links(effect_of: Ints, bounds: Ints, i: int, j: int) -> tuple[Ints, Ints, I
         effects = np.arange(bounds[i], bounds[i + 1])
         return effects, effects, effect_of[i] - bounds[i]
     if bounds[i + 1] - bounds[i] < bounds[j + 1] - bounds[j]:
-        i, j = j, i
+        second, first, link_of_cell = _links(effect_of, bounds, j, i)
+        return first, second, link_of_cell
     own, count, width = effect_of[i] - bounds[i], bounds[i + 1] - bounds[i], bounds[j + 1] - bounds[j]
     partner = np.empty(count, dtype=np.intp)
     partner[own] = effect_of[j]
