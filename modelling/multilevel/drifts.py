@@ -55,5 +55,5 @@ def read_paths(drift: Drift, source: Source) -> Paths:
     if not np.isfinite(gaps).any():
         seen = f"No '{owners.name}' is seen at two times" if owners else f"'{drift.time}' is the same in every row"
         raise InputError(f"{seen}, so {drift.name} has nothing to follow. Remove it.")
-    grouping = Grouping(codes=codes, units=len(keys), effects=1, gaps=gaps)
+    grouping = Grouping(codes=codes, units=len(keys), effects=1, gaps=gaps, times=times)
     return Paths(drift=drift, owners=owners, grouping=grouping, path_of_point=paths, times=times, unit=unit)

@@ -33,10 +33,12 @@ def check_crossing(layout: Layout, terms: Sequence[Level | Paths]) -> None:
         fault = f"have {len(layout.effect_of)} effects in each of {len(layout.cells):,} combinations, too many to fit"
     elif layout.tree is not None:
         return
-    elif (widest := max(sizes := [0, *map(len, layout.sparse.ordering.blocks)])) > MAX_CROSSED:
+    elif (
+        widest := max(sizes := [0, *(len(b.rows) + len(b.below) for b in layout.sparse.ordering.blocks)])
+    ) > MAX_CROSSED:
         fault = f"are so interwoven that {widest:,} effects must be solved together; the most is {MAX_CROSSED:,}"
     elif 4 * sum(size**2 for size in sizes) > MAX_NUMBERS:
-        fault = f"leave {sum(sizes):,} effects to be solved in a few large sets, too many to fit"
+        fault = f"leave {len(sizes) - 1:,} sets of up to {widest:,} effects to be solved together, too many to fit"
     else:
         return
     counts = [f"'{t.name}' ({t.grouping.units:,} {'units' if isinstance(t, Level) else 'points'})" for t in terms]

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from modelling.multilevel.design import Design
-from modelling.multilevel.engine.paths import SLOWEST
 from modelling.multilevel.engine.solve import Estimate
 from modelling.numerics import fitting
 
@@ -17,14 +16,14 @@ def drift_table(design: Design, estimate: Estimate) -> pd.DataFrame:
     """
     loadings, theta, covariance = design.problem.loadings, estimate.theta, estimate.spread_covariance
     rows = []
-    for paths in design.drifts:
+    for paths, chain in zip(design.drifts, loadings.chains, strict=True):
         spread, decay = loadings.on_axes(design.axes(paths))
         sd, rate = estimate.scale * abs(theta[spread]), loadings.rate(design.axes(paths), theta)
         # By the delta method. The entry after θ is the log of the squared scale.
         slope = np.zeros(len(covariance))
         slope[spread], slope[len(theta)] = np.copysign(estimate.scale, theta[spread]), sd / 2
         life = np.log(2) / rate if theta[decay] else np.inf
-        life_se = life * 2 * abs(theta[decay]) / (SLOWEST + theta[decay] ** 2) if theta[decay] else np.nan
+        life_se = life * 2 * abs(theta[decay]) / (chain.scale * rate) if theta[decay] else np.nan
         own = [np.sqrt(slope @ covariance @ slope), life, life_se * np.sqrt(covariance[decay, decay]), np.exp(-rate)]
         rows.append([sd, *(own if sd else [np.nan] * len(own)), paths.unit])
     columns = ["sd", "sd_se", "half_life", "half_life_se", "correlation", "unit"]

@@ -42,11 +42,10 @@ class State:
 class Laplace:
     """An `Objective` for every family but the Gaussian."""
 
-    scoring = False
-
     def __init__(self, problem: Problem) -> None:
         assert isinstance(problem.family, Integrated)
         self.problem, self.family = problem, problem.family
+        self.scoring = bool(problem.loadings.chains)
         self.betas = slice(0, len(problem.x))
         self.thetas = slice(self.betas.stop, self.betas.stop + problem.loadings.size)
         self.shapes = slice(self.thetas.stop, self.thetas.stop + len(self.family.shape_names))

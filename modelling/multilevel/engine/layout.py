@@ -22,6 +22,7 @@ class Grouping:
     units: int
     effects: int
     gaps: Floats | None = None  # for a drift: from each point to the next, or infinite between paths
+    times: Floats | None = None  # and each point's time
 
 
 class Layout:
@@ -63,11 +64,18 @@ class Layout:
     @cached_property
     def sparse(self) -> SparseSystem:
         """The general system, which nested levels use only for their posterior."""
+        timed = [k for k, grouping in enumerate(self.groupings) if grouping.times is not None]
+        if timed:
+            finest = max(timed, key=lambda k: self.groupings[k].units)
+            times, last_seen = np.asarray(self.groupings[finest].times), np.full(self.size, -np.inf)
+            for effects in self.effect_of:
+                np.maximum.at(last_seen, effects, times[self.unit_of_cell[finest]])
+            return SparseSystem(self.effect_of, self.bounds, self.chains, leading=[], last_seen=last_seen)
         # A level's units do not touch each other, so the largest goes first, an axis a round.
         largest = max(range(len(self.axes)), key=lambda k: self.groupings[k].units * self.groupings[k].effects)
         bounds = self.bounds[self.axes[largest].start : self.axes[largest].stop + 1]
-        leading = [] if self.chains else [slice(*ends) for ends in pairwise(bounds)]
-        return SparseSystem(self.effect_of, self.bounds, self.chains, leading)
+        leading = [slice(*ends) for ends in pairwise(bounds)]
+        return SparseSystem(self.effect_of, self.bounds, self.chains, leading=leading, last_seen=None)
 
 
 def member_of(codes: Ints, units: int) -> Ints:

@@ -14,8 +14,8 @@ from scipy.linalg import lapack
 
 from modelling.numerics import Floats
 
-SLOWEST = 1e-4
-"""The rate, over a typical path's length, that stands for no fading at all."""
+_SLOWEST = 1e-4  # the rate, over a typical path's length, that stands for no fading at all
+_USUAL_STEPS = 20
 
 
 class Chain:
@@ -28,18 +28,19 @@ class Chain:
         within = gaps[self.steps]
         # The length of a path that has more than one point, on average.
         self.length = float(within.sum() / np.count_nonzero(np.diff(self.steps, prepend=-2) > 1))
+        self.scale = min(self.length, _USUAL_STEPS * float(within.mean()))  # the L of a decay of 1
         # Points that all but coincide would cost the factor its digits, so they are kept a little apart.
         self.gaps = np.where(self.joined, np.maximum(gaps, 1e-5 * within.mean()), 0.0)
 
     def rate(self, decay: float) -> float:
-        return (SLOWEST + decay**2) / self.length
+        return _SLOWEST / self.length + decay**2 / self.scale
 
 
 class Springs:
     """One drift's Q at one value of its decay parameter. Slopes are in that parameter."""
 
     def __init__(self, chain: Chain, decay: float) -> None:
-        self.chain, self.span, self._rate_slope = chain, chain.span, 2 * decay / chain.length
+        self.chain, self.span, self._rate_slope = chain, chain.span, 2 * decay / chain.scale
         fading = chain.rate(decay) * chain.gaps
         self.rho = np.where(chain.joined, np.exp(-fading), 0.0)
         self.fresh = np.where(chain.joined, -np.expm1(-2 * fading), 1.0)  # 1 − ρ²

@@ -149,13 +149,13 @@ class Profiled:
         return np.log(np.append(point.state.variance, variances))
 
     def known(self, point: Point[State]) -> Known | None:
-        """In a large model the average information will do, for the leading θ that are well clear of zero."""
-        if not self.scoring or not point.parameters.all():
+        """In a large model without drift the average information will do, for the leading θ that are well clear of zero."""
+        if not self.scoring or self.problem.layout.chains or not point.parameters.all():
             return None
-        state, spread, spreads = point.state, point.state.factor.spread, self.problem.loadings.spreads
+        state, spread = point.state, point.state.factor.spread
         information = self._average_information(state)
         clear = point.parameters**2 > 25 * np.linalg.inv(positive(information)).diagonal()
-        count = int(np.cumprod(clear[spreads]).sum())
+        count = int(np.cumprod(clear).sum())
         # Each watched quantity is a quadratic form in V⁻¹, so its slope is one in that quantity's own effects.
         contrasts = self.to_coefficients @ state.root.T
         contrasts /= np.linalg.norm(contrasts, axis=1, keepdims=True)

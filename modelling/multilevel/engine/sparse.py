@@ -18,7 +18,9 @@ from modelling.numerics import Floats, Ints, distinct
 
 
 class SparseSystem:
-    def __init__(self, effect_of: Ints, bounds: Ints, chains: Sequence[Chain], leading: Sequence[slice]) -> None:
+    def __init__(
+        self, effect_of: Ints, bounds: Ints, chains: Sequence[Chain], leading: Sequence[slice], last_seen: Floats | None
+    ) -> None:
         """`effect_of` is (axis, cell), and `bounds` gives where each axis begins among the effects."""
         from scipy.sparse import csr_array  # slow to import, and nested models do without
 
@@ -41,7 +43,7 @@ class SparseSystem:
         self.diagonal = np.flatnonzero(self.first == self.second)  # in the order of the effects
         ends = np.concatenate([self.first, self.second]), np.concatenate([self.second, self.first])
         graph = csr_array((np.ones(len(ends[0]), dtype=bool), ends), shape=(self.size, self.size))
-        self.ordering = order_rows(graph, leading)
+        self.ordering = order_rows(graph, leading, last_seen)
 
     @cached_property
     def pattern(self) -> Pattern:
