@@ -52,6 +52,19 @@ def crossed(rows: int, athletes: int, venues: int, family: str) -> Case:
     return Case(table, "y ~ x + (1 | a) + (1 | v)", family)
 
 
+def wandering(athletes: int, days: int, family: str, half_life: float = 10, sd: float = 0.6, seed: int = 0) -> Case:
+    """Each athlete is seen on a random half of the days, and has a level that drifts about their own."""
+    rng = np.random.default_rng(seed)
+    carry, paths = 0.5 ** (1 / half_life), rng.normal(0, sd, (2 * days, athletes))
+    for day in range(1, 2 * days):
+        paths[day] = carry * paths[day - 1] + np.sqrt(1 - carry**2) * paths[day]
+    seen = np.sort(rng.random((athletes, 2 * days)).argsort(axis=1)[:, :days], axis=1).ravel()
+    athlete, x = np.repeat(np.arange(athletes), days), rng.normal(size=athletes * days)
+    y = respond(rng, family, 1 + 0.2 * x + rng.normal(0, 0.4, athletes)[athlete] + paths[seen, athlete])
+    table = pd.DataFrame({"y": y, "x": x, "athlete": athlete, "day": seen})
+    return Case(table, "y ~ x + (1 | athlete) + drift(day | athlete)", family)
+
+
 def awkward(seed: int) -> Case:
     """A small, unbalanced design, often with a variance near zero or a badly scaled predictor."""
     rng = np.random.default_rng(seed)

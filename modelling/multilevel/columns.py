@@ -7,16 +7,17 @@ from math import prod
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
+from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
 from modelling.errors import InputError, require_columns
 from modelling.labels import INTERCEPT, label_text
-from modelling.multilevel.specification import Term, Terms, Variable
+from modelling.multilevel.specification import OPERATIONS, Term, Terms, Variable
 from modelling.multilevel.timeline import TimeUnit, read_times
 from modelling.numerics import Floats, Ints, Mask
 from modelling.wording.phrases import quoted
 
 MAX_COEFFICIENTS = 500
+_LOGICAL = ["FALSE", "TRUE"]
 
 
 class Source:
@@ -88,7 +89,9 @@ class Coding:
         self.time_unit: TimeUnit | None = None
         self.labels: list[str] | None = None
         self._scalings: dict[int, tuple[float, float]] = {}
+        self._operands = [Coding(operand, source) for operand in variable.operands]
         column = variable.column
+        self.logical = not variable.steps and is_bool_dtype(source.series[column].dtype)
         if curved and "factor" in variable.steps:
             raise InputError(f"'{variable.name}' holds categories, so it cannot make a curve. Remove factor() or s().")
         if curved and not source.is_numeric(column):
@@ -106,9 +109,25 @@ class Coding:
             raise InputError(f"factor() takes a column as it is. Add a column for '{variable.name}'.")
 
     def numbers(self, source: Source) -> Floats:
-        column = self.variable.column
-        values = source.numbers(column) if self.time_unit is None else source.times(column, self.time_unit)[0]
-        result = values
+        result = self._computed(source)
+        if not np.isfinite(result @ result):
+            inputs = {column: self._read(column, source) for column in self.variable.columns}
+            bad = ~(np.abs(result) < 1e140) & ~np.isnan(list(inputs.values())).any(axis=0)
+            if bad.any():
+                where = " and ".join(f"'{column}' is {values[bad][0]:g}" for column, values in inputs.items())
+                raise InputError(
+                    f"'{self.variable.name}' has no usable value where {where} ({bad.sum():,} of the rows). "
+                    "Correct those rows or filter them out."
+                )
+        return result
+
+    def _read(self, column: str, source: Source) -> Floats:
+        if self.time_unit is not None and column == self.variable.column:
+            return source.times(column, self.time_unit)[0]
+        return source.numbers(column)
+
+    def _computed(self, source: Source) -> Floats:
+        result, operands = self._read(self.variable.column, source), iter(self._operands)
         for i, step in enumerate(self.variable.steps):
             if step == "scale":
                 if i not in self._scalings:
@@ -116,15 +135,12 @@ class Coding:
                 result = (result - self._scalings[i][0]) / self._scalings[i][1]
             elif step in ("log", "sqrt"):
                 result = np.log(result) if step == "log" else np.sqrt(result)
+            elif step in OPERATIONS:
+                result = OPERATIONS[step](result, next(operands)._computed(source))
+            elif step[-1] in OPERATIONS:
+                result = OPERATIONS[step[-1]](float(step[:-1]), result)
             else:
-                result = result ** float(step[1:]) if step[0] == "^" else result + float(step)
-        if not np.isfinite(result @ result):
-            bad = ~(np.abs(result) < 1e140) & ~np.isnan(values)
-            if bad.any():
-                raise InputError(
-                    f"'{self.variable.name}' has no usable value where '{self.variable.column}' is "
-                    f"{values[bad][0]:g} ({bad.sum():,} of the rows). Correct those rows or filter them out."
-                )
+                result = OPERATIONS[step[0]](result, float(step[1:]))
         return result
 
     def places(self, source: Source) -> Ints:
@@ -141,8 +157,9 @@ class Coding:
         return places
 
     def indicators(self, source: Source) -> Floats:
-        """(label, row): 1 where the row has that label, and NaN where it has none."""
-        assert self.labels is not None
+        """(label, row): 1 where the row has that label, and NaN where it has none. False and true are labels too."""
+        if self.labels is None:
+            return np.array([1 - self.numbers(source), self.numbers(source)])
         places = self.places(source)
         indicators = (places == np.arange(len(self.labels))[:, None]).astype(float)
         indicators[:, places < 0] = np.nan
@@ -162,7 +179,10 @@ class Column:
 
 
 def expand(terms: Terms, codings: dict[Variable, Coding]) -> list[Column]:
-    """The columns of `terms`, as R makes them: a category loses its first label when an earlier term covers it."""
+    """The columns of `terms`, as R makes them: a category loses its first label when an earlier term covers it.
+
+    True and false are the number 1 or 0 where the first would be lost, and otherwise get a column each.
+    """
     columns = [Column((), INTERCEPT)] if terms.intercept else []
     covered: list[frozenset[Variable]] = [frozenset()] if terms.intercept else []
     constant = terms.intercept
@@ -171,8 +191,10 @@ def expand(terms: Terms, codings: dict[Variable, Coding]) -> list[Column]:
         for variable in term:
             labels, rest = codings[variable].labels, frozenset(term) - {variable}
             contrast = any(rest <= earlier for earlier in covered) if rest else constant
+            if codings[variable].logical and not contrast:
+                labels = _LOGICAL
             constant |= labels is not None and not rest
-            choices.append([None] if labels is None else range(contrast, len(labels)))
+            choices.append([None] if labels is None else range(1 if contrast else 0, len(labels)))
         if len(columns) + prod(map(len, choices)) > MAX_COEFFICIENTS:
             raise InputError(
                 f"With {quoted(v.column for v in term)} the model has over {MAX_COEFFICIENTS} coefficients. "
@@ -181,7 +203,7 @@ def expand(terms: Terms, codings: dict[Variable, Coding]) -> list[Column]:
         covered.append(frozenset(term))
         for backwards in product(*choices[::-1]):
             parts = tuple(zip(term, backwards[::-1], strict=True))
-            names = [v.name + ("" if i is None else (codings[v].labels or [])[i]) for v, i in parts]
+            names = [v.name + ("" if i is None else (codings[v].labels or _LOGICAL)[i]) for v, i in parts]
             columns.append(Column(parts, ":".join(names)))
     return columns
 
@@ -190,15 +212,16 @@ def matrix(
     columns: Sequence[Column], codings: dict[Variable, Coding], source: Source, order: Ints | slice = slice(None)
 ) -> Floats:
     """(column, row), with the rows in `order`."""
-    values: dict[Variable, Floats] = {}
+    values: dict[tuple[Variable, bool], Floats] = {}
     result = np.empty((len(columns), source.size))
     for row, column in zip(result, columns, strict=True):
         factors = []
         for variable, label in column.parts:
-            if variable not in values:
+            key = variable, label is None
+            if key not in values:
                 coding = codings[variable]
                 coded = coding.numbers(source) if label is None else coding.indicators(source)
-                values[variable] = coded[..., order]
-            factors.append(values[variable] if label is None else values[variable][label])
+                values[key] = coded[..., order]
+            factors.append(values[key] if label is None else values[key][label])
         row[:] = prod(factors[1:], start=factors[0]) if factors else 1
     return result

@@ -99,7 +99,10 @@ def build_design(table: pd.DataFrame, model: Specification) -> Design:
     # The terms. A model without levels runs through the same code as one unit whose effect has no loading.
     columns = expand(_fixed_terms(model, family), codings)
     levels = read_levels(model.random, codings, source)
-    drifts = [read_paths(drift, source) for drift in model.drifts]
+    noisy = bool(family.shape_names) or family.explains_lone_rows(outcome)
+    drifts = [
+        read_paths(drift, source, restricted=model.reml and family.has_reml, noisy=noisy) for drift in model.drifts
+    ]
     curves = [Curve(codings[variable], source) for variable in model.smooths]
     groupings = [term.grouping for term in levels] + [term.grouping for term in drifts]
     check_rows(model, family, outcome, columns=len(columns) + sum(curve.size for curve in curves), levels=levels)

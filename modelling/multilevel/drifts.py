@@ -7,10 +7,13 @@ import numpy as np
 from modelling.errors import InputError
 from modelling.multilevel.columns import Source
 from modelling.multilevel.engine.layout import Grouping
+from modelling.multilevel.engine.paths import ENDLESS, Timing
 from modelling.multilevel.levels import Units, read_units
 from modelling.multilevel.specification import Drift
 from modelling.multilevel.timeline import TimeUnit
 from modelling.numerics import Floats, Ints, distinct
+
+_LONGEST_ALONE = 2.0  # L, in spans of the data
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +41,8 @@ class Paths:
         return paths, times
 
 
-def read_paths(drift: Drift, source: Source) -> Paths:
+def read_paths(drift: Drift, source: Source, restricted: bool, noisy: bool) -> Paths:
+    """`restricted` says that the fit is by REML, and `noisy` that each row's own chance has a size to estimate."""
     times, unit = source.times(drift.time)
     if not np.isfinite(times).all():
         raise InputError(f"'{drift.time}' is infinite in some rows. Correct them or filter them out.")
@@ -55,5 +59,8 @@ def read_paths(drift: Drift, source: Source) -> Paths:
     if not np.isfinite(gaps).any():
         seen = f"No '{owners.name}' is seen at two times" if owners else f"'{drift.time}' is the same in every row"
         raise InputError(f"{seen}, so {drift.name} has nothing to follow. Remove it.")
-    grouping = Grouping(codes=codes, units=len(keys), effects=1, gaps=gaps, times=times)
+    # REML is blind to the level of a lone path, which would be free to grow without end as its fading slowed.
+    longest = _LONGEST_ALONE if restricted and paths[-1] == 0 else ENDLESS
+    timing = Timing(times=times, gaps=gaps, longest=longest, like_noise=noisy and len(keys) > 0.9 * len(codes))
+    grouping = Grouping(codes=codes, units=len(keys), effects=1, timing=timing)
     return Paths(drift=drift, owners=owners, grouping=grouping, path_of_point=paths, times=times, unit=unit)

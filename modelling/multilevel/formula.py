@@ -4,12 +4,25 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
+import numpy as np
+
 from modelling.errors import InputError
-from modelling.multilevel.specification import FUNCTIONS, Drift, RandomTerm, Specification, Term, Terms, Variable
+from modelling.multilevel.specification import (
+    FUNCTIONS,
+    OPERATIONS,
+    SIGNS,
+    Drift,
+    RandomTerm,
+    Specification,
+    Term,
+    Terms,
+    Variable,
+)
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 20
 MAX_TERMS = 500
+MAX_STEPS = 50
 
 _TOKEN = re.compile(
     r"(?P<name>[^\W\d][\w.]*)|`(?P<quoted>(?:[^`\\]|\\.)+)`|(?P<number>[0-9]+(?:\.[0-9]+)?)|(?P<sign>\|\||\S)",
@@ -98,7 +111,7 @@ class _Parser:
         if self.tokens[self.at] == ("sign", "("):
             raise InputError(
                 f"A formula cannot use '{text}' here. Its functions are s, drift, offset, log, sqrt, scale, factor "
-                "and I(x^2). For anything else, add a column to the table."
+                "and I(x * z), with + - * / ^ inside them. For anything else, add a column to the table."
             )
         return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
 
@@ -112,14 +125,38 @@ class _Parser:
         return inner if function == "I" else replace(inner, steps=(*inner.steps, function))
 
     def argument(self) -> Variable:
-        """A variable, perhaps raised to a power or shifted, and the closing bracket."""
-        inner = self.variable()
-        if sign := self.take("^", "+", "-"):
-            kind, number = self.tokens[self.at]
-            if kind != "number" or "factor" in inner.steps:
-                self.fail("a number applied to a column of numbers")
+        """Arithmetic on at least one column, and the closing bracket."""
+        inner = self.arithmetic()
+        if isinstance(inner, str):
+            self.fail("a column's name")
+        self.expect(")")
+        return inner
+
+    def arithmetic(self, binding: int = 1) -> Variable | str:
+        """Parts joined by signs that bind at least this tightly. A number is kept as its text."""
+        if binding == SIGNS["^"]:
+            return self.power()
+        left = self.arithmetic(binding + 1)
+        while sign := self.take(*(sign for sign in SIGNS if SIGNS[sign] == binding)):
+            left = _combined(left, sign, self.arithmetic(binding + 1))
+        return left
+
+    def power(self) -> Variable | str:
+        """As in R, -x^2 is -(x^2), and x^-1 is 1/x."""
+        negative, base = self.take("-"), self.operand()
+        if self.take("^"):
+            below_zero, exponent = self.take("-"), self.operand()
+            base = _combined(base, "^", _negated(exponent) if below_zero else exponent)
+        return _negated(base) if negative else base
+
+    def operand(self) -> Variable | str:
+        kind, text = self.tokens[self.at]
+        if kind == "number":
             self.at += 1
-            inner = replace(inner, steps=(*inner.steps, sign + number))
+            return text
+        if not self.take("("):
+            return self.variable()
+        inner = self.arithmetic()
         self.expect(")")
         return inner
 
@@ -186,10 +223,29 @@ class _Parser:
         return left
 
     def interaction(self) -> _Sum:
-        left = self.atom()
+        left = self.order()
         while self.take(":"):
-            left = _Sum(_crossed(left, self.atom()))
+            left = _Sum(_crossed(left, self.order()))
         return left
+
+    def order(self) -> _Sum:
+        """(a + b + c)^2 is every term and their interactions of up to two."""
+        base = self.atom()
+        if not self.take("^"):
+            return base
+        kind, text = self.tokens[self.at]
+        if kind != "number" or not text.isdigit() or not 1 <= float(text) <= MAX_TERMS:
+            self.fail("a whole number from 1 up")
+        self.at += 1
+        if base.plain and len(base.terms) == 1:
+            # R would drop the power without a word, and fit a straight line.
+            name = ":".join(map(str, base.terms[0]))
+            raise InputError(f"Outside I(), '^' joins several predictors. For a power, write I({name}^{text}).")
+        whole = base
+        for _ in range(min(int(text), max(len(base.terms), 2)) - 1):
+            joined = {frozenset(term): term for term in whole.terms + _crossed(whole, base)}
+            whole = _Sum(list(joined.values()))
+        return whole
 
     def atom(self) -> _Sum:
         kind, text = self.tokens[self.at]
@@ -232,6 +288,37 @@ class _Parser:
         if not groups.plain or any(v.steps not in ((), ("factor",)) for t in groups.terms for v in t):
             raise InputError("After '|' a level takes columns alone, as in (1 | league/season).")
         return [tuple(variable.column for variable in term) for term in groups.terms]
+
+
+def _combined(left: Variable | str, sign: str, right: Variable | str) -> Variable | str:
+    """One step of arithmetic. It is recorded, and done only when there are rows to do it on."""
+    for part in (left, right):
+        if isinstance(part, Variable) and "factor" in part.steps:
+            raise InputError(f"'{part.name}' holds categories, so '{sign}' cannot apply to it. Remove factor().")
+        if isinstance(part, Variable) and len(part.steps) > MAX_STEPS:
+            raise InputError(f"The formula has over {MAX_STEPS} steps of arithmetic in a row. Add a column instead.")
+    if isinstance(left, str):
+        return (
+            _constant(left, sign, right)
+            if isinstance(right, str)
+            else replace(right, steps=(*right.steps, left + sign))
+        )
+    if isinstance(right, str):
+        return replace(left, steps=(*left.steps, sign + right))
+    return replace(left, steps=(*left.steps, sign), operands=(*left.operands, right))
+
+
+def _constant(left: str, sign: str, right: str) -> str:
+    """Two numbers as one, for the likes of x^(1/3)."""
+    with np.errstate(all="ignore"):
+        value = OPERATIONS[sign](float(left), float(right))
+    if not np.isfinite(value):
+        raise InputError(f"The formula has {left} {sign} {right}, which is not a number. Correct it.")
+    return np.format_float_positional(value, trim="-")
+
+
+def _negated(part: Variable | str) -> Variable | str:
+    return _combined("0", "-", part)
 
 
 def _crossed(left: _Sum, right: _Sum) -> list[Term]:

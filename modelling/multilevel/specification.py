@@ -1,9 +1,15 @@
 """What a multilevel model is, apart from any data. Widgets build one and formulas parse into one."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 FUNCTIONS = ("log", "sqrt", "scale", "factor")
+SIGNS = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 3}  # how tightly each binds
+OPERATIONS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
+_ATOM = 4
 
 
 def backticked(column: str) -> str:
@@ -15,32 +21,60 @@ def backticked(column: str) -> str:
 
 @dataclass(frozen=True)
 class Variable:
-    """A column and the steps applied to it, innermost first: a function, "^2" or "+1"."""
+    """A column and the steps applied to it, innermost first.
+
+    A step is a function; a sign and a number, as "^2" or "/90"; a number and a sign, as "1-" for one less the
+    value; or a sign alone, which takes the next of `operands`.
+    """
 
     column: str
     steps: tuple[str, ...] = ()
-
-    def _spelt(self, text: str) -> str:
-        for step, outer in zip(self.steps, (*self.steps[1:], ""), strict=False):
-            if step in FUNCTIONS:
-                text = f"{step}({text})"
-            else:
-                text += step if step[0] == "^" else f" {step[0]} {step[1:]}"
-                text = text if outer in FUNCTIONS else f"I({text})"
-        return text
+    operands: tuple["Variable", ...] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
         """Every column that it reads."""
-        return (self.column,)
+        return tuple(dict.fromkeys([self.column, *(column for other in self.operands for column in other.columns)]))
 
     @property
     def name(self) -> str:
         """As result tables show it."""
-        return self._spelt(self.column)
+        return self._whole(str)
 
     def __str__(self) -> str:
-        return self._spelt(backticked(self.column))
+        return self._whole(backticked)
+
+    def _whole(self, quote: Callable[[str], str]) -> str:
+        text, binding = self._spelt(quote)
+        return text if binding == _ATOM else f"I({text})"
+
+    def _spelt(self, quote: Callable[[str], str]) -> tuple[str, int]:
+        """The arithmetic, and how tightly its last sign binds."""
+        own, operands = (quote(self.column), _ATOM), iter(self.operands)
+        for step in self.steps:
+            if step in FUNCTIONS:
+                own = f"{step}({own[0]})", _ATOM
+            elif step == "0-":
+                own = (f"-{own[0]}" if own[1] >= SIGNS["^"] else f"-({own[0]})"), SIGNS["-"]
+            elif step in SIGNS:
+                own = _joined(own, step, next(operands)._spelt(quote))
+            elif step[-1] in SIGNS:
+                own = _joined(_number(step[:-1]), step[-1], own)
+            else:
+                own = _joined(own, step[0], _number(step[1:]))
+        return own
+
+
+def _number(text: str) -> tuple[str, int]:
+    return (f"({text})" if text.startswith("-") else text), _ATOM
+
+
+def _joined(left: tuple[str, int], sign: str, right: tuple[str, int]) -> tuple[str, int]:
+    """Two parts and a sign, with the brackets that they need, spaced as R prints them."""
+    binding = SIGNS[sign]
+    first = f"({left[0]})" if left[1] < binding or left[1] == binding == SIGNS["^"] else left[0]
+    second = f"({right[0]})" if right[1] <= binding else right[0]
+    return (f"{first}{sign}{second}" if sign in "/^" else f"{first} {sign} {second}"), binding
 
 
 Term = tuple[Variable, ...]

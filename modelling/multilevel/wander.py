@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.multilevel.design import Design
+from modelling.multilevel.engine.paths import ENDLESS
 from modelling.multilevel.engine.solve import Estimate
 from modelling.numerics import fitting
 
@@ -22,7 +23,7 @@ def drift_table(design: Design, estimate: Estimate) -> pd.DataFrame:
         # By the delta method. The entry after θ is the log of the squared scale.
         slope = np.zeros(len(covariance))
         slope[spread], slope[len(theta)] = np.copysign(estimate.scale, theta[spread]), sd / 2
-        life = np.log(2) / rate if theta[decay] else np.inf
+        life = np.log(2) / rate if theta[decay] or chain.timing.longest < ENDLESS else np.inf
         life_se = life * 2 * abs(theta[decay]) / (chain.scale * rate) if theta[decay] else np.nan
         own = [np.sqrt(slope @ covariance @ slope), life, life_se * np.sqrt(covariance[decay, decay]), np.exp(-rate)]
         rows.append([sd, *(own if sd else [np.nan] * len(own)), paths.unit])

@@ -9,14 +9,15 @@ import pytest
 from scipy import linalg, special, stats
 
 import modelling
-from benchmarks.designs import FAMILIES, awkward, nested
+from benchmarks.designs import FAMILIES, awkward, crossed, nested
 from modelling.multilevel.design import build_design
-from modelling.multilevel.engine import ordering, quadrature, updates
+from modelling.multilevel.engine import ordering, profiled, quadrature, updates
 from modelling.multilevel.engine.laplace import Laplace
 from modelling.multilevel.engine.profiled import Profiled
 from modelling.multilevel.engine.quadrature import Quadrature
 from modelling.multilevel.families.negative_binomial import rising
 from modelling.multilevel.formula import parse_formula
+from tests.multilevel.agreement import assert_exact_gradient
 
 NESTED = "(1 | club:athlete) + (1 + x | club)"
 CROSSED = "(1 + x | club:athlete) + (1 | club) + (1 + w || venue)"
@@ -25,14 +26,6 @@ CROSSED = "(1 + x | club:athlete) + (1 | club) + (1 + w || venue)"
 def problem_of(table, levels, family):
     model = replace(parse_formula(f"y ~ x + w + {levels}"), family=family)
     return build_design(table, model).problem
-
-
-def assert_exact_gradient(objective):
-    start = objective.start(0.6)
-    at = start + np.random.default_rng(1).normal(0, 0.1, len(start))
-    steps = 1e-5 * np.eye(len(at))
-    differences = [(objective.at(at + s, None).value - objective.at(at - s, None).value) / 2e-5 for s in steps]
-    assert objective.at(at, None).gradient == pytest.approx(differences, rel=1e-5, abs=1e-4)
 
 
 @pytest.mark.parametrize("family", FAMILIES[:3])
@@ -191,3 +184,24 @@ def test_an_awkward_design_gives_one_answer_in_any_row_order(seed):
     assert one.converged
     assert one.loglik == pytest.approx(other.loglik, abs=1e-4)
     assert one.variance_shares().sum() == pytest.approx(1)
+
+
+def test_a_large_crossed_fit_by_average_information_is_the_fully_measured_one(monkeypatch):
+    case = crossed(12_000, 2_500, 60, "gaussian")
+    quick = modelling.fit_multilevel(case.table, case.formula, case.family)
+    monkeypatch.setattr(profiled, "_MANY_EFFECTS", np.inf)
+    full = modelling.fit_multilevel(case.table, case.formula, case.family)
+    assert quick.loglik == pytest.approx(full.loglik, abs=1e-5)
+    assert list(quick.variances["estimate"]) == pytest.approx(list(full.variances["estimate"]), rel=1e-3)
+    assert list(quick.variances["se"]) == pytest.approx(list(full.variances["se"]), rel=0.02)
+    assert quick.estimate.degrees == pytest.approx(full.estimate.degrees, rel=0.02)
+
+
+def test_standard_errors_with_well_known_effects_are_the_fully_measured_ones(monkeypatch):
+    case = nested(3_000, 6, "poisson", "(1 | g)")
+    table, formula = case.table.assign(x5=case.table["g"].astype(int) ** 2), case.formula
+    quick = modelling.fit_multilevel(table, formula, quadrature=1).estimate.covariance
+    monkeypatch.setattr("modelling.multilevel.engine.laplace._WELL_KNOWN", 0)
+    full = modelling.fit_multilevel(table, formula, quadrature=1).estimate.covariance
+    assert not np.array_equal(quick, full)
+    assert quick.diagonal() == pytest.approx(full.diagonal(), rel=2e-3)

@@ -4,6 +4,7 @@ The rounds hold LDLᵀ with a unit diagonal. The core's blocks hold LLᵀ, as LA
 """
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -11,6 +12,9 @@ from scipy.linalg import blas, lapack
 from modelling.multilevel.engine.pattern import Pattern
 from modelling.multilevel.engine.updates import refilled
 from modelling.numerics import Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _SOLVED_AT_ONCE = 1 << 22  # numbers
 
@@ -53,11 +57,17 @@ class Cholesky:
         for columns, _, down in self.steps:
             x[columns.stop :] -= down @ x[columns]
         x.T[..., : pattern.sparse] /= self.pivots
-        for rows, below, own, under in self.blocks:
-            x[rows] = lapack.dtrtrs(own, x[rows], lower=True)[0]
-            if len(below):
-                x[below] -= under @ x[rows]
+        self._through_core(x[pattern.sparse :])
         return self._backward(x)
+
+    def _through_core(self, x: Floats) -> None:
+        """L⁻¹ times the core's rows, in place."""
+        first = self.pattern.sparse
+        for rows, below, own, under in self.blocks:
+            part = x[rows.start - first : rows.stop - first]
+            part[:] = lapack.dtrtrs(own, part, lower=True)[0]
+            if len(below):
+                x[below - first] -= under @ part
 
     def draw(self, rng: np.random.Generator, count: int) -> Floats:
         """(draw, row) from N(0, H⁻¹), as L⁻ᵀD^−½ times white noise."""
@@ -105,20 +115,26 @@ class Cholesky:
         return self.inverse()
 
     def entries(self, first: Ints, second: Ints) -> Floats:
-        """Any entries of H⁻¹. Those off the pattern cost a solve for each distinct later row."""
-        pattern, values = self.pattern, np.zeros(len(first))
+        """Entries of H⁻¹, or NaN for those off the pattern."""
+        pattern = self.pattern
         one, other = pattern.place[first], pattern.place[second]
         earlier, later = np.minimum(one, other), np.maximum(one, other)
-        connected = pattern.component[earlier] == pattern.component[later]
-        held = connected & pattern.holds(earlier, later)
+        held = pattern.holds(earlier, later)
+        values = np.where(pattern.component[earlier] == pattern.component[later], np.nan, 0.0)
         values[held] = self._inverse[pattern.slots(earlier[held], later[held])]
-        missing = np.flatnonzero(connected & ~held)
-        hubs, hub_of = np.unique(later[missing], return_inverse=True)
-        batch = max(_SOLVED_AT_ONCE // pattern.size, 1)
-        for start in range(0, len(hubs), batch):
-            wanted = pattern.order[hubs[start : start + batch]]
-            units = np.zeros((pattern.size, len(wanted)))
-            units[wanted, np.arange(len(wanted))] = 1
-            own = (hub_of >= start) & (hub_of < start + batch)
-            values[missing[own]] = self.solve(units.T)[hub_of[own] - start, pattern.order[earlier[missing[own]]]]
         return values
+
+    def squares(self, sums: "csr_array") -> Floats:
+        """cᵀH⁻¹c for each row c of a sparse matrix, as the squared length of L⁻¹c."""
+        rest, squares = sums[:, self.pattern.order], np.zeros(sums.shape[0])
+        # Through the rounds the rows stay sparse.
+        for columns, across, _ in self.steps:
+            own = rest[:, : columns.stop - columns.start]
+            squares += own.power(2) @ (1 / self.pivots[columns])
+            rest = rest[:, columns.stop - columns.start :] - own @ across
+        reaching, batch = np.flatnonzero(np.diff(rest.indptr)), _SOLVED_AT_ONCE // max(rest.shape[1], 1) + 1
+        for start in range(0, len(reaching), batch):
+            x = rest[reaching[start : start + batch]].T.toarray(order="C")
+            self._through_core(x)
+            squares[reaching[start : start + batch]] += np.einsum("is,is->s", x, x)
+        return squares

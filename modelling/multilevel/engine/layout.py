@@ -9,9 +9,9 @@ import numpy as np
 
 from modelling.multilevel.engine.incidence import Incidence
 from modelling.multilevel.engine.nested import NestedSystem, Tree
-from modelling.multilevel.engine.paths import Chain
+from modelling.multilevel.engine.paths import Chain, Timing
 from modelling.multilevel.engine.sparse import SparseSystem
-from modelling.numerics import Floats, Ints, Segments, distinct
+from modelling.numerics import Ints, Segments, distinct
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,7 @@ class Grouping:
     codes: Ints
     units: int
     effects: int
-    gaps: Floats | None = None  # for a drift: from each point to the next, or infinite between paths
-    times: Floats | None = None  # and each point's time
+    timing: Timing | None = None  # for a drift
 
 
 class Layout:
@@ -55,7 +54,7 @@ class Layout:
         self.effect_of = np.array(effect_of)  # (axis, cell)
         self.incidence = Incidence(self.effect_of, self.size)
         spans = [slice(bounds[axes.start], bounds[axes.stop]) for axes in self.axes]
-        self.chains = [Chain(span, g.gaps) for span, g in zip(spans, groupings, strict=True) if g.gaps is not None]
+        self.chains = [Chain(span, g.timing) for span, g in zip(spans, groupings, strict=True) if g.timing]
 
     @cached_property
     def system(self) -> NestedSystem | SparseSystem:
@@ -64,12 +63,13 @@ class Layout:
     @cached_property
     def sparse(self) -> SparseSystem:
         """The general system, which nested levels use only for their posterior."""
-        timed = [k for k, grouping in enumerate(self.groupings) if grouping.times is not None]
-        if timed:
-            finest = max(timed, key=lambda k: self.groupings[k].units)
-            times, last_seen = np.asarray(self.groupings[finest].times), np.full(self.size, -np.inf)
+        if self.chains:
+            finest = max(self.chains, key=lambda chain: len(chain.gaps))
+            axis = int(np.searchsorted(self.bounds, finest.span.start))
+            times = finest.timing.times[self.effect_of[axis] - finest.span.start]
+            last_seen = np.full(self.size, -np.inf)
             for effects in self.effect_of:
-                np.maximum.at(last_seen, effects, times[self.unit_of_cell[finest]])
+                np.maximum.at(last_seen, effects, times)
             return SparseSystem(self.effect_of, self.bounds, self.chains, leading=[], last_seen=last_seen)
         # A level's units do not touch each other, so the largest goes first, an axis a round.
         largest = max(range(len(self.axes)), key=lambda k: self.groupings[k].units * self.groupings[k].effects)
@@ -94,7 +94,7 @@ def parents_of(inner: Grouping, outer: Grouping) -> Ints | None:
 
 def _lineage(ranked: Sequence[Grouping]) -> list[Ints] | None:
     """If each level is nested in the next: every leaf's unit at each level."""
-    if any(grouping.gaps is not None for grouping in ranked):
+    if any(grouping.timing for grouping in ranked):
         return None
     lineage = [np.arange(ranked[0].units)]
     for inner, outer in pairwise(ranked):

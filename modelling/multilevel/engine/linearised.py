@@ -48,13 +48,15 @@ class Normal(Precision):
         """
         head = sums[:, : self.size] if self.curved else sums
         lengths = np.diff(head.indptr)
-        variance = np.zeros(len(lengths))
-        short, long = np.flatnonzero(lengths <= _FEW_TERMS), np.flatnonzero(lengths > _FEW_TERMS)
-        for rows in _batches(short, cost=int(lengths[short].max(initial=1)) ** 2):
+        variance = np.full(len(lengths), np.nan)
+        short = np.flatnonzero(lengths <= _FEW_TERMS)
+        batch = _AT_ONCE // int(lengths[short].max(initial=1)) ** 2
+        for start in range(0, len(short), batch):
+            rows = short[start : start + batch]
             variance[rows] = self._from_entries(head if len(rows) == len(lengths) else head[rows], better)
-        for rows in _batches(long, cost=self.size):
-            dense = head[rows].toarray()
-            variance[rows] = np.einsum("se,se->s", dense, self.inner.solve(dense))
+        # What is left is long, or joins effects that no row of the data does.
+        if len(rows := np.flatnonzero(np.isnan(variance))):
+            variance[rows] = self.inner.squares(head[rows])
         if self.curved:
             variance += ((sums @ self.low_rank.T) ** 2).sum(1)
         return np.maximum(variance, 0)
@@ -73,8 +75,3 @@ class Normal(Precision):
             at = np.minimum(np.searchsorted(better[0], keys), len(better[0]) - 1)
             values = np.where(better[0][at] == keys, better[1][at], values)
         return np.bincount(row, weights[weights != 0] * values, minlength=sums.shape[0])
-
-
-def _batches(rows: Ints, cost: int) -> list[Ints]:
-    step = max(_AT_ONCE // max(cost, 1), 1)
-    return [rows[start : start + step] for start in range(0, len(rows), step)]

@@ -7,6 +7,7 @@ tridiagonal. It is kept as springs between neighbours, which stays accurate as �
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,26 +15,47 @@ from scipy.linalg import lapack
 
 from modelling.numerics import Floats
 
-_SLOWEST = 1e-4  # the rate, over a typical path's length, that stands for no fading at all
+ENDLESS = 1e4  # the L, in typical paths' lengths, that stands for no fading at all
 _USUAL_STEPS = 20
+_HANDICAP = 3.0  # in log-likelihood, at most
+
+
+@dataclass(frozen=True, kw_only=True)
+class Timing:
+    """When a drift's points lie, sorted by path and time, and which rates the data cannot tell apart."""
+
+    times: Floats
+    gaps: Floats  # from each point to the next, or infinite where a new path begins
+    longest: float = ENDLESS  # the L of a decay of zero, in typical paths' lengths
+    like_noise: bool = False  # whether a drift that fades at once would be the same as the rows' own chance
 
 
 class Chain:
-    """One drift's points, sorted by path and time, and how its parameter sets the rate."""
+    """One drift's points, and how its decay parameter sets the rate, which is 1/L."""
 
-    def __init__(self, span: slice, gaps: Floats) -> None:
-        """`gaps` holds the time from each point to the next, which is infinite where a new path begins."""
-        self.span, self.joined = span, np.isfinite(gaps)
+    def __init__(self, span: slice, timing: Timing) -> None:
+        self.span, self.timing, self.joined = span, timing, np.isfinite(timing.gaps)
         self.steps = np.flatnonzero(self.joined)
-        within = gaps[self.steps]
+        within = timing.gaps[self.steps]
         # The length of a path that has more than one point, on average.
-        self.length = float(within.sum() / np.count_nonzero(np.diff(self.steps, prepend=-2) > 1))
-        self.scale = min(self.length, _USUAL_STEPS * float(within.mean()))  # the L of a decay of 1
+        length = float(within.sum() / np.count_nonzero(np.diff(self.steps, prepend=-2) > 1))
+        self.slowest = 1 / (timing.longest * length)
+        self.scale = min(length, _USUAL_STEPS * float(within.mean()))  # the L of a decay of 1
         # Points that all but coincide would cost the factor its digits, so they are kept a little apart.
-        self.gaps = np.where(self.joined, np.maximum(gaps, 1e-5 * within.mean()), 0.0)
+        self.gaps = np.where(self.joined, np.maximum(timing.gaps, 1e-5 * within.mean()), 0.0)
+        self._halving = np.log(2) / np.median(within) if timing.like_noise else np.inf
 
     def rate(self, decay: float) -> float:
-        return _SLOWEST / self.length + decay**2 / self.scale
+        return self.slowest + decay**2 / self.scale
+
+    def handicap(self, rate: float) -> tuple[float, float]:
+        """What the log-likelihood must gain before a drift may halve within one usual gap, and its slope in the rate.
+
+        Without it, chance alone lets such a drift take the place of the residual in about one fit in four.
+        """
+        excess = max(rate / self._halving - 1, 0)
+        width = excess**2 + 0.25
+        return _HANDICAP * excess**2 / width, _HANDICAP * 0.5 * excess / width**2 / self._halving
 
 
 class Springs:
@@ -46,7 +68,8 @@ class Springs:
         self.fresh = np.where(chain.joined, -np.expm1(-2 * fading), 1.0)  # 1 − ρ²
         self.spring = self.rho / self.fresh
         self.own = 1 - _to_both_ends(self.rho / (1 + self.rho))
-        self.logdet = -float(np.log(self.fresh).sum())
+        self.handicap, self._handicap_slope = chain.handicap(chain.rate(decay))
+        self.logdet = -float(np.log(self.fresh).sum()) - 2 * self.handicap
 
     @property
     def diagonal(self) -> Floats:
@@ -57,7 +80,8 @@ class Springs:
         """Of `own`, `spring` and `logdet`."""
         rho, by_rho = self.rho, -self._rate_slope * self.chain.gaps * self.rho
         own = -_to_both_ends(by_rho / (1 + rho) ** 2)
-        return own, by_rho * (1 + rho**2) / self.fresh**2, float(2 * by_rho @ self.spring)
+        logdet = 2 * (by_rho @ self.spring - self._handicap_slope * self._rate_slope)
+        return own, by_rho * (1 + rho**2) / self.fresh**2, float(logdet)
 
     def times(self, u: Floats) -> Floats:
         return _stretched(u, self.own, self.spring)
@@ -83,7 +107,8 @@ class Prior:
 
     def __init__(self, drifts: Sequence[Springs]) -> None:
         self.drifts = drifts
-        self.logdet = sum(drift.logdet for drift in drifts)
+        self.logdet = sum(drift.logdet for drift in drifts)  # less twice the handicap
+        self.handicap = sum(drift.handicap for drift in drifts)
 
     def times(self, u: Floats) -> Floats:
         """Q times a vector, or times each row of a matrix."""

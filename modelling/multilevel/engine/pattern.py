@@ -5,14 +5,12 @@ of the rounds, then their columns' entries, then each block of the core with the
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.linalg import lapack
 
 from modelling.multilevel.engine.ordering import PAIR_COST, Ordering
-from modelling.multilevel.engine.updates import Pairs, Panels, refilled, square
+from modelling.multilevel.engine.updates import Pairs, Panels, square
 from modelling.numerics import Floats, Ints, Mask
 
 _MAX_PAIRS = 2e7  # in one list

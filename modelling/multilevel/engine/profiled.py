@@ -149,7 +149,7 @@ class Profiled:
         return np.log(np.append(point.state.variance, variances))
 
     def known(self, point: Point[State]) -> Known | None:
-        """In a large model without drift the average information will do, for the leading θ that are well clear of zero."""
+        """In a large model without drift, the average information will do for the leading θ that are clear of zero."""
         if not self.scoring or self.problem.layout.chains or not point.parameters.all():
             return None
         state, spread = point.state, point.state.factor.spread

@@ -91,7 +91,7 @@ def solve_gaussian(problem: Problem, reml: bool, to_coefficients: Floats) -> Est
     )
 
     return Estimate(
-        loglik=best.point.value,
+        loglik=best.point.value + state.factor.spread.prior.handicap,
         beta=state.beta,
         theta=theta,
         scale=scale,
@@ -150,7 +150,7 @@ def solve_integrated(objective: Laplace, best: Maximum[State], points: int | Non
         )
 
     return Estimate(
-        loglik=best.point.value + objective.penalty(parameters),
+        loglik=best.point.value + objective.penalty(parameters) + mode.spread.prior.handicap,
         beta=parameters[betas],
         theta=parameters[thetas],
         scale=1.0,
