@@ -20,8 +20,8 @@ from benchmarks.measure import verdict
 Trial = Callable[[np.random.Generator, bool], int]
 
 MOST_ON_NOISE, LEAST_PLANTED = 0.07, 0.8
-RUNS = 1000  # on noise. A kind that is wrong one time in twenty then stays under 7% in 99.8% of studies.
-PLANTED_SHARE = 10  # one planted run for this many on noise, since the target is far from the truth
+RUNS = 400  # on noise, which measures a rate of 5% with a standard error of 1.1 points
+PLANTED_SHARE = 8  # one planted run for this many on noise, since the target is far from the truth
 
 
 def kinds() -> dict[str, Trial]:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
 from secrets import token_hex
 from typing import Any
 
@@ -16,7 +15,6 @@ from modelling.findings import Finding
 from modelling.labels import labels_of
 
 _ROWS_KEPT = 2_000
-_LONGEST_NAME = 24
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\]\S*", re.IGNORECASE | re.ASCII)
 _BARE_ADDRESS = re.compile(r"www\.[\w-]+\.|([\w-]+\.)+[\w-]+(:\d+)?/", re.IGNORECASE | re.ASCII)
 
@@ -30,11 +28,6 @@ class Column:
     name: str
     cells: tuple[str, ...]
     numeric: bool = False
-
-    @cached_property
-    def short(self) -> bool:
-        """Whether it holds names or figures, which are kept on one line, rather than sentences."""
-        return all(len(cell) <= _LONGEST_NAME for cell in self.cells)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from modelling.debrief.cards import Card
 from modelling.debrief.pictures import data_address, svg_picture
 
 _WIDE, _NARROW = 960, 460  # the pixels that a picture is laid out in, for a page and for a phone
+_LONGEST_NAME = 24  # a column of longer cells holds sentences, which may wrap
 
 
 def deck_html(title: str, cards: Sequence[Card], shade: str | None = None) -> str:
@@ -31,6 +32,7 @@ def deck_html(title: str, cards: Sequence[Card], shade: str | None = None) -> st
         cards=cards,
         sources=_sources(cards),
         pictures=_pictures,
+        column_kinds=_column_kinds,
         shade=shade,
         policy=policy,
         config=PLOT_CONFIG,
@@ -43,14 +45,29 @@ def _pictures(card: Card) -> list[str]:
     return [data_address(svg_picture(card.chart, width)) for width in (_WIDE, _NARROW)]
 
 
+def _column_kinds(card: Card) -> list[str]:
+    """The style of each column. The `label` stays in sight: the first, or the names after a column of places."""
+    kinds = []
+    for column in card.table:
+        if column.numeric:
+            kinds.append("number")
+        else:
+            kinds.append("name" if all(len(cell) <= _LONGEST_NAME for cell in column.cells) else "prose")
+    label = 1 if kinds[:2] == ["number", "name"] else 0
+    kinds[label] += " label"
+    return kinds
+
+
 def _sources(cards: Sequence[Card]) -> dict[tuple[str, bool], list[str]]:
-    """Each set of data that the cards were drawn from, with its distinct notes on method."""
+    """Each set of data that the cards were drawn from, with its notes on method, less any that another contains."""
     sources: dict[tuple[str, bool], list[str]] = {}
     for card in cards:
         if card.source or card.method:
             methods = sources.setdefault((card.source, card.simulated), [])
             if card.method and card.method not in methods:
                 methods.append(card.method)
+    for methods in sources.values():
+        methods[:] = [method for method in methods if sum(method in other for other in methods) == 1]
     return sources
 
 

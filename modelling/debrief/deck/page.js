@@ -15,45 +15,61 @@ function draw(card) {
   const { data, layout } = JSON.parse(box.querySelector("script").textContent);
   const { color, backgroundColor } = getComputedStyle(document.body);
   // A tall chart is drawn smaller rather than squeezed, so that it keeps all its labels.
-  const scale = Math.min(1, Math.max(0.55, (1.25 * box.clientHeight) / (layout.height ?? 1)));
+  const scale = Math.min(1, Math.max(0.55, (1.12 * box.clientHeight) / (layout.height ?? 1)));
   const size = { width: box.clientWidth / scale, height: box.clientHeight / scale };
   Object.assign(chart.style, { width: `${size.width}px`, height: `${size.height}px`, transform: `scale(${scale})` });
   const look = { font: { ...layout.font, color }, paper_bgcolor: backgroundColor, dragmode: false };
   Plotly.newPlot(chart, data, { ...layout, ...size, ...look }, config);
 }
 
-// Rows or columns in runs that each fit in `room`, given their sizes.
+// Rows or columns in the fewest runs that each fit in `room`, given their sizes, and as even as that allows.
 function runs(sizes, room) {
-  const found = [[]];
-  let used = 0;
-  sizes.forEach((size, index) => {
-    if (used && used + size > room) {
-      found.push([]);
-      used = 0;
-    }
-    found.at(-1).push(index);
-    used += size;
-  });
-  return found;
+  const within = (limit) => {
+    const found = [[]];
+    let used = 0;
+    sizes.forEach((size, index) => {
+      if (used && used + size > limit) {
+        found.push([]);
+        used = 0;
+      }
+      found.at(-1).push(index);
+      used += size;
+    });
+    return found;
+  };
+  const fewest = within(room).length;
+  let limit = room;
+  while (limit > 10 && within(limit - 10).length === fewest) limit -= 10;
+  return within(limit);
 }
 
-// A table that nearly fits is set in smaller type. A larger one is shown in parts, each of whole rows and columns.
+// A table that nearly fits is set in smaller type. A larger one is shown in parts, each of whole rows and columns,
+// under its headings and beside its names.
 function tableParts(box) {
   const [heading, ...rows] = box.querySelector("table").rows;
-  const fits = () => box.scrollHeight <= box.clientHeight && box.scrollWidth <= box.clientWidth;
+  const setType = (size) => box.style.setProperty("--type", size);
+  const fitsAcross = (size) => {
+    setType(size);
+    return box.scrollWidth <= box.clientWidth;
+  };
   box.querySelectorAll(".aside").forEach((part) => part.classList.remove("aside"));
-  for (const size of rows.length > 40 ? [] : ["", "18px", "16px", "15px", "14px", "13px"]) {
-    box.style.setProperty("--type", size);
-    if (fits()) return [() => {}];
+  const small = ["16px", "15px", "14px", "13px"];
+  const fits = (size) => fitsAcross(size) && box.scrollHeight <= box.clientHeight;
+  if (rows.length <= 40 && ["", "18px", ...small].some(fits)) return [() => {}];
+
+  const fixed = heading.querySelector(".label").cellIndex + 1;
+  let across = [[...heading.cells].slice(fixed).map((_, index) => index)];
+  if (!small.some(fitsAcross)) {
+    setType(small[0]);
+    const widths = [...heading.cells].map((cell) => cell.offsetWidth);
+    across = runs(widths.slice(fixed), widths.slice(0, fixed).reduce((room, width) => room - width, box.clientWidth));
   }
-  box.style.setProperty("--type", "16px");
-  const [first, ...widths] = [...heading.cells].map((cell) => cell.offsetWidth);
-  const across = box.scrollWidth > box.clientWidth ? runs(widths, box.clientWidth - first) : [[...widths.keys()]];
   const down = runs(rows.map((row) => row.offsetHeight + 0.5), box.clientHeight - heading.offsetHeight);
   const only = (shownRows, shownColumns) => () => {
     rows.forEach((row, index) => row.classList.toggle("aside", !shownRows.includes(index)));
     for (const row of [heading, ...shownRows.map((index) => rows[index])]) {
-      [...row.cells].slice(1).forEach((cell, index) => cell.classList.toggle("aside", !shownColumns.includes(index)));
+      const cells = [...row.cells].slice(fixed);
+      cells.forEach((cell, index) => cell.classList.toggle("aside", !shownColumns.includes(index)));
     }
   };
   return down.flatMap((shownRows) => across.map((shownColumns) => only(shownRows, shownColumns)));

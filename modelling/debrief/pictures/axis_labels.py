@@ -36,7 +36,7 @@ class AxisLabels:
 
         title = self.options.get("title", {})
         words = title if isinstance(title, str) else title.get("text", "")
-        room = max(scale.length + 40, 0.6 * width if not scale.upright else 0)
+        room = scale.length + 12 if scale.upright else max(scale.length + 40, 0.6 * width)
         self.title = Text(words if visible else "", 1.1 * font_size).wrapped(room).shrunk(room)
 
     @property
