@@ -18,7 +18,7 @@ Folds = NDArray[np.int8]
 FOLDS = 50
 _BINS = 200
 _GLANCE = 20_000
-_ROWS_FOR_KNOTS = (25, 100, 400, 3000)  # each adds a knot to the two of a straight line
+_ROWS_FOR_KNOTS = (25, 100, 2_000, 50_000)  # each adds a knot to the two of a straight line
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from modelling.wording.figures import percent
 from modelling.wording.measures import Measure
 from modelling.wording.phrases import counted, opening, plural, sentences
 
-_MOST_LABELS = 24
+_MOST_LABELS = 30
 _MOST_BARS = 40
 
 
@@ -68,6 +68,7 @@ def across_labels(chosen: Selection) -> Finding:
 
     averages = pd.concat(cells)
     headline, remark = highest_and_lowest(chosen.columns, chosen.choice, measure, averages)
+    headline += chosen.among
     if len(shown) < np.count_nonzero(counts):
         noun, rows_noun = plural(chosen.columns.measure(against).name), plural(chosen.columns.roles.row_noun)
         headline += f", of the {len(shown)} {noun} with the most {rows_noun}"

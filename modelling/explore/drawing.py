@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from modelling.charts import theme
+from modelling.explore.selection import Selection
 from modelling.wording.measures import Measure
 
 
@@ -23,6 +24,14 @@ def in_legend(group: str, listed: bool) -> dict[str, Any]:
     """Ties a trace to its group, so that a click in the legend hides all of the group's traces."""
     name = theme.escaped(group)
     return {"name": name, "legendgroup": name, "showlegend": listed and bool(group)}
+
+
+def legend(chosen: Selection) -> dict[str, Any]:
+    """With a title where the groups are bare numbers."""
+    by = chosen.choice.by
+    if by is None or all(chosen.phrase(group) == group for group in chosen.groups):
+        return {}
+    return {"title": {"text": theme.escaped(chosen.columns.measure(by).title)}}
 
 
 def label_axis(names: list[str]) -> dict[str, Any]:

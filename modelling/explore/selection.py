@@ -30,6 +30,14 @@ class Selection:
     def count(self, rows: int) -> str:
         return counted(rows, self.columns.roles.row_noun)
 
+    @property
+    def among(self) -> str:
+        """What a highest or lowest is of, where not every group is drawn."""
+        by = self.choice.by
+        if by is None or not 1 < len(self.groups) < len(self.columns.labels(by).names):
+            return ""
+        return f", of the {counted(len(self.groups), self.columns.measure(by).name)} shown"
+
     def phrase(self, group: str) -> str:
         return "" if self.choice.by is None else self.columns.phrase(self.choice.by, group)
 
