@@ -59,7 +59,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if view == "Chart" and choice.by and len(columns.labels(choice.by).names) > MOST_GROUPS:
         usual_groups = selection.group_names(columns, choice.by)
         offered = columns.labels(choice.by).commonest[:MOST_OFFERED]
-        groups = choose_many("Groups", offered, f"explore_groups_{choice.by}", usual_groups, max_selections=MOST_GROUPS)
+        groups = choose_many(
+            "Groups", offered, f"explore_groups_{choice.by}", usual_groups, max_selections=MOST_GROUPS, width=620
+        )
         choice = replace(choice, groups=tuple(groups))
 
 if view == "Chart":

@@ -10,7 +10,7 @@ from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_
 
 from modelling.errors import InputError
 from modelling.explore.choice import MOST_GROUPS, Choice
-from modelling.labels import calendar, in_order, label_text
+from modelling.labels import calendar, in_order, labels_of
 from modelling.numerics import Floats, Ints
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
@@ -73,11 +73,12 @@ class Columns:
     @cached_property
     def units(self) -> list[str]:
         """The columns whose repeated labels tie rows together: athletes, teams, and then races and seasons."""
-        roles, rows = self.roles, len(self.table)
+        roles = self.roles
         least = {roles.contest: _ENOUGH_OCCASIONS, roles.season: _ENOUGH_OCCASIONS, roles.who: 2, roles.against: 2}
         named = [roles.who, roles.against, roles.contest, roles.season]
         present = [column for column in dict.fromkeys(named) if column is not None and column in self.kinds]
-        return [column for column in present if least[column] <= len(self.labels(column).names) < rows]
+        repeated = [column for column in present if not self.table[column].dropna().is_unique]
+        return [column for column in repeated if len(self.labels(column).names) >= least[column]]
 
     def has_few_values(self, column: str, most: int = _FEW_VALUES) -> bool:
         values = self.table[column]
@@ -115,7 +116,7 @@ class Columns:
         """Seasons come in order, with any that are missing between them."""
         if column not in self._labels:
             codes, values = pd.factorize(self.table[column])
-            found = Labels(codes, [label_text(value) for value in values.tolist()])
+            found = Labels(codes, labels_of(pd.Series(values)).tolist())
             if self.kinds[column] == "season":
                 found = found.among(calendar(found.names))
             elif len(found.names) <= _FEW_VALUES:

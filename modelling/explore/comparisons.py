@@ -77,6 +77,7 @@ def across_labels(chosen: Selection) -> Finding:
         traces,
         xaxis={**measure_axis(measure, ends), "showgrid": True},
         yaxis=drawing.label_axis([chosen.columns.phrase(against, names[i]) for i in shown]),
+        legend=drawing.legend(chosen),
         shapes=[theme.rule(chosen.rows.average, "x")],
         height=max(260, 120 + 22 * len(shown) + 4 * len(averages)),
     )
@@ -89,7 +90,7 @@ def alone(chosen: Selection) -> Finding:
     if chosen.columns.kinds[chosen.choice.show] != "number":
         return _label_counts(chosen)
     measure, values = chosen.measure, chosen.rows.values
-    edges = _edges(values)
+    edges = _edges(values, len(chosen.groups))
     centres = (edges[:-1] + edges[1:]) / 2
     traces = []
     for index, (group, rows) in enumerate(chosen.groups.items()):
@@ -99,15 +100,16 @@ def alone(chosen: Selection) -> Finding:
         if len(chosen.groups) == 1:
             trace |= {"type": "bar", "marker": {"color": theme.BLUE}}
         else:
-            trace |= {"mode": "lines", "line": {"color": theme.colour(index), "width": 3, "shape": "hvh"}}
+            trace |= {"mode": "lines", "line": {"color": theme.colour(index), "width": 3}}
         traces.append(trace)
     y_axis = {"tickformat": ".0%", "title": {"text": f"Share of {plural(chosen.columns.roles.row_noun)}"}}
-    figure = theme.figure(traces, xaxis=measure_axis(measure, edges), yaxis=y_axis, bargap=0.06)
+    figure = theme.figure(
+        traces, xaxis=measure_axis(measure, edges), yaxis=y_axis, legend=drawing.legend(chosen), bargap=0.06
+    )
 
     if len(chosen.groups) > 1:
-        headline = extremes(
-            measure, {f"for {chosen.phrase(group)}": rows.average for group, rows in chosen.groups.items()}
-        )
+        averages = {f"for {chosen.phrase(group)}": rows.average for group, rows in chosen.groups.items()}
+        headline = extremes(measure, averages) + chosen.among
     else:
         (group,) = chosen.groups
         subject = f"{measure.name} for {chosen.phrase(group)}" if group else measure.name
@@ -120,7 +122,7 @@ def alone(chosen: Selection) -> Finding:
     return Finding(headline=headline, figure=figure, detail=detail, method=f"Counts of {chosen.count(len(values))}.")
 
 
-def _edges(values: Floats) -> Floats:
+def _edges(values: Floats, groups: int) -> Floats:
     """Equal bins over all but the wildest values. Whole numbers sit in the middle of theirs."""
     sample = glance(values)
     low, high = np.quantile(sample, [0.02, 0.98])
@@ -130,7 +132,7 @@ def _edges(values: Floats) -> Floats:
     if low == high or not (sample % 1).any():
         width = np.ceil((high - low + 1) / _MOST_BARS)
         return np.arange(np.floor(low) - 0.5, high + width, width)
-    return np.linspace(low, high, 1 + int(np.clip(np.sqrt(len(values)), 5, _MOST_BARS)))
+    return np.linspace(low, high, 1 + int(np.clip(np.sqrt(len(values)) / min(groups, 3), 5, _MOST_BARS)))
 
 
 def _label_counts(chosen: Selection) -> Finding:

@@ -21,7 +21,7 @@ from modelling.findings import Finding
 from modelling.numerics import Floats, Ints
 from modelling.wording import claims
 from modelling.wording.figures import day_text
-from modelling.wording.phrases import opening, sentences
+from modelling.wording.phrases import opening, plural, sentences
 
 _MOST_DOTS = 2_500
 _MOST_BANDS = 3  # more would hide one another
@@ -136,7 +136,8 @@ def _highs_and_lows(chosen: Selection, averages: dict[str, _Averages]) -> tuple[
         )
         for name, group in averages.items()
     ]
-    return highest_and_lowest(chosen.columns, chosen.choice, chosen.measure, pd.concat(cells))
+    headline, remark = highest_and_lowest(chosen.columns, chosen.choice, chosen.measure, pd.concat(cells))
+    return headline + chosen.among, remark
 
 
 def _link(chosen: Selection, smooths: dict[str, Smooth]) -> tuple[str, str, claims.Claim | None]:
@@ -172,6 +173,10 @@ def _link(chosen: Selection, smooths: dict[str, Smooth]) -> tuple[str, str, clai
             f"about {values[0]} at {places[0]}, and {values[1]} at {places[1]}"
         )
     remark = "This is a link, and need not be a cause."
+    who = chosen.columns.roles.who
+    if who is not None and who in chosen.columns.units and who != chosen.choice.by:
+        noun = "teams" if chosen.columns.roles.has_matches else plural(chosen.columns.measure(who).name)
+        remark += f" It mixes differences between {noun} with change within each, which a model can tell apart."
     if len(readings) > 1:
         clear = sum(reading.claim.clear for reading in readings.values())
         remark = f"{clear} of the {len(readings)} lines can be told from a flat one, and this is the clearest. {remark}"
@@ -243,7 +248,8 @@ def _figure(chosen: Selection, averages: dict[str, _Averages], smooths: dict[str
     x_axis = _x_axis(chosen, np.concatenate([trace["x"] for trace in traces]))
     for trace in traces:
         trace["x"], trace["y"] = _on_axis(chosen, np.asarray(trace["x"])), np.asarray(trace["y"]).tolist()
-    return theme.figure(traces, xaxis=x_axis, yaxis=measure_axis(chosen.measure, drawn, better_up=True), height=460)
+    y_axis = measure_axis(chosen.measure, drawn, better_up=True)
+    return theme.figure(traces, xaxis=x_axis, yaxis=y_axis, legend=drawing.legend(chosen), height=460)
 
 
 def _places(chosen: Selection, x: Floats) -> list[str]:
