@@ -30,7 +30,7 @@ def _difference_axis(measure: Measure, title: str) -> tuple[dict[str, Any], floa
         title += " (percentage points)"
     elif measure.unit == "time":
         title += " (s)"
-    axis = {"title": {"text": escaped(title)}, "showgrid": True, "tickformat": "+,~r"}
+    axis = {"title": {"text": escaped(title)}, "showgrid": True}
     return axis, 100 if measure.unit == "share" else 1
 
 
@@ -50,13 +50,14 @@ def differences(table: pd.DataFrame, measure: Measure, title: str) -> Figure:
                 **_dots(rows, "change", measure, scale),
                 "name": "Clear" if clear else "Could be luck",
                 "meta": "estimate",
+                "legendrank": 1 if clear else 2,
                 "marker": {"color": shade, "size": 11},
                 "error_x": {**reach, "color": shade, "thickness": 2, "width": 0},
             }
         )
     if "raw" in table.columns:
         ring = {"color": VERMILION, "size": 9, "symbol": "circle-open"}
-        traces.append({**_dots(table, "raw", measure, scale), "name": "Raw figure", "marker": ring})
+        traces.append({**_dots(table, "raw", measure, scale), "name": "Own results alone", "marker": ring})
     row_height = 40 if len(table) <= 8 else 23
     return figure(
         traces,

@@ -188,7 +188,7 @@ def series_through_time(
         shade = colour(names.index(name))
         if dim:
             shade = VERMILION if name == chosen else FAINT
-        legend = {"name": escaped(name), "legendgroup": escaped(name)}
+        legend = {"name": escaped(name), "legendgroup": escaped(name), "legendrank": names.index(name)}
         if name == chosen:
             traces += _broken_band(own, shade, by_season=bool(seasons))
             ring = {"color": shade, "size": 7, "symbol": "circle-open"}

@@ -87,7 +87,7 @@ def _jump(study: Study, column: str, means: pd.Series, leaps: pd.Series) -> str:
     if series:
         size += f" in {series}"
     if leaps.count() > 1:
-        size += f" (the largest of {leaps.count()})"
+        size += ", and not only there"
     verb = "jump" if is_plural(measure) else "jumps"
     return opening(f"{measure.name} {verb} after {season}, {size}. Did the counting change?")
 

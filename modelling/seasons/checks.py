@@ -20,7 +20,7 @@ from modelling.seasons.study import Study
 from modelling.seasons.verdicts import Check, Cure
 from modelling.wording.phrases import opening, sentences
 
-_DRAWS = 1_000_000
+_DRAWS = 400_000
 _POINTS = 120
 _BARS = 40
 _MATTERS = 0.1  # the least share by which a figure must be out for a check to fail
@@ -30,14 +30,17 @@ _LEFT_OUT = "Look for a predictor or a level that the model lacks, and for misty
 def checks(study: Study, seed: int = 0) -> list[Check]:
     fit = study.fit
     rows, residuals = fit.observed, fit.residuals("quantile", seed=seed).to_numpy()
-    found = [_residuals(study, residuals)]
+    found, too_narrow = [_residuals(study, residuals)], True
     if fit.family.support == "count" or rows["trials"].max() > 1:
         y, trials, eta = rows["y"].to_numpy(), rows["trials"].to_numpy(), fit.drawn_link(seed)
         count = int(np.clip(_DRAWS // fit.n_obs, 12, 200))
         simulated = fit.responses(np.tile(eta, count), np.tile(trials, count), seed=seed + 1).reshape(count, -1)
-        found.append(_dispersion(study, y, simulated, rates=fit.expected(eta), trials=trials))
-        found += [_zeros(y, simulated), _rootogram(study, y, simulated)]
-    remedies = _other_families(study, rows["y"])
+        scatter = _scatter(study, np.vstack([y, simulated]), rates=fit.expected(eta), trials=trials)
+        found += [_dispersion(study, scatter[0], scatter[1:]), _zeros(y, simulated), _rootogram(study, y, simulated)]
+        too_narrow = scatter[0] > scatter[1:].mean() or (y == 0).sum() > (simulated == 0).sum(axis=1).mean()
+    remedies = _without_hindsight(study)
+    if too_narrow:
+        remedies += _other_families(study, rows["y"])
     found = [replace(check, remedies=remedies) for check in found] + structure_checks(study, residuals)
     return [replace(check, finding=replace(check.finding, method=study.method)) for check in found]
 
@@ -58,11 +61,21 @@ def _other_families(study: Study, y: pd.Series) -> tuple[Cure, ...]:
     if family.takes_extra_zeros and not model.zero_inflated and (y == 0).any():
         both = [Cure(f"{cure.label} with extra zeros", replace(cure.model, zero_inflated=True)) for cure in cures]
         cures += [Cure("Allow for extra zeros", replace(model, zero_inflated=True)), *both]
-    if study.hindsight:
-        for column in study.hindsight:
-            model = choices.without_column(model, column)
-        cures.insert(0, Cure("Leave out the predictors that are part of the result", model))
     return tuple(cures)
+
+
+def _without_hindsight(study: Study) -> tuple[Cure, ...]:
+    """A model that is told part of its result finds too little scatter, and without that part may find too much."""
+    if not study.hindsight:
+        return ()
+    model, label = study.fit.model, "Leave out the predictors that are part of the result"
+    for column in study.hindsight:
+        model = choices.without_column(model, column)
+    if wider := study.fit.family.wider:
+        return Cure(label, model), Cure(
+            f"{label}, and use the {FAMILIES[wider].title}", choices.with_family(model, wider)
+        )
+    return (Cure(label, model),)
 
 
 def _stands_out(seen: float, simulated: Floats) -> bool:
@@ -88,11 +101,14 @@ def _residuals(study: Study, residuals: Floats) -> Check:
     return Check(name="Residuals", passed=passed, finding=Finding(verdict, figure=chart, detail=detail), advice=advice)
 
 
-def _dispersion(study: Study, y: Floats, simulated: Floats, rates: Floats, trials: Floats) -> Check:
-    # Each row's squared miss, in units of the variance that the plainest family would give it.
+def _scatter(study: Study, results: Floats, rates: Floats, trials: Floats) -> Floats:
+    """For each set of results, the sum of its squared misses, each over the variance of the plainest family."""
     means = trials * rates
     scale = np.maximum(means * (1 - rates) if study.fit.family.takes_trials else means, 0.05)
-    seen, usual = ((y - means) ** 2 / scale).sum(), ((simulated - means) ** 2 / scale).sum(axis=1)
+    return ((results - means) ** 2 / scale).sum(axis=1)
+
+
+def _dispersion(study: Study, seen: float, usual: Floats) -> Check:
     ratio, passed = seen / usual.mean(), not _stands_out(seen, usual)
     way, advice = "about as much as", f"The intervals are too narrow. {_LEFT_OUT}"
     if not passed and ratio > 1:

@@ -185,15 +185,11 @@ def step_label(study: Study, step: Step) -> str:
     label = f"{name}, {start} to {end}"
     if step.column in study.fit.categories:
         label = f"{name} {end}, against {start}"
-    elif _is_yes_or_no(study, step.column):
+    elif study.is_yes_or_no(step.column):
         label = name
     if step.where:
         label += f" ({_condition(study, step)})"
     return label
-
-
-def _is_yes_or_no(study: Study, column: str) -> bool:
-    return column in study.numeric_inputs and bool(np.isin(study.fit.numbers(column), (0, 1)).all())
 
 
 def _condition(study: Study, step: Step) -> str:
@@ -210,10 +206,11 @@ def _sentence(study: Study, contrasts: tuple[Contrast, ...]) -> str:
     elif len(clear) == 2:
         said = _about_a_turn(study, first=clear[0], second=clear[1])
     else:
-        said = _about_a_rise(study, clear[0])
+        stretch = ""
         if len(contrasts) == 2:
             side = "up to" if clear[0] is contrasts[0] else "from"
-            said = f"{side} about {study.value_text(step.column, step.end)}, {said}"
+            stretch = f"{side} about {study.value_text(step.column, step.end)}"
+        said = _about_a_rise(study, clear[0], stretch)
     return f"where {_condition(study, step)}, {said}" if step.where else said
 
 
@@ -225,21 +222,24 @@ def _about_a_label(study: Study, contrast: Contrast) -> str:
     return f"expect {response.direction(contrast.change > 0)} where {name} is {step.end}: {figures}"
 
 
-def _about_a_rise(study: Study, contrast: Contrast) -> str:
+def _about_a_rise(study: Study, contrast: Contrast, stretch: str) -> str:
+    """`stretch` says which arm of a curve is meant, where only one is clear."""
     response, step = study.response, contrast.step
     measure, result = study.roles.measure(step.column), response.direction(contrast.change > 0)
-    if _is_yes_or_no(study, step.column):
+    if study.is_yes_or_no(step.column):
         figures = response.compared(contrast.after, "with it", contrast.before, "without")
         return f"{measure.name} goes with {result}: {figures}"
-    cause = more_goes_with(measure)
+    said = f"{more_goes_with(measure)} {result}"
     if study.is_time(step.column):
-        cause = f"later {plural(measure.name)} go with"
+        said = f"later {plural(measure.name)} go with {result}"
     elif step.column == study.roles.age:
-        cause = "being older goes with"
+        said = f"{response.moves(contrast.change > 0)} with age"
+    if stretch:
+        said += f" {stretch}"
     if step.bent:
-        result += ", along a curve"
+        said += ", along a curve"
     start, end = (study.at(step.column, value) for value in (step.start, step.end))
-    return f"{cause} {result}: {response.compared(contrast.after, end, contrast.before, start)}"
+    return f"{said}: {response.compared(contrast.after, end, contrast.before, start)}"
 
 
 def _about_a_turn(study: Study, first: Contrast, second: Contrast) -> str:

@@ -9,7 +9,7 @@ from modelling.multilevel.variances import RESIDUAL
 from modelling.seasons.contrasts import Link, links, step_label
 from modelling.seasons.study import Study
 from modelling.wording.figures import percent
-from modelling.wording.phrases import opening, plural, sentences
+from modelling.wording.phrases import listed, opening, plural, sentences
 
 _MOST_DRAWN = 30
 _MOST_SAID = 4
@@ -45,8 +45,8 @@ def effect_table(study: Study, found: list[Link]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def effects(study: Study) -> Finding:
-    """The forest plot."""
+def effects(study: Study, summed_up: bool = False) -> Finding:
+    """The forest plot, under the sentence about its first link, or `summed_up` in a list of the clear ones."""
     found, response = ordered_links(study), study.response
     if not found:
         return Finding("The model has no predictors", detail="Add some on the Levels page to see what goes with what.")
@@ -55,6 +55,9 @@ def effects(study: Study) -> Finding:
     headline, claim = found[0].sentence, found[0].main.claim
     if len(found) > 1 and not claim.clear:
         headline = f"No predictor has a clear link with {response.the}"
+    elif len(found) > 1 and summed_up:
+        names = dict.fromkeys(study.roles.name(link.main.step.column) for link in found if link.main.claim.clear)
+        headline = f"What clearly goes with {response.the}: {listed(list(names), most=3)}"
 
     others = [link for link in found[1:_MOST_SAID] if link.main.claim.clear]
     notes = [f"{link.sentence}." for link in others if link.main.step.column not in study.hindsight]

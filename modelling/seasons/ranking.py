@@ -10,8 +10,6 @@ from modelling.seasons.study import Study
 from modelling.wording.claims import Claim, claims_from
 from modelling.wording.phrases import counted, listed, ordinal, plural, sentences
 
-_MOST_DRAWN = 30
-
 
 def standings(study: Study, level_name: str) -> pd.DataFrame:
     """Each unit's difference from a typical one in a typical row, best first, or highest first if neither is better.
@@ -44,7 +42,7 @@ def standings(study: Study, level_name: str) -> pd.DataFrame:
     return table.sort_values("rank", kind="stable")
 
 
-def ranking(study: Study, level_name: str) -> Finding:
+def ranking(study: Study, level_name: str, most_drawn: int = 30) -> Finding:
     table, group, response = standings(study, level_name), study.fit.level(level_name).group, study.response
     noun, leader = study.level_words(group), _leader(study, table)
     unit = table.iloc[leader]
@@ -57,25 +55,27 @@ def ranking(study: Study, level_name: str) -> Finding:
     headline = f"No {noun} stands clearly apart from the rest in {response.the}"
     if claim.clear:
         in_what = "" if response.is_counted else f" in {response.the}"
-        headline = f"{name} stands out{in_what}: {response.measure.change(unit['change'])} than {peer}"
+        gap = response.measure.change(unit["change"])
+        if response.is_counted and response.per:
+            gap += f" {response.per}"
+        headline = f"{name} stands out{in_what}: {gap} than {peer}"
         if study.predictors:
             headline += f", allowing for {_allowed_for(study)}"
     notes = [
         f"{name} is {ordinal(unit['rank'])} of {len(table):,}{_doubt(unit)}.",
-        f"The raw figure is {response.brief(unit['average'])} {response.per}".rstrip()
-        + f", from {counted(unit['rows'], study.roles.row_noun)}.",
+        f"The raw figure is {response.brief(unit['average'])}, from {counted(unit['rows'], study.roles.row_noun)}.",
     ]
     if claim.clear:
         notes.append(f"Of the {len(table):,} {plural(noun)}, {table['clear'].sum():,} can be told from a typical one.")
     allowing = f", allowing for {_allowed_for(study)}" if study.predictors else ""
     notes.append(
         f"Dots are the model's view{allowing}, with 95% intervals and the places that each could hold. "
-        "Rings are the raw figures, with no pull towards the rest."
+        "Rings are the same with no pull towards the rest."
     )
-    if len(table) > _MOST_DRAWN:
-        ends = np.r_[: _MOST_DRAWN // 2, len(table) - _MOST_DRAWN // 2 : len(table)]
+    if len(table) > most_drawn:
+        ends = np.r_[: most_drawn // 2, len(table) - most_drawn // 2 : len(table)]
         table = table.iloc[np.union1d(ends, [leader])]
-        notes.append(f"The chart shows the first and last {_MOST_DRAWN // 2}.")
+        notes.append(f"The chart shows the first and last {most_drawn // 2}.")
     labels = [f"{label} ({_places(row)})" for label, row in table.iterrows()]
     chart = charts.differences(table.assign(label=labels), response.measure, f"Difference in {response.full_name}")
     return Finding(headline, figure=chart, detail=sentences(*notes), method=study.method, claim=claim)

@@ -91,6 +91,11 @@ class Response:
         return self.measure.unit in _COUNTED_UNITS
 
     @property
+    def is_raced(self) -> bool:
+        """Whether it is a time or a place, which get better or worse and are not said to rise or fall."""
+        return bool(self.measure.lower_is_better) and self.measure.unit in ("time", "place")
+
+    @property
     def full_name(self) -> str:
         """ "goals a match"."""
         return f"{self.name} {self.per}".strip()
@@ -128,6 +133,13 @@ class Response:
             return f"a {'worse' if up else 'better'} {self.name}"
         way = f"{'higher' if up else 'lower'} {self.name}"
         return f"a {way}" if self.is_rate else way
+
+    def moves(self, up: bool) -> str:
+        """ "goals rise", "the time improves"."""
+        verb = "rise" if up else "fall"
+        if self.is_raced:
+            verb = "worsen" if up else "improve"
+        return f"{self.the} {verb}" if self.is_counted else f"{self.the} {verb}s"
 
     def extreme(self, top: bool) -> str:
         if self.measure.unit == "time" and self.measure.lower_is_better:

@@ -73,7 +73,9 @@ def comparison(kept: Kept, current: Specification, fit_of: Callable[[Specificati
 
 def comparison_table(fits: dict[str, MultilevelFit]) -> pd.DataFrame:
     table = compare(fits)
-    table.insert(0, "family", [fit.family.title for fit in fits.values()])
+    families = [fit.family.title for fit in fits.values()]
+    if len(set(families)) > 1:
+        table.insert(0, "family", families)
     if not table["note"].any():
         table = table.drop(columns="note")
     return table.rename(columns=_COLUMNS)

@@ -1,5 +1,7 @@
 """A whole debrief about a multilevel model, and every result table."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from modelling.findings import Finding
@@ -7,6 +9,9 @@ from modelling.seasons import effects, ranking, through_time, trajectories
 from modelling.seasons.cautions import cautions
 from modelling.seasons.paper_tables import parameter_table
 from modelling.seasons.study import Study
+from modelling.wording.phrases import sentences
+
+_ROWS_A_SLIDE = 16
 
 
 def season_story(
@@ -22,14 +27,16 @@ def season_story(
     if study.axes:
         story["trajectories"] = trajectories.trajectories(study, predictor, level_name, highlight=highlight)
     if len(study.predictors) > 1 or (study.predictors and not study.axes):
-        story["effects"] = effects.effects(study)
+        story["effects"] = effects.effects(study, summed_up=bool(study.axes))
     if level is not None:
-        story["ranking"] = ranking.ranking(study, level.name)
+        story["ranking"] = ranking.ranking(study, level.name, most_drawn=_ROWS_A_SLIDE)
     if study.timeline:
         story["through time"] = through_time.through_time(study, highlight=series)
-    if found := cautions(study):
-        story["cautions"] = Finding("Read these charts with care", detail=" ".join(caution.text for caution in found))
-    return story
+    found = cautions(study)
+    if grave := [caution.text for caution in found if caution.grave]:
+        story["cautions"] = Finding("Read these charts with care", detail=sentences(*grave))
+    method = sentences(study.method, *(caution.text for caution in found if not caution.grave))
+    return {key: replace(finding, method=method) for key, finding in story.items()}
 
 
 def result_tables(study: Study) -> dict[str, pd.DataFrame]:

@@ -113,6 +113,9 @@ class Study:
             return pd.Series("", index=self.rows.index, dtype="str")
         return joined(pd.DataFrame({column: labels_of(self.rows[column]) for column in columns}))
 
+    def is_yes_or_no(self, column: str) -> bool:
+        return column in self.axes and bool(np.isin(self.fit.numbers(column), (0, 1)).all())
+
     def is_calendar(self, column: str) -> bool:
         return column == self.roles.season or are_seasons(self.rows[column])
 

@@ -204,7 +204,7 @@ def _told(study: Study, found: Path, series: str, change: Change | None, every: 
 
     earlier, later, claim = change.earlier, change.later, change.claim
     verb = "rose" if claim.sign > 0 else "fell"
-    if response.measure.lower_is_better and response.measure.unit in ("time", "place"):
+    if response.is_raced:
         verb = "slipped" if claim.sign > 0 else "improved"
     headline = f"{subject} {verb} from {modelled(earlier)} to {modelled(later)}"
     story = f"The raw figures were {raw(earlier)} and {raw(later)}."

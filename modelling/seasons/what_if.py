@@ -17,6 +17,7 @@ from modelling.wording.phrases import listed, opening, sentences
 
 ANY = "Any"
 
+_ANSWERS = ("No", "Yes")
 _BARS = 20
 _FEW_UNITS = 5
 _MOST_TRIES = 100_000
@@ -55,7 +56,10 @@ def settings(study: Study) -> list[Setting]:
         start = values[ordinary] if column in study.axes else study.typical[column]
         rounded = round(float(start), 1 - int(np.floor(np.log10(round_step(values)))))
         title = f"{measure.title} (%)" if measure.is_percentage else measure.title
-        found.setdefault(column, Setting(column=column, title=title, start=measure.typed(rounded)))
+        if study.is_yes_or_no(column):
+            found[column] = _choice(study, column, _ANSWERS, start=_ANSWERS[int(rounded)])
+        elif np.ptp(values) > 0:
+            found.setdefault(column, Setting(column=column, title=title, start=measure.typed(rounded)))
     if model.trials or model.failures:
         title = study.roles.measure(model.trials).title if model.trials else "Tries"
         found[_TRIES] = Setting(column=_TRIES, title=title, start=f"{fit.observed['trials'].median():.0f}")
@@ -85,6 +89,8 @@ def situation(study: Study, typed: Mapping[str, str]) -> dict[str, object]:
             values[column] = _tries(text)
         elif study.rows[column].dtype.kind == "M" and column not in study.fit.categories:
             values[column] = _day(text)
+        elif text in _ANSWERS and study.is_yes_or_no(column):
+            values[column] = _ANSWERS.index(text)
         elif column in study.numeric_inputs:
             values[column] = study.roles.measure(column).parse(text)
         else:
@@ -139,7 +145,7 @@ def distribution(study: Study, values: Situation) -> pd.DataFrame:
         chances = fit.chances(row).iloc[0]
         return pd.DataFrame({"label": list(map(label_text, chances.index)), "chance": chances.to_numpy()})
     if fit.family.takes_trials and _TRIES not in values:
-        labels, tops = ["No", "Yes"], np.zeros(1)
+        labels, tops = list(_ANSWERS), np.zeros(1)
     else:
         ends = fit.predict_result(row, coverage=0.995).iloc[0]
         bins = _count_bins if fit.family.support in ("count", "hits") else _measured_bins
@@ -169,6 +175,13 @@ def _measured_bins(study: Study, low: float, high: float) -> tuple[list[str], np
     return labels, centres[:-1] + width / 2
 
 
+def _said(study: Study, column: str, value: object) -> str:
+    text = study.value_text(column, value)
+    if study.is_yes_or_no(column):
+        text = "yes" if value else "no"
+    return f"{study.roles.name(column)}: {text}"
+
+
 def what_if(study: Study, values: Situation) -> Finding:
     """`values` gives any predictors, units, times and exposure; the rest are typical."""
     fit, response, beyond = study.fit, study.response, _beyond_the_data(study, values)
@@ -193,11 +206,7 @@ def what_if(study: Study, values: Situation) -> Finding:
         notes.append(f"That allows for not knowing which {listed(unnamed)} it is.")
     if beyond:
         notes.append(f"This is a guess, as it goes beyond the data in {listed(beyond)}.")
-    said = [
-        f"{study.roles.name(column)} {study.value_text(column, value)}"
-        for column, value in values.items()
-        if column != _TRIES
-    ]
+    said = [_said(study, column, value) for column, value in values.items() if column != _TRIES]
     notes.append(f"Set at {'; '.join(said) or 'typical values'}.")
     if fit.model.response.steps:
         title = response.name

@@ -93,5 +93,5 @@ def test_a_model_that_is_told_half_the_goals_is_cured_by_leaving_them_out(footba
     found = checks(football_study)
     cures = working_cures(found, lambda m: checks(Study(modelling.fit_multilevel(football, m), football_study.roles)))
     cure, mended = next(iter(cures.items()))
-    assert "Residuals" in mended
+    assert "Dispersion" in mended
     assert {variable.column for variable in cure.model.predictors} == {"sa", "fouls", "cards"}
