@@ -66,7 +66,7 @@ def change_between_seasons(rng: np.random.Generator, planted: bool) -> int:
     league, year = cell // 8, cell % 8
     rise = 0.5 if planted else 0.0
     first, second = rng.poisson(1.3 * np.exp(np.where((league == 0) & (year >= 4), rise, 0)), size=(2, len(cell)))
-    seasons = [season_label(2010 + number) for number in year]
+    seasons = [season_label(2010 + number) for number in year.tolist()]
     table = pd.DataFrame({"league": league, "season": seasons, "half": first, "y": first + second})
     return _sign(through_time(_study(table, "y ~ half + (1 | league:season)", "poisson")))
 

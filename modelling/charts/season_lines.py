@@ -81,7 +81,7 @@ def _unit_traces(
         points = _points(curves, y)
         starts = np.flatnonzero(np.diff(curves["unit"].to_numpy())) + 1
         for part in ("x", "y", "text", "customdata"):
-            points[part] = np.insert(np.array(points[part], dtype=object), starts, None).tolist()
+            points[part] = np.insert(np.array(points[part], dtype=object), starts, np.array(None)).tolist()
         traces.append(
             {
                 **points,
@@ -118,7 +118,7 @@ def _keys(labels: list[str], highlight: str | None, timed: bool) -> dict[str, Ke
     if highlight:
         return dict.fromkeys(labels, ("", FAINT)) | {highlight: (highlight, VERMILION)}
     if timed:
-        keys = {}
+        keys: dict[str, Key] = {}
         eras = np.array_split(np.array(labels), _ERAS if len(labels) > MOST_IN_LEGEND else len(labels))
         for i, era in enumerate(eras):
             name = str(era[0]) if len(era) == 1 else f"{era[0]} to {era[-1]}"

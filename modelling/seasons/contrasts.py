@@ -131,7 +131,7 @@ def _round_grid(values: Floats) -> pd.Series:
     grain = 10.0 ** np.floor(np.log10(round_step(values) / 2))
     if (values % 1 == 0).all():
         grain = max(grain, 1.0)
-    rounded = (grain * np.round(np.linspace(*ends, _GRID) / grain)).round(10)
+    rounded = (grain * np.round(np.linspace(ends[0], ends[1], _GRID) / grain)).round(10)
     grid = np.unique(rounded.clip(values.min(), values.max()))
     return pd.Series(grid, index=grid)
 

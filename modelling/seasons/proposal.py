@@ -169,9 +169,9 @@ def _for_any_table(table: pd.DataFrame, roles: Roles) -> Specification:
     for column in chain:
         model = choices.with_nested(model, column, wanted=True)
     # Results from different events or races cannot be compared until each is allowed for.
-    for column in (roles.competition, roles.contest):
+    for column in filter(None, (roles.competition, roles.contest)):
         if column in found.levels and column not in model.columns:
-            model = choices.with_level(model, (str(column),), wanted=True)
+            model = choices.with_level(model, (column,), wanted=True)
     return model
 
 

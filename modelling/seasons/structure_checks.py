@@ -76,9 +76,9 @@ def _steadiness(study: Study, scores: Floats) -> Check | None:
     groups = [level.group for level in study.fit.levels if not any(map(study.is_time, level.group))]
     if time is None or not groups:
         return None
-    group = (roles.who,) if (roles.who,) in groups else groups[0]
+    group = max(groups, key=lambda group: group == (roles.who,))
     cells = pd.Series(scores).groupby([study.labels(group), read_times(study.rows[time])[0]])
-    now = cells.sum() / np.sqrt(cells.size())
+    now: pd.Series = cells.sum() / np.sqrt(cells.size())
     pairs = pd.DataFrame({"now": now, "before": now.groupby(level=0).shift()}).dropna()
     if len(pairs) < _FEWEST_PAIRS:
         return None

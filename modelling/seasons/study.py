@@ -76,7 +76,7 @@ class Study:
         return [column for column in self.numeric_inputs if column not in self.axes]
 
     @cached_property
-    def _middle_row(self) -> int:
+    def middle_row(self) -> int:
         """The row with the median exposure."""
         return int(np.argsort(self.fit.observed["offset"].to_numpy(), kind="stable")[self.fit.n_obs // 2])
 
@@ -84,7 +84,7 @@ class Study:
     def typical(self) -> dict[str, object]:
         """Each number at its mean, each category at its commonest label, and the exposure at its median."""
         row: dict[str, object] = {column: self.fit.numbers(column).mean() for column in self.axes}
-        row |= {column: self.fit.numbers(column)[self._middle_row] for column in self.exposures}
+        row |= {column: self.fit.numbers(column)[self.middle_row] for column in self.exposures}
         row |= {column: self.times(column).iloc[len(self.times(column)) // 2] for column in self.curved_times}
         return row | {column: self.labels([column]).mode().iloc[0] for column in self.fit.categories}
 
@@ -104,7 +104,7 @@ class Study:
         rows = self.fit.observed.reset_index(drop=True)
         size = rows["trials"]
         if self.fit.family.takes_exposure:
-            size = size * np.exp(rows["offset"] - rows["offset"].iloc[self._middle_row])
+            size = size * np.exp(rows["offset"] - rows["offset"].iloc[self.middle_row])
         return rows[["y", "fitted"]].assign(size=size)
 
     def labels(self, columns: Sequence[str]) -> pd.Series:
@@ -166,7 +166,7 @@ class Study:
         per = "a match" if self.roles.row_noun == "match" and is_plural(measure) else ""
         if fit.family.takes_exposure and self.exposures and np.ptp(fit.numbers(self.exposures[0])) > 0:
             exposure = self.roles.measure(self.exposures[0])
-            per = f"per {exposure.figure(fit.numbers(self.exposures[0])[self._middle_row])} {exposure.name}"
+            per = f"per {exposure.figure(fit.numbers(self.exposures[0])[self.middle_row])} {exposure.name}"
         spread = float(self.observed["y"].std()) or 1.0
         return Response(measure, per=per, places=max(0, 1 - int(np.floor(np.log10(spread)))))
 
@@ -184,8 +184,8 @@ class Study:
             return day_text(value)
         if not isinstance(value, float | int | np.number) or column in self._calendars:
             return label_text(value)
-        measure = self.roles.measure(column)
-        text = measure.figure(value) if measure.unit == "years" or is_plural(measure) else measure.amount(value)
+        measure, number = self.roles.measure(column), float(value)
+        text = measure.figure(number) if measure.unit == "years" or is_plural(measure) else measure.amount(number)
         return re.sub(r"(\.\d*?[1-9])0+\b|\.0+\b", r"\1", text)
 
     @cached_property

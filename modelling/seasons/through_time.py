@@ -71,7 +71,7 @@ def path(
         data = data[data["series"].isin(only)]
     order = study.rows[time].drop_duplicates().sort_values()
     times = in_order(order) if order.dtype.kind not in "iufM" else list(labels_of(order))
-    data["place"] = pd.Index(times).get_indexer(data["time"])
+    data["place"] = pd.Index(times).get_indexer(pd.Index(data["time"]))
     cells = data.groupby(["series", "place"]).ngroup()
     totals = data.groupby(cells)[["y", "fitted", "size"]].sum()
     first = data.index.to_series().groupby(cells).first()
@@ -120,11 +120,11 @@ def largest_change(study: Study, found: Path, among: pd.DataFrame) -> Change | N
         looks += len(own) * (len(own) - 1) // 2
         widest = own["expected"].idxmin(), own["expected"].idxmax()
         surest = own["upper"].idxmin(), own["lower"].idxmax()
-        pairs += [sorted(pair) for pair in (widest, surest, own.index[[0, -1]]) if pair[0] != pair[1]]
+        pairs += [np.sort(np.array(pair)) for pair in (widest, surest, own.index[[0, -1]]) if pair[0] != pair[1]]
     if not pairs:
         return None
     fit, (earlier, later) = study.fit, np.array(pairs).T
-    before, after = (found.rows.iloc[places].reset_index(drop=True) for places in (earlier, later))
+    before, after = (found.rows.take(places).reset_index(drop=True) for places in (earlier, later))
     moved = fit.contrast(after, against=before, levels=found.levels)
 
     # The contrast's error is carried from the link scale to the response's by the slope between them.
@@ -164,7 +164,7 @@ def through_time(study: Study, *, like_for_like: bool = False, highlight: str | 
     seasons, x = [], found.rows[line.time]
     if study.is_calendar(line.time) or x.dtype.kind not in "iufM":
         seasons = calendar(rates["time"].unique())
-        x = pd.Series(pd.Index(seasons).get_indexer(rates["time"]))
+        x = rates["time"].map({season: place for place, season in enumerate(seasons)})
     elif x.dtype.kind == "M":
         x = x.astype("str")
     chart = charts.series_through_time(

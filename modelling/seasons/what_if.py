@@ -53,7 +53,7 @@ def settings(study: Study) -> list[Setting]:
     ordinary = (((numbers - numbers.mean()) / numbers.std()) ** 2).sum(axis=1).argmin() if study.axes else 0
     for column in study.numeric_inputs:
         measure, values = study.roles.measure(column), fit.numbers(column)
-        start = values[ordinary] if column in study.axes else study.typical[column]
+        start = values[ordinary if column in study.axes else study.middle_row]
         rounded = round(float(start), 1 - int(np.floor(np.log10(round_step(values)))))
         title = f"{measure.title} (%)" if measure.is_percentage else measure.title
         if study.is_yes_or_no(column):
@@ -83,7 +83,7 @@ def situation(study: Study, typed: Mapping[str, str]) -> dict[str, object]:
     """From the text of each setting to values in the columns' own scales, so that 35 for a share is 0.35."""
     values: dict[str, object] = {}
     for column, text in typed.items():
-        if text == ANY:
+        if text == ANY and column not in study.typical:
             continue
         if column == _TRIES:
             values[column] = _tries(text)
@@ -191,7 +191,7 @@ def what_if(study: Study, values: Situation) -> Finding:
     if fit.family.takes_trials and _TRIES not in values:
         headline = response.expect(chances["chance"].iloc[-1])  # as its bar shows it
     elif fit.family.support == "rating":
-        likeliest = chances.loc[chances["chance"].idxmax()]
+        likeliest = chances.iloc[int(chances["chance"].argmax())]
         notes.append(f"The likeliest single result is {likeliest['label']}, at {percent(likeliest['chance'])}.")
     else:
         one = fit.predict_result(row, coverage=0.8).iloc[0]

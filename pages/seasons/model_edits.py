@@ -70,7 +70,7 @@ def _take_formula() -> None:
 
 def formula(model: Specification) -> None:
     text, refusal = st.session_state.pop("formula_refused", (str(model), ""))
-    advice = "In lme4's language, with s(x) for a curve and drift(time | unit). Edit it, then click outside."
+    advice = "Much as in lme4, with s(x) for a curve and drift(time | unit). Edit it, then click outside."
     _draw(st.text_area, "Formula", "formula", text, lambda _: _take_formula(), help=advice)
     if refusal:
         st.error(plain(refusal))

@@ -97,9 +97,12 @@ def test_a_curve_can_run_through_seasons_written_with_a_stroke(study_of):
     assert np.argmax(through_time.through_time(study).figure.data[-1].y) == 4
 
 
+@pytest.mark.filterwarnings("ignore:.position. is read as labels")
 def test_the_800_metres_has_its_u(shared, study_of):
-    table = modelling.read_table(shared / "data/athletes/women_800m.csv.gz").rename(columns={"age_at_event": "age"})
-    headline = effects.effects(study_of(table, "mark ~ age + I(age^2) + (1 | competitor)", "gaussian")).headline
+    table = modelling.read_table(shared / "data/athletes/women_800m.csv.gz")
+    headline = effects.effects(
+        study_of(table, "mark ~ age_at_event + I(age_at_event^2) + (1 | competitor)", "gaussian")
+    ).headline
     assert "is a U: fastest at about 2" in headline
 
 
