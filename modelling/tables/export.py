@@ -49,6 +49,8 @@ def excel_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:
     """A copy with one row of names, in which an index of labels has become columns."""
     counter = frame.index.names == [None] and frame.index.dtype.kind in "iu"
+    if frame.index.names == [None]:
+        frame = frame.rename_axis("")
     table = frame.reset_index(drop=counter, allow_duplicates=True)
     names = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in table.columns]
     return table.set_axis(names, axis=1)
@@ -59,7 +61,7 @@ def _defused(value: Any) -> Any:
 
 
 def _sheet_name(wanted: str, taken: set[str]) -> str:
-    stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", wanted).strip()[:31] or "Table"
+    stem = re.sub(r"[\[\]:*?/\\\x00-\x1f]", " ", wanted).strip()[:31].strip(" '") or "Table"
     names = [stem, *(f"{stem[:25]} ({number})" for number in range(2, len(taken) + 2))]
     return next(name for name in names if name.casefold() not in taken)
 

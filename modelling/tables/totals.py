@@ -1,7 +1,7 @@
 """Tells rows of totals and averages from data by their arithmetic, in whatever language they are labelled.
 
 A summary stands first or among the last few rows. Subtotals are the other rows with its label or its blanks. Such
-rows are left out if they all sum up their neighbours, and so exactly that chance would do it once in 500 times.
+rows are left out if they all sum up their neighbours, and so exactly that chance would seldom do it.
 """
 
 from functools import cached_property
@@ -9,14 +9,19 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from modelling.cells import Cells, Mask, filled
+from modelling.cells import FIGURE, Cells, Mask, filled, matching
 from modelling.numerics import Floats, Ints
 from modelling.tables.numbers import read_numbers
 
 _FOOT = 8  # rows
-_SURE = 9.0  # bits of evidence: 2 ** 9 is about 500
 _LONG = 5_000  # rows, beyond which a row must look odd before whole columns are added up for it
-_STATISTICS = (np.min, np.max, np.median, len, np.std, lambda values: np.std(values, ddof=1))
+
+# Evidence is in bits: each one halves the chance of a coincidence.
+_SURE = 9.0
+_SUSPICIOUS = 6.0
+_FOR_A_BLANK_LABEL = 3.0
+
+_STATISTICS = (np.mean, np.min, np.max, np.median, len, np.std, lambda values: np.std(values, ddof=1))
 
 
 def summary_rows(body: list[Cells], numeric: Mask, keep: Mask) -> tuple[Mask, int | None]:
@@ -25,63 +30,74 @@ def summary_rows(body: list[Cells], numeric: Mask, keep: Mask) -> tuple[Mask, in
     if len(kept) < 3 or not numeric.any():
         return summaries, None
     table = _Table(body if keep.all() else [cells.filter(keep) for cells in body], numeric)
-    found = np.zeros(table.size, bool)
-    foot = range(max(table.size - _FOOT, 2), table.size)
-    for row in (*foot, 0):
-        if found[row] or (table.size > _LONG and not table.looks_odd(row)):
+    last = table.size - 1
+    found, doubtful = np.zeros(table.size, bool), False
+    for row in (*range(max(table.size - _FOOT, 2), table.size), 0):
+        if found[row] or (table.size > _LONG and not found[row - 1] and not table.looks_odd(row)):
             continue
         for family in table.families(row):
-            family = family & ~found
-            if table.evidence(np.flatnonzero(family), data=~family & ~found, anywhere=found[foot].any()) >= _SURE:
-                found |= family
+            rows = family & ~found
+            evidence = table.evidence(np.flatnonzero(rows), data=~rows & ~found)
+            doubtful |= row == last and evidence >= _SUSPICIOUS
+            if evidence >= (_SURE if row > 0 else 1.5 * _SURE):  # summaries seldom come first
+                found |= rows
                 break
-        else:
-            found[row] = row > 0 and found[row - 1] and table.is_statistic(row, data=~found)
-    last = table.size - 1
-    towers = not found[last] and table.towers(last)
-    found[last] |= towers and table.gaps[last]
+        if row > 0 and found[row - 1] and not found[row]:
+            found[row] = table.stands_alone(row) and table.is_statistic(row, data=~found)
+    if not found[last] and table.stands_alone(last) and table.towers(last):
+        found[last], doubtful = table.gaps[last], True
     summaries[kept[found]] = True
-    return summaries, int(kept[last]) if towers and not found[last] else None
+    return summaries, int(kept[last]) if doubtful and not found[last] else None
 
 
 class _Table:
     def __init__(self, body: list[Cells], numeric: Mask) -> None:
         self.size = len(body[0])
         self.figures = [cells for cells, wanted in zip(body, numeric, strict=True) if wanted]
-        usual = [(cells, filled(cells)) for i, cells in enumerate(body) if i == 0 or not numeric[i]]
-        usual = [(cells, present) for cells, present in usual if present.mean() > 0.5]
-        self.labels = [cells for cells, _ in usual[:3]]
-        self.gaps = np.zeros(self.size, bool)  # rows that lack a label that most have
-        for _, present in usual:
-            self.gaps |= ~present
+        # A summary's label may stand in the first column even if that holds figures, such as years.
+        labels = [cells for i, cells in enumerate(body) if i == 0 or not numeric[i]]
+        labels = [cells for cells in labels if filled(cells).mean() > 0.5]
+        self.labels = labels[:3]
+        self.gaps = np.zeros(self.size, bool)  # the rows that lack a label that most have
+        for cells in labels:
+            self.gaps |= ~filled(cells)
 
     @cached_property
     def values(self) -> list[Floats]:
         return [read_numbers(cells, "") for cells in self.figures]
 
+    def _namesakes(self, row: int) -> list[Mask]:
+        """For each of the row's labels that is not a figure, the rows that have it."""
+        worded = [cells for cells in self.labels if not matching(cells[row : row + 1], f"{FIGURE}|")[0]]
+        return [pc.equal(cells, cells[row]).to_numpy(zero_copy_only=False) for cells in worded]
+
+    def stands_alone(self, row: int) -> bool:
+        """Whether the row lacks a label, or has one that no other row has."""
+        return bool(self.gaps[row]) or any(rows.sum() == 1 for rows in self._namesakes(row))
+
     def families(self, row: int) -> list[Mask]:
-        """The sets of rows that would be summaries if this one is: those with a label of its, or with its blanks."""
-        alike = [pc.equal(cells, cells[row]).to_numpy(zero_copy_only=False) for cells in self.labels]
-        named = [rows for rows, cells in zip(alike, self.labels, strict=True) if cells[row].as_py()]
-        families = sorted(named, key=np.count_nonzero, reverse=True)
+        """The sets of rows that would be summaries if this one is, the largest first."""
+        families = sorted(self._namesakes(row), key=np.count_nonzero, reverse=True)
         if self.gaps[row]:
             families = [self.gaps, *families, np.arange(self.size) == row]
         return [rows for rows in families if rows.mean() <= 0.4]
 
     def looks_odd(self, row: int) -> bool:
-        """Whether the row lacks a label, or has a figure above all of those in a sample of the rest."""
+        """Whether the row stands alone with a blank, or with a figure unlike those in a sample of the rest."""
         rows = np.append(np.arange(1, self.size - _FOOT, self.size // 500), row)
-        samples = (read_numbers(cells.take(rows), "") for cells in self.figures)
-        return bool(self.gaps[row]) or any(
-            sample[-1] > 2 * np.nanquantile([0, *sample], 0.9) + 10 for sample in samples
-        )
+        for cells in self.figures:
+            *rest, own = np.nan_to_num(read_numbers(cells.take(rows), ""))
+            if own > 2 * np.quantile(rest, 0.99) + 10 or (own % 1 and not np.any(np.mod(rest, 1))):
+                return True
+        return bool(self.gaps[row])
 
     def towers(self, row: int) -> bool:
         """Whether most of the row's figures are three times any above them, as in a total that is out of date."""
         if self.size < 6 or (self.size > _LONG and not self.looks_odd(row)):
             return False
         held = [values for values in self.values if values[row] > 0]
-        return 2 * sum(values[row] > 3 * np.nanmax([0, *values[:row]]) > 0 for values in held) > len(held)
+        above = [values for values in held if values[row] > 3 * np.nanmax(values[:row], initial=0) > 0]
+        return len(above) > len(held) / 2
 
     def is_statistic(self, row: int, data: Mask) -> bool:
         """Whether a row under a summary is a mean, extreme, spread or count of the data in most of its columns."""
@@ -90,38 +106,37 @@ class _Table:
             rest = values[:row][data[:row] & ~np.isnan(values[:row])]
             if len(rest) > 1 and not np.isnan(values[row]):
                 close = _precision(values[row : row + 1])[0] / 2 + 1e-9
-                fits.append([abs(statistic(rest) - values[row]) <= close for statistic in (np.mean, *_STATISTICS)])
+                fits.append([abs(statistic(rest) - values[row]) <= close for statistic in _STATISTICS])
         return bool(fits) and np.mean(fits, axis=0).max() > 0.5
 
-    def evidence(self, rows: Ints, data: Mask, anywhere: bool) -> float:
-        """How surely, in bits, these rows are all sums or means of the `data` in their block or of all of it."""
-        # A row's block is the data since the last of these rows or, if they come first, up to the next.
-        before = np.searchsorted(np.flatnonzero(data), rows)
+    def evidence(self, rows: Ints, data: Mask) -> float:
+        """How surely these rows are all sums or means of their own blocks of the `data`, or the last one of it all."""
         count = int(data.sum())
-        edges = np.union1d([0, count], before)
-        place = np.searchsorted(edges, before)
-        blocks = [(edges[np.maximum(place - 1, 0)], before), (np.zeros_like(before), np.full_like(before, count))]
-        if rows[0] == 0:
-            blocks[0] = (before, edges[np.minimum(place + 1, len(edges) - 1)])
-        elif rows[-1] < self.size - 1 and not data[rows[-1] + 1 :].sum() < _FOOT:
+        above = np.searchsorted(np.flatnonzero(data), rows)  # how many rows of data come before each
+        if rows[0] == 0:  # summaries that head their blocks
+            start, stop = above, np.append(above[1:], count)
+        else:
+            start, stop = np.append(0, above[:-1]), above
+        if rows[0] > 0 and count - above[-1] >= _FOOT:
             return 0.0
-        if not anywhere and len(rows) == 1 and rows[0] > 0:
-            blocks = blocks[:1]
+        bits = self._bits(rows, data, start, stop)
+        grand = 0 if rows[0] == 0 else -1
+        of_all = self._bits(rows[[grand]], data, start=np.array([0]), stop=np.array([count]))
+        bits[grand] = max(bits[grand], of_all[0])
+        if np.mean(bits > 0) < (1 if len(rows) < 10 else 0.9):  # a block of one row shows nothing
+            return 0.0
+        return float(bits.sum() + _FOR_A_BLANK_LABEL * self.gaps[rows].sum())
 
-        bits, tried = np.zeros((len(blocks), len(rows), len(self.values))), np.zeros(len(rows))
+    def _bits(self, rows: Ints, data: Mask, start: Ints, stop: Ints) -> Floats:
+        """The evidence for each row, if most of its figures fit its block or one is beyond any doubt."""
+        bits, tried = np.zeros((len(rows), len(self.values))), np.zeros(len(rows))
         for column, values in enumerate(self.values):
             own, rest = values[rows], values[data]
-            # A zero, or a year that the row shares with the one above, says nothing either way.
-            telling = ~np.isnan(own) & (own != 0) & (own != rest[np.maximum(before - 1, 0)])
-            tried += telling
-            for i, (start, stop) in enumerate(blocks):
-                bits[i, :, column] = np.where(telling, _surprise(own, rest, start, stop), 0)
-        # A row counts if most of its figures fit, or if one is beyond any doubt.
-        fitting = np.count_nonzero(bits, axis=2)
-        strength = np.where((2 * fitting > tried) | (bits.max(axis=2) >= 3 * _SURE), bits.sum(axis=2), 0).max(axis=0)
-        if np.mean(strength > 0) < (1 if len(rows) < 10 else 0.8):
-            return 0.0
-        return float(strength.sum() + 3 * self.gaps[rows].sum())
+            bits[:, column] = _surprise(own, rest, start, stop)
+            # A zero, or a year that the row shares with its block, says nothing either way.
+            tried += (bits[:, column] > 0) | (~np.isnan(own) & (own != 0) & (own != rest[np.maximum(stop - 1, 0)]))
+        convincing = (np.count_nonzero(bits, axis=1) > tried / 2) | (bits.max(axis=1) >= 3 * _SURE)
+        return np.where(convincing, bits.sum(axis=1), 0)
 
 
 def _surprise(own: Floats, rest: Floats, start: Ints, stop: Ints) -> Floats:
@@ -133,20 +148,22 @@ def _surprise(own: Floats, rest: Floats, start: Ints, stop: Ints) -> Floats:
 
     total, count, terms = within(rest), within(~np.isnan(rest)), within(np.nan_to_num(rest) != 0)
     step = _precision(own)
+    fraction = step < 1
     with np.errstate(all="ignore"):
         # Each term makes a sum less likely to be matched, and so does each digit. Rounded terms add a little error.
-        slack = np.where(step < 1, step * np.sqrt(terms), 0) / 2 + 1e-9 * np.abs(total)
-        as_sum = np.where(
-            (terms > 1) & (np.abs(own - total) <= slack), 2 * (terms - 1) + np.log2(np.abs(own) / step), 0
-        )
+        slack = np.where(fraction, step * np.sqrt(terms) / 2, 0) + 1e-9 * np.abs(total)
+        is_sum = (terms > 1) & (own != 0) & (np.abs(own - total) <= slack)
+        as_sum = 2 * (terms - 1) + np.log2(np.abs(own) / step)
+
         # A mean is matched by chance about as often as its last digit goes into the spread of the values.
-        spread = np.sqrt(np.maximum(within(rest**2) / count - (total / count) ** 2, 0))
-        is_mean = (count > 1) & (np.abs(own - total / count) < 0.4999 * step) & (spread > 1e-6 * np.abs(own))
-        as_mean = np.where(is_mean, np.clip(np.log2(2.5 * spread / step), 0.1, 8), 0)
-    # Among whole numbers, a fraction is a surprise in itself.
-    if not np.nansum(rest % 1):
-        as_mean = np.where(is_mean & (step < 1), as_mean + 4, as_mean)
-    return np.nan_to_num(np.maximum(as_sum, as_mean))
+        mean = total / count
+        spread = np.sqrt(np.maximum(within(rest**2) / count - mean**2, 0))
+        slack = np.where(fraction, step / 2, 0) + 1e-9 * np.abs(mean)
+        is_mean = (count > 1) & (own != 0) & (np.abs(own - mean) <= slack) & (spread > 1e-6 * np.abs(own))
+        as_mean = np.clip(np.log2(2.5 * spread / step), 0.1, np.where(fraction, 8, 1.5))
+    if not np.nansum(rest % 1):  # among whole numbers, a fraction is a surprise in itself
+        as_mean[fraction] += 4
+    return np.maximum(np.where(is_sum, as_sum, 0), np.where(is_mean, as_mean, 0))
 
 
 def _precision(values: Floats) -> Floats:

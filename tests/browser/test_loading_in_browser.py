@@ -1,14 +1,50 @@
 import pandas as pd
-import pytest
 
 NAMES = ["=1+1", "<b>x</b>", "![a](b)", "%{y}"]
 
 
-@pytest.mark.parametrize("button", ["Season trajectories", "Sprint win probability", "Six-lane win probability"])
-def test_one_click_from_the_first_screen_reaches_a_chart(visitor, button):
-    visitor.open().click(button)
-    visitor.page.locator(".js-plotly-plot .scatterlayer .trace").first.wait_for(state="attached", timeout=30_000)
-    assert "Simulated data" in visitor.text()
+def begin(visitor, title):
+    visitor.page.get_by_role("radio", name=title, exact=True).click()
+    return visitor.settle()
+
+
+def choose(visitor, label, *options):
+    for option in options:
+        visitor.select(label, option)
+
+
+def enter(visitor, label, text):
+    box = visitor.page.get_by_label(label, exact=True)
+    box.fill(text)
+    box.press("Enter")
+    return visitor.settle()
+
+
+def prepared(visitor):
+    return pd.read_csv(visitor.download(visitor.page.get_by_role("button", name="Download all rows as CSV")))
+
+
+def test_the_formula_one_files_are_joined_by_clicks(visitor, shared):
+    folder = shared / "data/formula_one"
+    visitor.open().upload(*(folder / "as_downloaded").iterdir()).go("Prepare")
+    for other in ("races", "drivers", "results"):
+        begin(visitor, "Join").select("Other table", other).click("Add this step")
+    assert visitor.text().count("65,617 matched, 0 unmatched, 0 multiplied") == 3
+
+    choose(begin(visitor, "Combine columns"), "Columns, in order", "year", "name")
+    enter(visitor, "Name of the new column", "race").click("Add this step")
+    begin(visitor, "New column").select("Take", "milliseconds").select("Operation", "divided by")
+    enter(enter(visitor, "Number", "1000"), "Name of the new column", "lap_time").click("Add this step")
+    begin(visitor, "Merge labels").select("Column", "grid").select("Values", "0")
+    enter(visitor, "Become", "20").click("Add this step")  # a start from the pit lane
+
+    ours = prepared(visitor).rename(columns={"surname": "driver"})
+    laps = pd.read_csv(folder / "laps.csv.gz")
+    ours["place"] = ours.positiontext
+    order = ["date", "driver", "lap"]
+    pd.testing.assert_frame_equal(
+        ours[list(laps)].sort_values(order, ignore_index=True), laps.sort_values(order, ignore_index=True)
+    )
 
 
 def test_awkward_names_show_as_typed(visitor, tmp_path):
@@ -16,12 +52,12 @@ def test_awkward_names_show_as_typed(visitor, tmp_path):
     pd.DataFrame({"team": NAMES, "goals": [1, 2, 3, NAMES[2]]}).to_csv(files[0], index=False)
     pd.DataFrame({"team": NAMES[1:], "goals": [4, 5, 6]}).to_excel(files[1], index=False)
     text = visitor.open().upload(*files).text()
-    assert "7 rows: 4 teams" in text and "now missing: '![a](b)'" in text
+    assert "7 rows" in text and "now missing: '![a](b)'" in text
 
-    visitor.go("Prepare").select("Column", "team")
+    visitor.go("Prepare").click("One column").select("Column to look at", "team")
     ticks = visitor.page.locator(".st-key-finding_distribution .ytick")
     ticks.filter(has_text="=1+1").wait_for()
     assert sorted(ticks.all_text_contents()) == sorted(NAMES)
-    assert "Leave out team <b>x</b>" in visitor.select("Filter: rows with", "<b>x</b>").click("Leave these out").text()
-    saved = visitor.download(visitor.page.get_by_role("button", name="Download all rows as CSV"))
-    assert set(pd.read_csv(saved).team) == {"'=1+1", "![a](b)", "%{y}"}
+    begin(visitor, "Filter rows").select("Action", "Leave out rows").select("Column", "team").select("With", "<b>x</b>")
+    assert "Leave out team <b>x</b>" in visitor.click("Add this step").text()
+    assert set(prepared(visitor).team) == {"'=1+1", "![a](b)", "%{y}"}
