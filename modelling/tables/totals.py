@@ -56,11 +56,11 @@ class _Table:
         self.figures = [cells for cells, wanted in zip(body, numeric, strict=True) if wanted]
         # A summary's label may stand in the first column even if that holds figures, such as years.
         labels = [cells for i, cells in enumerate(body) if i == 0 or not numeric[i]]
-        labels = [cells for cells in labels if filled(cells).mean() > 0.5]
-        self.labels = labels[:3]
+        self.labels = labels[:4]
         self.gaps = np.zeros(self.size, bool)  # the rows that lack a label that most have
         for cells in labels:
-            self.gaps |= ~filled(cells)
+            if filled(cells).mean() > 0.5:
+                self.gaps |= ~filled(cells)
 
     @cached_property
     def values(self) -> list[Floats]:

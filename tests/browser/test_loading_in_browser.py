@@ -35,12 +35,12 @@ def test_the_formula_one_files_are_joined_by_clicks(visitor, shared):
     enter(visitor, "Name of the new column", "race").click("Add this step")
     begin(visitor, "New column").select("Take", "milliseconds").select("Operation", "divided by")
     enter(enter(visitor, "Number", "1000"), "Name of the new column", "lap_time").click("Add this step")
-    begin(visitor, "Merge labels").select("Column", "grid").select("Values", "0")
-    enter(visitor, "Become", "20").click("Add this step")  # a start from the pit lane
+    for column, values, into in (("grid", "0", "20"), ("positiontext", "RW", "DNF"), ("positiontext", "D", "DSQ")):
+        choose(begin(visitor, "Merge labels").select("Column", column), "Values", *values)
+        enter(visitor, "Become", into).click("Add this step")
 
-    ours = prepared(visitor).rename(columns={"surname": "driver"})
+    ours = prepared(visitor).rename(columns={"surname": "driver", "positiontext": "place"})
     laps = pd.read_csv(folder / "laps.csv.gz")
-    ours["place"] = ours.positiontext
     order = ["date", "driver", "lap"]
     pd.testing.assert_frame_equal(
         ours[list(laps)].sort_values(order, ignore_index=True), laps.sort_values(order, ignore_index=True)
