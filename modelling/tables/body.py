@@ -72,8 +72,7 @@ def _data_rows(grid: Grid, header: list[str], body: list[Cells], reading: Readin
     leave_out(summaries, "of totals", tell=grid.log.warnings)
     if doubtful is not None:
         grid.log.warnings.append(
-            f"The row '{row_text(body, doubtful)}' of '{grid.name}' may sum up the others. "
-            "If it does, filter it out."
+            f"The row '{row_text(body, doubtful)}' of '{grid.name}' may sum up the others. If it does, filter it out."
         )
     return keep
 

@@ -20,12 +20,6 @@ _DAY_ORDERS = {None: "Ask me", True: "Day first", False: "Month first"}
 _DECIMALS = {None: "Ask me", ".": "A point", ",": "A comma"}
 
 
-def next_steps(data: Dataset) -> None:
-    page = "win_probability" if data.roles.has_races else "season_trajectories"
-    if st.button("See the first chart", key=f"next_{page}", type="primary"):
-        st.switch_page(f"pages/{page}.py")
-
-
 def show(data: Dataset) -> None:
     sources.show_trouble("receipt")
     if len(data.tables) > 1:
@@ -53,7 +47,13 @@ def show(data: Dataset) -> None:
 def warnings(data: Dataset, name: str) -> None:
     """What could change a result from this table or from any joined to it, with the steps that would mend it."""
     receipt = data.receipts[name]
-    others = [warning for table in data.read if table.name != name for warning in table.log.warnings]
+    others = [
+        f"In {table.name}: {warning}"
+        for table in data.read
+        if table.name != name
+        for warning in table.log.warnings
+        if warning not in receipt.warnings
+    ]
     lines = [f"- {plain(warning)}" for warning in dict.fromkeys([*receipt.warnings, *others])]
     if lines:
         st.warning("\n".join(["**Check before you rely on a result**", *lines[:_WARNINGS_SHOWN]]))

@@ -78,7 +78,12 @@ def show(data: Dataset, name: str) -> None:
         heading = f"Step {place + 1}: {title}" if held else title
         st.markdown(f"**{heading}** &nbsp; :gray[{plain(_KINDS[title].advice)}]")
         form = Form(
-            f"{key}_{name}_{title}", name, tables=data.tables_before(place), roles=data.roles_of(name), step=held
+            f"{key}_{name}_{title}",
+            name,
+            tables=data.tables_before(place),
+            roles=data.roles_of(name),
+            step=held,
+            earlier=data.steps[:place],
         )
         try:
             step = _KINDS[title].form(form)

@@ -19,6 +19,7 @@ class Form:
     tables: Mapping[str, pd.DataFrame]  # as the step finds them
     roles: Roles
     step: AnyStep | None = None
+    earlier: Sequence[AnyStep] = ()
 
     @property
     def table(self) -> pd.DataFrame:

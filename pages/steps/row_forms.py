@@ -111,7 +111,8 @@ def _other_table(form: Form) -> str | None:
     if not others:
         st.info("This needs a second table. On the Data page, switch on “Add to the files already loaded” and drop it.")
         return None
-    return form.one("Other table", "other", others, others[0] if len(others) == 1 else None)
+    used = {step.other for step in form.earlier if isinstance(step, Join | Stack)}
+    return form.one("Other table", "other", others, min(others, key=lambda name: name in used))
 
 
 def summarise(form: Form) -> Summarise:

@@ -27,8 +27,8 @@ def prepared(visitor):
 def test_the_formula_one_files_are_joined_by_clicks(visitor, shared):
     folder = shared / "data/formula_one"
     visitor.open().upload(*(folder / "as_downloaded").iterdir()).go("Prepare")
-    for other in ("races", "drivers", "results"):
-        begin(visitor, "Join").select("Other table", other).click("Add this step")
+    for _ in range(3):  # each table in turn is offered, with its keys
+        begin(visitor, "Join").click("Add this step")
     assert visitor.text().count("65,617 matched, 0 unmatched, 0 multiplied") == 3
 
     choose(begin(visitor, "Combine columns"), "Columns, in order", "year", "name")
