@@ -121,8 +121,6 @@ def unpack(content: bytes, read_part: Callable[[str], bytes]) -> Analysis:
             _check_chart(card)
     try:
         data, race = _data_and_race(index, checked)
-    except InputError:
-        raise
     except (ValueError, msgspec.ValidationError, msgspec.DecodeError, pa.ArrowException) as error:
         raise InputError(f"{_DAMAGED} ({error})") from error
     return Analysis(

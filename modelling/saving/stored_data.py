@@ -1,12 +1,14 @@
 """A dataset as format 2 holds it: the tables as they were read, the steps, and the roles as they stood."""
 
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Annotated
 
 import msgspec
+import pandas as pd
 
 from modelling.errors import require_columns
-from modelling.roles.meaning import COLUMN_ROLES, Roles, columns_in
+from modelling.roles.meaning import COLUMN_ROLES, ROWS, Roles, columns_in
 from modelling.tables.dataset import Dataset, run_steps
 from modelling.tables.log import Log
 from modelling.tables.options import Reading, SourceFile
@@ -84,6 +86,13 @@ def restored(entry: StoredData, read_part: Callable[[str], bytes]) -> Dataset:
     if set(entry.roles) != set(data.tables) or entry.main not in data.tables:
         raise ValueError("the roles are not those of the tables")
     for name, roles in entry.roles.items():
-        named = [getattr(roles, role) for role in (*COLUMN_ROLES, "score", "score_against", "signals", "periods")]
-        require_columns(data.tables[name], columns_in(tuple(named)))
+        _check_roles(roles, data.tables[name])
     return data
+
+
+def _check_roles(roles: Roles, table: pd.DataFrame) -> None:
+    named = [getattr(roles, role) for role in (*COLUMN_ROLES, "score", "score_against", "signals", "periods")]
+    require_columns(table, columns_in(tuple(named)))
+    told = {entry for entry in roles.told if not entry.startswith("measure:")}
+    if roles.row not in ROWS or not told <= {field.name for field in fields(Roles)}:
+        raise ValueError("a role is unknown")

@@ -13,8 +13,11 @@ from hypothesis import strategies as some
 from modelling import InputError, open_analysis
 from modelling.debrief.analysis import Analysis
 from modelling.debrief.cards import Card
+from modelling.roles.meaning import Roles
 from modelling.saving import archive
 from modelling.saving.archive import analysis_bytes
+from modelling.tables import dataset
+from modelling.tables.steps import Filter, Retype
 
 
 def zipped(entries, method=ZIP_DEFLATED):
@@ -44,6 +47,52 @@ def test_an_analysis_comes_back_as_it_was_saved(analysis, tmp_path):
     assert (opened.cards, opened.view, opened.data.simulated) == (analysis.cards, analysis.view, True)
     pd.testing.assert_frame_equal(opened.data.table, analysis.data.table, check_exact=True)
     assert analysis_bytes(opened) == path.read_bytes()
+
+
+def test_neither_the_reader_nor_the_proposal_is_asked_again(analysis, monkeypatch):
+    data = analysis.data.with_step(Filter("won", low=1.0))
+    data = replace(data, meanings={data.main: Roles(row="result", outcome="speed_ratio")})
+    content = analysis_bytes(replace(analysis, data=data))
+    for name in ("read_files", "propose_roles"):
+        monkeypatch.delattr(dataset, name)
+    opened = open_analysis(BytesIO(content)).data
+    pd.testing.assert_frame_equal(opened.table, data.table, check_exact=True)
+    assert (opened.roles, opened.steps, opened.digest) == (data.roles, data.steps, data.digest)
+    assert opened.receipt.account == data.receipt.account
+
+
+def test_a_change_of_type_takes_no_other_column_from_a_later_reader(analysis):
+    table = analysis.data.read[0]
+    as_saved = replace(table, frame=table.frame.assign(won=-1))
+    retyped = replace(analysis.data, read=(as_saved,)).with_step(Retype("speed_ratio", "label")).table
+    assert retyped.speed_ratio.dtype == "str" and set(retyped.won) == {-1}
+
+
+def test_a_step_writes_no_table_again(analysis):
+    _, before = archive.pack(analysis)
+    _, after = archive.pack(replace(analysis, data=analysis.data.with_step(Filter("won", low=1.0))))
+    part = analysis.data.read[0].digest
+    assert after.keys() == before.keys() and after[part] is before[part]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"main": "another"},
+        {"roles": {}},
+        {"roles": {"sprint": {"who": "nobody"}}},
+        {"roles": {"sprint": {"row": "boat"}}},
+        {"roles": {"sprint": {"told": ["colour"]}}},
+        {"tables": []},
+        {"steps": [{"step": "run", "table": "sprint"}]},
+        {"steps": [{"step": "rename", "table": "sprint", "column": "nobody", "to": "x"}]},
+    ],
+    ids=str,
+)
+def test_data_whose_pieces_do_not_fit_is_refused(analysis, damage):
+    data = json.loads(entries_of(analysis)["analysis.json"])["data"]
+    with pytest.raises(InputError, match="damaged"):
+        open_analysis(zipped(entries_of(analysis, data=data | damage)))
 
 
 @given(some.text(), some.text())

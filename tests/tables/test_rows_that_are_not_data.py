@@ -2,10 +2,12 @@
 
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from modelling import read_table
+from modelling import read_sample, read_table
+from modelling.tables.reading import DataWarning
 
 pytestmark = pytest.mark.filterwarnings("ignore::modelling.tables.reading.DataWarning")
 
@@ -66,3 +68,28 @@ def test_a_note_under_two_columns():
 )
 def test_names_that_sound_like_summaries_keep_their_rows(content):
     pd.testing.assert_frame_equal(read_table(io.StringIO(content)), pd.read_csv(io.StringIO(content)))
+
+
+@pytest.mark.parametrize("label", ["Yhteensä", "合計", "Squad"])
+@pytest.mark.parametrize("how", ["sum", "mean"])
+@pytest.mark.parametrize("rows", [12, 7280])
+def test_a_summary_in_any_language(label, how, rows):
+    table = read_sample("football")[["home_team", "fouls", "corners", "sa"]].head(rows)
+    summary = ",".join([label, *(f"{value:.3f}" for value in table.iloc[:, 1:].agg(how))])
+    pd.testing.assert_frame_equal(read_table(io.StringIO(f"{table.to_csv(index=False)}{summary}\n")), table)
+
+
+def test_a_total_that_is_out_of_date_is_left_out_if_it_lacks_a_label_and_otherwise_named():
+    rows = "team,venue,goals\n" + "".join(f"T{i},Home,{i % 3}\n" for i in range(20))
+    assert len(read_table(io.StringIO(rows + "Summa,,17\n"))) == 20
+    with pytest.warns(DataWarning, match="'Summa All 17' .* may sum up"):
+        assert len(read_table(io.StringIO(rows + "Summa,All,17\n"))) == 21
+
+
+@pytest.mark.parametrize("sample", ["football", "lanes", "sprint"])
+def test_no_row_of_a_plain_table_is_taken_for_a_summary(sample):
+    table, random = read_sample(sample), np.random.default_rng(0)
+    for _ in range(25):
+        start, rows = random.integers(len(table) - 50), random.choice([4, 6, 10, 50])
+        part = table.iloc[start : start + rows, np.sort(random.choice(table.shape[1], 3, replace=False))]
+        assert len(read_table(io.StringIO(part.to_csv(index=False)))) == rows
