@@ -27,6 +27,7 @@ from modelling.numerics import Floats, normal_rule
 _THIN = 5.0  # a unit's information: that of 20 even chances, where Laplace's variance is about 2% low
 _MAX_SWEEPS = 100
 _MOST_NODES = 60
+_SLACK_SHARE = 0.05  # sites need settle less finely than a mode: standard errors still come within 1%
 _ORDERS = np.array([3, 4, 5, 6])
 
 
@@ -106,7 +107,7 @@ class Propagation(Laplace):
             by_score = end_to_end([part.scores for part in tilted]) - r
             by_precision = end_to_end([part.precisions for part in tilted]) - precisions
             h = end_to_end(leverages)
-            remaining = float(h @ (by_score**2 + 0.5 * h * by_precision**2))
+            remaining = _SLACK_SHARE * float(h @ (by_score**2 + 0.5 * h * by_precision**2))
             if not remaining > slack:
                 break
             damping, before = (damping / 2 if remaining > before else damping), remaining
