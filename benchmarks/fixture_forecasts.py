@@ -105,7 +105,7 @@ def main() -> None:
     print(f"Ranked probability score on {len(scores):,} matches ({len(scores.dropna()):,} with FiveThirtyEight's)")
     print(table.round(4).to_string())
     for name, target in (("Formline", 0.2075), ("Formline, goals alone", 0.2095)):
-        print(f"{name}: {scores[name].mean():.4f}, at most {target}: {verdict(scores[name].mean() <= target)}")
+        print(f"{name}: {scores[name].mean():.5f}, at most {target}: {verdict(scores[name].mean() <= target)}")
 
     errors = outlook_errors(teams)
     missed, covered = errors["missed"].mean(), errors["covered"].mean()

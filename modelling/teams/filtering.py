@@ -1,7 +1,7 @@
 """An extended Kalman filter that takes a pool's matches a day at a time.
 
-    log E[score]  = rate + home advantage + (attack - opponent's defence) + (the same two that only scores show)
-    log E[signal] = its rate + its home advantage + SIGNAL_LOADING × (attack - opponent's defence)
+    log E[signal] = its rate + its home advantage + attack - opponent's defence + spell - opponent's spell
+    log E[score]  = the same, with the attack and defence that only scores show
 
 It runs several settings at once, along a first axis, because much of its cost is the same for one as for many.
 """
@@ -12,10 +12,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from modelling.numerics import Floats, Progress, silent
+from modelling.numerics import Floats, Ints, Progress, silent
 from modelling.teams.pools import Pool, Term
 from modelling.teams.settings import SIGNAL_DISPERSIONS, Settings
-from modelling.teams.states import Belief, Slots, daily_step, first_belief, match_design, next_season
+from modelling.teams.states import Belief, Passing, Slots, first_belief, match_design, next_season
 
 _LARGEST_SURPRISE = 4.0  # standard deviations: a freak or mistyped score counts as no more than this
 _MATCHES_AT_ONCE = 64
@@ -29,12 +29,14 @@ class Update:
     """
 
     matches: slice  # of the term
+    waited: float  # days since the update before
     morning: Belief  # from earlier days alone
     after: Belief
     log_expected: Floats  # (setting, observation), in the morning
-    doubt: Floats  # (setting, match): the variance that not knowing the ratings adds to the margin
+    doubt: Floats  # (match) the variance that not knowing the ratings adds to the margin, under the first settings
     whitening: Floats  # (setting, observation, observation)
-    design: Floats  # (setting, observation, state)
+    used: Ints  # the entries of the state that the observations depend on
+    design: Floats  # (setting, observation, used entry)
     gain: Floats  # (setting, observation, state)
     surprise: Floats  # (setting, observation, 1)
 
@@ -51,7 +53,7 @@ def _noise(slots: Slots, settings: Settings) -> Floats:
 def updates(slots: Slots, term: Term, starts: Sequence[Belief], tried: Sequence[Settings]) -> Iterator[Update]:
     """A term, a day at a time, from what was believed on its first morning under each of the settings."""
     size, width = slots.size(term), 2 * slots.channels
-    step = np.stack([daily_step(slots, term, settings) for settings in tried])
+    passing = Passing(slots, term, tried)
     designs = match_design(slots, size, sides=term.sides, at_home=term.at_home, level=term.level).reshape(-1, size)
     known, values = ~np.isnan(term.values.ravel()), np.nan_to_num(term.values.ravel())
     # A crowded day is taken in pieces, which bounds the matrices to be inverted.
@@ -67,31 +69,39 @@ def updates(slots: Slots, term: Term, starts: Sequence[Belief], tried: Sequence[
         rows, count = slice(first * width, end * width), (end - first) * width
         waited = term.days[first] - term.days[max(first - 1, 0)]
         if waited > 0:
-            morning = after = Belief(mean=after.mean, covariance=after.covariance + waited * step)
+            morning = after = passing.after(after, waited)
+
+        # Only the entries of the state that belong to these matches are `used`.
+        used = np.flatnonzero(designs[rows].any(axis=0))
+        plain = designs[rows, used]
 
         # Forecast from the morning's belief. The margin's gradient gives the variance that the ratings add to it.
-        log_expected = morning.mean @ designs[rows].T
-        slopes = np.exp(log_expected[:, :: slots.channels, None]) * designs[rows][:: slots.channels]
-        gradient = slopes[:, ::2] - slopes[:, 1::2]
-        doubt = np.vecdot(gradient @ morning.covariance, gradient)
+        log_expected = morning.mean[:, used] @ plain.T
+        slopes = np.exp(log_expected[0, :: slots.channels, None]) * plain[:: slots.channels]
+        gradient = slopes[::2] - slopes[1::2]
+        doubt = np.vecdot(gradient @ morning.covariance[0, used][:, used], gradient)
 
         # Linearise round what is now expected. Dividing by its root gives every match the same noise.
-        root, seen = np.exp(after.mean @ designs[rows].T / 2), known[rows]
-        design = (root * seen)[..., None] * designs[rows]
+        root, seen = np.exp(after.mean[:, used] @ plain.T / 2), known[rows]
+        design = (root * seen)[..., None] * plain
         surprise = seen * np.minimum(np.maximum(values[rows] / root - root, -limit[:, :count]), limit[:, :count])
 
         # The usual update. What was not seen has a row of zeros and no surprise, so it moves nothing.
-        cross = design @ after.covariance
-        whitening = np.linalg.inv(np.linalg.cholesky(cross @ design.mT + noise[:, :count, :count]))
+        cross = design @ after.covariance.take(used, axis=1)
+        whitening = np.linalg.inv(np.linalg.cholesky(cross.take(used, axis=2) @ design.mT + noise[:, :count, :count]))
         gain, white_surprise = whitening @ cross, whitening @ surprise[..., None]
-        after = Belief(mean=after.mean + (white_surprise.mT @ gain)[:, 0], covariance=after.covariance - gain.mT @ gain)
+        covariance = (-gain).mT @ gain
+        covariance += after.covariance
+        after = Belief(mean=after.mean + (white_surprise.mT @ gain)[:, 0], covariance=covariance)
         yield Update(
             matches=slice(first, end),
+            waited=waited,
             morning=morning,
             after=after,
             log_expected=log_expected,
             doubt=doubt,
             whitening=whitening,
+            used=used,
             design=design,
             gain=gain,
             surprise=white_surprise,
@@ -126,7 +136,7 @@ def run(pool: Pool, tried: Sequence[Settings], progress: Progress = silent) -> R
         mornings = np.empty((len(term.days), slots.size(term)))
         for update in updates(slots, term, beliefs, tried):
             log_expected.append(update.log_expected)
-            doubt.append(update.doubt[0])
+            doubt.append(update.doubt)
             mornings[update.matches] = update.morning.mean[0]
         beliefs = [update.after.under(each) for each in range(len(tried))]
         ratings = mornings[:, slots.shared :].reshape(len(mornings), -1, slots.parts)

@@ -17,6 +17,7 @@ from modelling.teams.standings import Rules, Totals, standings
 from modelling.wording.phrases import counted
 
 _DAYS_A_MATCH = 7.0
+_LONGEST_SEASON = 270.0  # days
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,14 +140,17 @@ class LeagueSeason:
     def _outlook(self, snapshot: Snapshot, runs: int, seed: int) -> Outlook:
         if self.schedule.one_club:
             raise InputError("An outlook needs the whole league's results, and these are one club's. Load the rest.")
-        days = self.fixtures["day"]
-        by_matches = _DAYS_A_MATCH * 2 * len(self.fixtures) / len(self.schedule.teams)
+        days = self.fixtures["day"].astype(float)
+        days_left = min(_DAYS_A_MATCH * 2 * len(days) / len(self.schedule.teams), _LONGEST_SEASON)
+        if len(days) and days.notna().all():
+            days_left = max(days.max() - snapshot.day, 0)
         return simulate(
             self.schedule,
             snapshot,
             so_far=self._standings[1],
-            fixtures=self.fixtures,
-            days_left=float(np.ptp(days)) if len(days) and days.notna().all() else min(by_matches, 270),
+            # An undated fixture could come at any time, and most of a spell fades early.
+            fixtures=self.fixtures.assign(day=days.fillna(snapshot.day + 0.4 * days_left)),
+            days_left=days_left,
             rules=self.rules,
             runs=runs,
             seed=seed,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from modelling.charts import team_outlook as charts
 from modelling.errors import InputError
@@ -151,8 +152,9 @@ def fixture_chances(club: Club, chosen: Fixture) -> Finding:
     shown = list(dict.fromkeys([chosen, *days]))[:_FIXTURES_SHOWN]
     away = np.array([fixture.venue < 0 for fixture in shown])
     others = [fixture.opponent for fixture in shown]
-    rows = {"home": np.where(away, others, club.team), "away": np.where(away, club.team, others)}
-    table = club.standing.chances(pd.DataFrame(rows).assign(at_home=[abs(fixture.venue) for fixture in shown]))
+    rows: dict[str, ArrayLike] = {"home": np.where(away, others, club.team), "away": np.where(away, club.team, others)}
+    rows |= {"at_home": [abs(each.venue) for each in shown], "day": [days.get(each, np.nan) for each in shown]}
+    table = club.standing.chances(pd.DataFrame(rows))
     chances, scores = table[["home_win", "draw", "away_win"]].to_numpy(), table[["home_expected", "away_expected"]]
     chances = np.where(away[:, None], chances[:, ::-1], chances)
     scored, conceded = scores.iloc[0, ::-1] if away[0] else scores.iloc[0]

@@ -11,7 +11,7 @@ from modelling.numerics import Floats, Ints, fitting
 from modelling.teams.filtering import Run, Update, updates
 from modelling.teams.pools import Pool, Term
 from modelling.teams.settings import Settings
-from modelling.teams.states import SIGNAL_LOADING, Belief, Slots, daily_step, match_design, rating_design
+from modelling.teams.states import Belief, Slots, daily_step, kept_after, match_design, rating_design
 
 Z80 = 1.2815515655446004
 
@@ -35,11 +35,12 @@ def _rating_columns(log_rates: Floats, covariance: Floats) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """What was believed about one league's teams on one morning."""
+    """What was believed about one league's teams on the evening of `day`."""
 
     rated: "RatedPool"
     term: Term
     level: int
+    day: float
     belief: Belief
 
     def ratings(self, teams: Sequence[str]) -> pd.DataFrame:
@@ -53,7 +54,10 @@ class Snapshot:
         return table.set_axis(pd.Index(teams, name="team"))
 
     def margins(self, fixtures: pd.DataFrame) -> tuple[Floats, Floats]:
-        """For rows of `home`, `away` and `at_home`: both sides' log rates, and the margin's gradient in the state."""
+        """For rows of `home`, `away` and `at_home`: both sides' log rates, and the margin's gradient in the state.
+
+        Spells of form have faded by a fixture's `day`, where it has one.
+        """
         sides = np.column_stack([self.term.teams.get_indexer(pd.Index(fixtures[side])) for side in ("home", "away")])
         design = match_design(
             self.rated.slots,
@@ -62,7 +66,10 @@ class Snapshot:
             at_home=fixtures["at_home"].to_numpy(float),
             level=np.full(len(sides), self.level),
         )[:, :, 0]
-        log_expected = design @ self.belief.mean
+        ahead = np.nan_to_num(np.asarray(fixtures.get("day", np.nan), dtype=float) - self.day).clip(min=0)
+        log_expected = np.vecdot(
+            design, (kept_after(self.rated.slots, design.shape[2], ahead) * self.belief.mean)[..., None, :]
+        )
         return log_expected, np.einsum("ms,msk->mk", np.exp(log_expected) * [1, -1], design)
 
     def expected(self, fixtures: pd.DataFrame) -> pd.DataFrame:
@@ -100,9 +107,7 @@ class RatedPool:
     def usual(self) -> Floats:
         """(match, side, [for, against], channel): what an average team would have been expected to do in its place."""
         own = self.run.log_expected[0]
-        leads = np.empty((*own.shape[:2], 2, own.shape[2]))
-        leads[..., 0] = self.run.leads.reshape(*own.shape[:2], -1, 2).sum(axis=2)
-        leads[..., 1:] = SIGNAL_LOADING * self.run.leads[..., :2, None]
+        leads = np.einsum("msp,cdp->msdc", self.run.leads, self.slots.loadings)
         return np.exp(np.stack([own - leads[:, :, 0], own[:, ::-1] + leads[:, :, 1]], axis=2))
 
     def conversion(self, matches: Ints, signal: str) -> Floats:
@@ -118,21 +123,22 @@ class RatedPool:
         return updates(self.slots, term, [self.run.starts[number]], [self.settings])
 
     def snapshots(self, number: int, league: str, days: Sequence[float]) -> list[Snapshot]:
-        """On the morning of each of `days`, which are in order, within one term."""
+        """From the results before each of `days`, which are in order, within one term."""
         term = self.pool.terms[number]
-        step = daily_step(self.slots, term, self.settings)
-        ends = np.searchsorted(term.days, days)
+        results = np.flatnonzero(~np.isnan(term.values[:, 0, 0]))
+        # Each is taken at the end of the last day with a result, or else at the start of the term.
+        evenings = np.append(-np.inf, term.days[results])[np.searchsorted(term.days[results], days)]
+        ends = np.searchsorted(term.days, evenings, side="right")
         beliefs = {0: self.run.starts[number]}
         with fitting():
-            for update in self._replayed(number, term.before(days[-1])):
+            for update in self._replayed(number, term.before(evenings[-1] + 1)):
                 if update.matches.stop in ends:
                     beliefs[update.matches.stop] = update.after.under(0)
-        snapshots = []
-        for day, end in zip(days, ends, strict=True):
-            waited = max(min(day, term.days[-1]) - term.days[max(end - 1, 0)], 0)
-            belief = Belief(mean=beliefs[end].mean, covariance=beliefs[end].covariance + waited * step)
-            snapshots.append(Snapshot(rated=self, term=term, level=self.pool.level_of(league), belief=belief))
-        return snapshots
+        level = self.pool.level_of(league)
+        return [
+            Snapshot(rated=self, term=term, level=level, day=max(evening, term.days[0]), belief=beliefs[end])
+            for evening, end in zip(evenings, ends, strict=True)
+        ]
 
     def path(self, number: int, as_of: float, hindsight: bool) -> pd.DataFrame:
         """Both sides' ratings on the evening of each of a term's matches before `as_of`, with `match` and `team`.
@@ -163,20 +169,21 @@ class RatedPool:
             means[update.matches] = rows @ update.after.mean[0]
             cross[update.matches] = (rows.reshape(-1, size) @ update.after.covariance[0]).reshape(rows.shape)
             if hindsight:
-                later.append(
-                    (update.matches, update.whitening[0] @ update.design[0], update.gain[0], update.surprise[0])
-                )
+                white_design = update.whitening[0] @ update.design[0] @ np.eye(size)[update.used]
+                later.append((update.matches, update.waited, white_design, update.gain[0], update.surprise[0]))
         covariances = cross @ design.mT
 
         # The Bryson-Frazier smoother: `pull` and `precision` sum up what the later days say about the state.
         pull, precision = np.zeros(size), np.zeros((size, size))
-        for matches, white_design, gain, surprise in reversed(later):
+        for matches, waited, white_design, gain, surprise in reversed(later):
             rows = cross[matches]
             means[matches] += rows @ pull
             covariances[matches] -= (rows.reshape(-1, size) @ precision).reshape(rows.shape) @ rows.mT
-            # Pass both back through this day's update, and add what the day itself says.
+            # Pass both back through this day's update, adding what the day says, and through the days before it.
             pull = pull + white_design.T @ (surprise[:, 0] - gain @ pull)
             passed = precision - white_design.T @ (gain @ precision)
             precision = passed - (passed @ gain.T - white_design.T) @ white_design
+            kept = kept_after(self.slots, size, waited)
+            pull, precision = kept * pull, precision * np.outer(kept, kept)
         path = _rating_columns(means.reshape(-1, 2), covariances.reshape(-1, 2, 2))
         return path.assign(match=term.matches.repeat(2), team=term.teams[term.sides.ravel()])

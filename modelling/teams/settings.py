@@ -52,10 +52,11 @@ class Scoring:
 
 @dataclass(frozen=True)
 class Movement:
-    """How ratings differ and move. The first three are standard deviations in units of `Scoring.luck`."""
+    """How ratings differ and move. The first four are standard deviations in units of `Scoring.luck`."""
 
     spread: float = 0.27  # between the teams of a league
-    drift: float = 0.0058  # from one day to the next
+    spell: float = 0.06  # of a passing spell of form
+    drift: float = 0.0046  # of lasting strength, from one day to the next
     summer: float = 0.075  # from one season to the next
     carry: float = 0.95  # the share of a team's lead over its league that lasts into the next season
     arrival: float = 0.52  # the doubt about a team that is new to its league, as a share of `spread`

@@ -1,9 +1,11 @@
 """What is believed about a pool's teams at one moment, and how that passes from day to day and season to season.
 
 A state lists, for each channel (the score, then each signal), the home advantage and each league's log rate. Then it
-lists each team's attack and defence, and where there are signals, the further attack and defence that only scores show.
+lists the parts of each team's rating: its attack and its defence; where there are signals, the further attack and
+defence that only scores show; and last a passing spell of form, which adds to both and fades.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +15,7 @@ from modelling.numerics import Floats, Ints, Mask
 from modelling.teams.pools import Pool, Term
 from modelling.teams.settings import Settings
 
-SIGNAL_LOADING = 0.85  # how strongly signals follow the ratings, where scores follow them by 1
+SPELL_HALF_LIFE = 50.0  # days
 
 _HOME_ADVANTAGE = 0.25  # before any match is seen, in units of luck
 _TOGETHER = 0.66  # the correlation of attack with defence
@@ -65,7 +67,20 @@ class Slots:
     @property
     def parts(self) -> int:
         """How many numbers describe a team."""
-        return 4 if self.signals else 2
+        return 5 if self.signals else 3
+
+    @property
+    def loadings(self) -> Floats:
+        """(channel, [attack, defence], part): which parts add up to each."""
+        if not self.signals:
+            return np.array([[[1.0, 0, 1], [0, 1, 1]]])
+        score, signal = [[1.0, 0, 1, 0, 1], [0, 1, 0, 1, 1]], [[1.0, 0, 0, 0, 1], [0, 1, 0, 0, 1]]
+        return np.array([score, *(signal for _ in self.signals)])
+
+    def spells(self, size: int) -> Mask:
+        """Which of a state's entries are spells of form."""
+        place = np.arange(size) - self.shared
+        return (place >= 0) & (place % self.parts == self.parts - 1)
 
     @property
     def shared(self) -> int:
@@ -82,12 +97,12 @@ class Slots:
         return self.home(channel) + 1 + level
 
     def team(self, team: Ints | int) -> Ints:
-        """The team's attack. Its defence is next."""
+        """Where the team's parts begin."""
         return self.shared + self.parts * np.asarray(team)
 
 
 def _covariance(slots: Slots, settings: Settings, shifts: _Shifts, between_teams: Floats) -> Floats:
-    """A covariance for the whole state. `between_teams` is that of the teams' attacks, in units of luck."""
+    """A covariance for all but the spells. `between_teams` is that of the teams' attacks, in units of luck."""
     luck = settings.scoring.luck
     # Leagues' rates shift mostly together.
     leagues = 1 + 0.25 * np.eye(slots.levels)
@@ -96,6 +111,7 @@ def _covariance(slots: Slots, settings: Settings, shifts: _Shifts, between_teams
     team = luck**2 * np.array([[1, _TOGETHER], [_TOGETHER, 1]])
     if slots.signals:
         team = np.kron(np.diag([1, settings.movement.finishing**2]), team)
+    team = block_diag(team, 0.0)
     covariance = np.zeros((slots.shared + len(team) * len(between_teams),) * 2)
     covariance[: slots.shared, : slots.shared] = block_diag(*shared)
     covariance[slots.shared :, slots.shared :] = np.kron(between_teams, team)
@@ -103,8 +119,39 @@ def _covariance(slots: Slots, settings: Settings, shifts: _Shifts, between_teams
 
 
 def daily_step(slots: Slots, term: Term, settings: Settings) -> Floats:
-    """What a day adds to the covariance."""
+    """What a day adds to the covariance of all but the spells."""
     return _covariance(slots, settings, _DAILY, settings.movement.drift**2 * np.eye(len(term.teams)))
+
+
+def _fresh_spells(slots: Slots, size: int, settings: Settings) -> Floats:
+    """The covariance of spells about which nothing is known."""
+    return np.diag(slots.spells(size) * (settings.movement.spell * settings.scoring.luck) ** 2)
+
+
+def kept_after(slots: Slots, size: int, days: Floats | float) -> Floats:
+    """(..., state): the share of each entry that is left after some days."""
+    return np.where(slots.spells(size), 0.5 ** (np.asarray(days)[..., None] / SPELL_HALF_LIFE), 1.0)
+
+
+class Passing:
+    """What days without a match do to a belief, under each of the settings tried."""
+
+    def __init__(self, slots: Slots, term: Term, tried: Sequence[Settings]) -> None:
+        self._slots, self._size = slots, slots.size(term)
+        # A day's step touches few entries, so only those are kept.
+        step = np.stack([daily_step(slots, term, settings) for settings in tried])
+        self._rows, self._columns = np.nonzero(step[0])
+        self._step = step[:, self._rows, self._columns]
+        self._spells = np.flatnonzero(slots.spells(self._size))
+        self._spell_variance = np.array([[(each.movement.spell * each.scoring.luck) ** 2] for each in tried])
+
+    def after(self, belief: Belief, days: float) -> Belief:
+        """Lasting strength takes a random walk. A spell fades, as the `drift` term of a multilevel model does."""
+        kept = kept_after(self._slots, self._size, days)
+        covariance = belief.covariance * np.outer(kept, kept)
+        covariance[:, self._rows, self._columns] += days * self._step
+        covariance[:, self._spells, self._spells] += self._spell_variance * (1 - kept[self._spells] ** 2)
+        return Belief(mean=belief.mean * kept, covariance=covariance)
 
 
 def first_belief(slots: Slots, pool: Pool, settings: Settings) -> Belief:
@@ -114,6 +161,7 @@ def first_belief(slots: Slots, pool: Pool, settings: Settings) -> Belief:
     if len(set(divisions)) > 1:
         between_teams += divisions[:, None] == divisions
     covariance = _covariance(slots, settings, _AT_FIRST, settings.movement.spread**2 * between_teams)
+    covariance += _fresh_spells(slots, len(covariance), settings)
     mean = np.zeros(len(covariance))
     for channel, rate in enumerate([settings.scoring.mean, *pool.first_signals]):
         mean[slots.home(channel)] = _HOME_ADVANTAGE * settings.scoring.luck
@@ -142,16 +190,18 @@ def next_season(slots: Slots, belief: Belief, *, old: Term, new: Term, settings:
     inherited = movement.replacing * np.where(replaces, _mean_of(leavers) - average, 0)
     lead = np.where(stays, kept, inherited + movement.moving * (own - fellows))
 
-    # Attack plus defence keeps that lead in full, and attack less defence keeps less of it.
+    # Attack plus defence keeps that lead in full, and attack less defence keeps less of it. Spells end.
     fading = np.eye(2) - (1 - _STYLE_CARRY) / 2 * np.array([[1, -1], [-1, 1]])
-    teams = np.kron(average, np.eye(slots.parts)) + np.kron(lead, np.kron(np.eye(slots.parts // 2), fading))
+    lasting, faded = (block_diag(np.kron(np.eye(slots.parts // 2), pair), 0.0) for pair in (np.eye(2), fading))
+    teams = np.kron(average, lasting) + np.kron(lead, faded)
     transition = block_diag(np.eye(slots.shared), teams)
     arriving = movement.spread * np.where(replaces, movement.arrival, 1)
     steps = np.where(stays, movement.summer, arriving).ravel()
     return Belief(
         mean=transition @ belief.mean,
         covariance=transition @ belief.covariance @ transition.T
-        + _covariance(slots, settings, _SUMMER, np.diag(steps**2)),
+        + _covariance(slots, settings, _SUMMER, np.diag(steps**2))
+        + _fresh_spells(slots, len(transition), settings),
     )
 
 
@@ -166,13 +216,10 @@ def match_design(slots: Slots, size: int, *, sides: Ints, at_home: Floats, level
     design = np.zeros((*match.shape, size))
     design[match, side, channel, slots.level(channel, level[match])] = 1
     design[match, side, channel, slots.home(channel)] = at_home[match] * (0.5 - side)
-    attack, defence = slots.team(sides[match, side]), slots.team(sides[match, 1 - side]) + 1
-    loading = np.where(channel == 0, 1, SIGNAL_LOADING)
-    design[match, side, channel, attack] = loading
-    design[match, side, channel, defence] = -loading
-    if slots.signals:
-        design[match, side, channel, attack + 2] = channel == 0
-        design[match, side, channel, defence + 2] = np.where(channel == 0, -1, 0)
+    attack, defence = slots.team(sides[match, side]), slots.team(sides[match, 1 - side])
+    for part in range(slots.parts):
+        design[match, side, channel, attack + part] = slots.loadings[channel, 0, part]
+        design[match, side, channel, defence + part] = -slots.loadings[channel, 1, part]
     return design
 
 
@@ -182,7 +229,7 @@ def rating_design(slots: Slots, term: Term, averaging: Floats, level: Ints) -> F
     `averaging` has a row of weights for each team, which say who makes up that average side.
     """
     teams = np.arange(len(term.teams))
-    attack, defence = np.tile([1, 0], slots.parts // 2), np.tile([0, 1], slots.parts // 2)
+    attack, defence = slots.loadings[0]
     own = np.eye(len(teams))
     design = np.zeros((len(teams), 2, slots.size(term)))
     design[:, 0, slots.shared :] = np.kron(own, attack) - np.kron(averaging, defence)

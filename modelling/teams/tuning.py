@@ -13,8 +13,8 @@ from modelling.teams.states import Slots
 
 _PASSES = 3
 _MOST_MATCHES = 4_700
-_MOST_WORK = 1e9  # observations times the state's size squared, in one pass
-_LIGHT_WORK = 1e8  # below this, slopes are worked out afresh in every pass
+_MOST_WORK = 1.3e9  # observations times the state's size squared, in one pass
+_LIGHT_WORK = 1.5e8  # below this, slopes are worked out afresh in every pass
 _PROBE = 0.25  # the step for a slope, in prior standard deviations
 _LONGEST_STEP = 1.5
 _DISPERSION_PRIOR = 30  # matches' worth of weight on Poisson scatter, for small scores
@@ -44,6 +44,7 @@ class _Prior:
 
 _PRIORS = {
     "spread": _Prior(0.5),
+    "spell": _Prior(0.5),
     "drift": _Prior(0.4),
     "summer": _Prior(0.5),
     "carry": _Prior(0.1, is_share=True),
@@ -128,7 +129,7 @@ def _before_any_match(pool: Pool) -> Settings:
 
 def _estimable(pool: Pool) -> list[str]:
     """The settings on which these matches have any bearing."""
-    names = ["spread", "drift"]
+    names = ["spread", "spell", "drift"]
     if len(pool.terms) > 1:
         names += ["summer", "carry"]
     if any(not term.teams.equals(pool.terms[0].teams) for term in pool.terms):

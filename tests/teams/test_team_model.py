@@ -74,10 +74,13 @@ def test_hindsight_is_the_posterior_of_the_whole_linearised_season(small):
     days = list(filtering.updates(rated.slots, term, [start], [rated.settings]))
     elapsed = np.unique(term.days) - term.days[0]
     step = states.daily_step(rated.slots, term, rated.settings)
-    prior = np.kron(np.ones((6, 6)), start.covariance) + np.kron(np.minimum.outer(elapsed, elapsed), step)
-    design = block_diag(*(day.design[0] for day in days))
+    lasting = ~rated.slots.spells(len(step))
+    spell = np.diag(start.covariance.diagonal() * ~lasting)
+    prior = np.kron(np.ones((6, 6)), start.covariance - spell) + np.kron(np.minimum.outer(elapsed, elapsed), step)
+    prior += np.kron(0.5 ** (np.abs(elapsed - elapsed[:, None]) / states.SPELL_HALF_LIFE), spell)
+    design = block_diag(*(day.design[0] @ np.eye(len(step))[day.used] for day in days))
     noise = np.kron(np.eye(24), filtering._noise(rated.slots, rated.settings))
-    seen = [np.linalg.solve(d.whitening[0], d.surprise[0, :, 0]) + d.design[0] @ d.morning.mean[0] for d in days]
+    seen = [np.linalg.solve(d.whitening[0], d.surprise[0, :, 0]) + d.design[0] @ d.morning.mean[0, d.used] for d in days]
     gain = prior @ design.T @ np.linalg.inv(design @ prior @ design.T + noise)
     mean = np.tile(start.mean, 6) + gain @ (np.concatenate(seen) - design @ np.tile(start.mean, 6))
     covariance = prior - gain @ design @ prior
@@ -122,8 +125,13 @@ def test_the_speed_of_change_is_learnt_from_the_data():
         modelling.rate_teams(wandering(random, drift), roles=league_roles()).settings["the league"].movement
         for drift in (0, 0.03)
     )
-    assert still.drift < Movement().drift < restless.drift
-    assert restless.drift > 1.8 * still.drift
+
+    def in_a_year(movement):
+        return np.hypot(movement.drift * np.sqrt(7 * 30), movement.summer)
+
+    luck = np.sqrt(1 / 1.3)
+    assert in_a_year(restless) == pytest.approx(0.03 * np.sqrt(30) / luck, rel=0.25)
+    assert in_a_year(still) < in_a_year(Movement())
 
 
 def test_large_scores_without_draws_are_told_from_the_data():
