@@ -59,7 +59,17 @@ class Club:
     @property
     def points_noun(self) -> str:
         """What the table counts, so that nobody hears it as a score."""
-        return "point" if self.unit == "goals" else "league point"
+        if self.standing.rules.counts_wins:
+            return "win"
+        return "league point" if self.unit == "points" else "point"
+
+    @property
+    def rules(self) -> str:
+        """A sentence that says what a result is worth, if that needs saying."""
+        rules, draws = self.standing.rules, self.standing.rated.settings.scoring.draw_weight > 0
+        if rules.counts_wins:
+            return "A draw counts as half a win." if draws else ""
+        return f"A win is worth {self.points(rules.win)} and a draw {rules.draw:g}."
 
     def points(self, number: float) -> str:
         return f"{number:g} {self.points_noun}" if number == 1 else f"{number:g} {self.points_noun}s"

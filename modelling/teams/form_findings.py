@@ -15,6 +15,7 @@ from modelling.teams.timeline import date_of
 from modelling.wording.phrases import counted, opening, ordinal, possessive, sentences
 
 _RUN = 6  # matches in a run of form
+_FEW_MATCHES = 20  # up to which there is room to label them in full
 _LETTERS = {1: " (H)", 0: "", -1: " (A)"}
 
 
@@ -25,36 +26,35 @@ def season_form(club: Club) -> Finding:
         return Finding(f"{club.team} have not yet played {club.in_season}", method=club.method)
     evidence = changes.evidence_of(club)
     change = changes.within_season(evidence, season)
-    now = f"They were rated {club.against_average(form['rating'].iloc[-1])} after the last match shown."
     if change is None or not change.claim.clear:
-        luck = "" if change is None else "No change in their attack or defence within the season goes beyond luck."
+        luck = "" if change is None else "Luck could explain the swings in their scoring and conceding."
         return Finding(
             _record(club),
             _match_chart(club, form),
-            detail=sentences(now, _best_and_worst(club), luck, _how_to_read(club)),
+            detail=sentences(_how_to_read(club, form), _best_and_worst(club), luck),
             method=club.method,
-            claim=change and change.claim,
+            claim=None if change is None else change.claim,
         )
     since = evidence.matches[change.inside].iloc[0]
     headline = (
         f"{club.team} {change.deed} from {club.day_name(since['day'])} on: "
         f"{club.rate(change.rates[0])} a match, against {club.rate(change.rates[1])} earlier {club.in_season}"
     )
-    detail = sentences("That is more than luck or the opposition would explain.", f"{_record(club)}.", now)
+    verdict = "That is more than luck or the opposition would explain."
     return Finding(
         headline,
         _match_chart(club, form, cut=since["match"]),
-        detail=sentences(detail, _how_to_read(club)),
+        detail=sentences(verdict, f"{_record(club)}.", _how_to_read(club, form)),
         method=club.method,
         claim=change.claim,
     )
 
 
-def _haul(club: Club, results: pd.DataFrame) -> str:
-    """Points where the score is in goals. Elsewhere leagues differ in what a win is worth, so wins."""
-    if club.unit == "goals":
-        return club.points(results["points"].sum())
-    return counted(int((results["scored"] > results["conceded"]).sum()), "win")
+def _haul(club: Club, results: pd.DataFrame) -> float:
+    """Points or, where the table counts wins, whole wins."""
+    if club.standing.rules.counts_wins:
+        return float((results["scored"] > results["conceded"]).sum())
+    return float(results["points"].sum())
 
 
 def _record(club: Club) -> str:
@@ -64,9 +64,13 @@ def _record(club: Club) -> str:
     sides = club.ratings.matches.sides
     leagues = sides.loc[(sides["team"] == club.team) & (sides["season"] == club.standing.season), "league"]
     noun = f"{club.standing.league} match" if leagues.nunique() > 1 else "match"
-    record = f"{_haul(club, results)} from {counted(len(results), noun)}"
-    if len(results) >= _RUN + 2:
-        record += f", {_haul(club, results.tail(_RUN)).split()[0]} from the last six"
+    record = f"{club.points(_haul(club, results))} from {counted(len(results), noun)}"
+    if len(results) >= _RUN + 2 and not club.finished:
+        recent = _haul(club, results.tail(_RUN))
+        if club.standing.rules.counts_wins:
+            record += f", and won {recent:g} of the last six"
+        else:
+            record += f", and took {recent:g} from the last six"
     if not club.has_table:
         return f"{opening(club.in_season)}, {club.team} have {record}"
     place = ordinal(int(club.standing.table.at[club.team, "place"]))
@@ -80,28 +84,32 @@ def _best_and_worst(club: Club) -> str:
     totals = results["points"].rolling(_RUN).sum().to_numpy()
     best, worst = (results.iloc[end - _RUN + 1 : end + 1] for end in (np.nanargmax(totals), np.nanargmin(totals)))
     return (
-        f"Their best six matches, to {club.day_name(best['day'].iloc[-1])}, brought {_haul(club, best)}; "
-        f"their worst, to {club.day_name(worst['day'].iloc[-1])}, brought {_haul(club, worst)}."
+        f"Their best run of six, to {club.day_name(best['day'].iloc[-1])}, brought {club.points(_haul(club, best))} "
+        f"and their worst, to {club.day_name(worst['day'].iloc[-1])}, brought {_haul(club, worst):g}."
     )
 
 
-def _how_to_read(club: Club) -> str:
-    line = "with hindsight from the rest of its season" if club.hindsight else "as it stood after each match"
-    return f"The line is the rating {line}, and the band is its 80% range."
+def _how_to_read(club: Club, form: pd.DataFrame) -> str:
+    which = "with hindsight from the rest of each season" if club.hindsight else "as it stood after each match"
+    ends = club.against_average(form["rating"].iloc[-1])
+    return f"The line is their rating {which}, in its 80% range, and ends {ends}."
 
 
 def _rating_title(club: Club) -> str:
-    return f"{opening(club.unit)} a match above average"
+    return f"Rating ({club.unit})"
 
 
 def _match_chart(club: Club, form: pd.DataFrame, cut: int | None = None) -> Figure:
     """`cut` is the row of `Matches.table` at which the later matches begin."""
     scores = [f"{own:g}–{other:g}" for own, other in zip(form["scored"], form["conceded"], strict=True)]
     days = [club.day_name(day, season) for day, season in zip(form["day"], form["season"], strict=True)]
+    opponents = form["opponent"].apply(_shortened, longest=11)
+    if len(form) <= _FEW_MATCHES:
+        opponents = form["opponent"].apply(_shortened, longest=16) + form["venue"].map(_LETTERS)
     matches = form.assign(
         x=np.arange(len(form)),
         margin=form["scored"] - form["conceded"],
-        label=form["opponent"].map(_shortened) + form["venue"].map(_LETTERS) + " " + scores,
+        label=opponents + " " + scores,
         story=scores + (" against " + form["opponent"] + " " + form["venue"].map(VENUES)),
         when=days,
         period=_periods(club, form),
@@ -115,8 +123,8 @@ def _match_chart(club: Club, form: pd.DataFrame, cut: int | None = None) -> Figu
     return charts.match_by_match(club.team, matches, rivals, title=_rating_title(club), cut=later)
 
 
-def _shortened(name: str) -> str:
-    return name if len(name) <= 16 else name[:15].rstrip() + "…"
+def _shortened(name: str, longest: int) -> str:
+    return name if len(name) <= longest else name[: longest - 1].rstrip() + "…"
 
 
 def _periods(club: Club, form: pd.DataFrame) -> list[str]:
@@ -150,14 +158,14 @@ def seasons_form(club: Club) -> Finding:
             verdict = "Luck could explain the differences between their seasons."
     compared = form[form["season"].isin(played["season"])] if len(played) else form
     peak = compared.loc[compared["rating"].idxmax()]
-    highest = f"Their rating was highest in {peak['season']}, at {club.against_average(peak['rating'])}."
+    highest = f"It was highest in {peak['season']}, at {club.rate(peak['rating'])}."
     moved = "Each rating is against the league that they were then in." if _moves(club) else ""
     return Finding(
         headline,
         _seasons_chart(club, form, marked),
-        detail=sentences(verdict, highest, _how_to_read(club), "Dots are each season's raw averages.", moved),
+        detail=sentences(verdict, _how_to_read(club, form), highest, "Dots are each season's raw averages.", moved),
         method=club.method,
-        claim=change and change.claim,
+        claim=None if change is None else change.claim,
     )
 
 
@@ -227,6 +235,11 @@ def before_and_after(club: Club, first: int) -> Finding:
         f"{club.team} took {points[after].mean():.2f} {club.points_noun}s a match from {day} on, "
         f"against {points[before].mean():.2f} before"
     )
+    if club.standing.rules.counts_wins:
+        won = (played["scored"] > played["conceded"]).to_numpy()
+        gap = (
+            f"{club.team} won {won[after].mean():.0%} of matches from {day} on, against {won[before].mean():.0%} before"
+        )
 
     change = changes.clearest(evidence, [changes.Comparison(inside=after[None], outside=before[None], share=0.5)])
     if change is None:
@@ -248,7 +261,9 @@ def before_and_after(club: Club, first: int) -> Finding:
         _match_chart(
             club, form[form["match"] >= played.loc[before, "match"].iloc[0]].reset_index(drop=True), cut=first
         ),
-        detail=sentences(verdict, _both_spells(club, played, after=after, before=before), caution, _how_to_read(club)),
+        detail=sentences(
+            verdict, _both_spells(club, played, after=after, before=before), caution, _how_to_read(club, form)
+        ),
         method=club.method,
         claim=claim,
     )
@@ -266,21 +281,14 @@ def points_deserved(club: Club) -> Finding:
     results = club.results
     won, deserved = results["points"].sum(), results["deserved"].sum()
     signal = club.standing.signal
-    if signal is None:
-        basis, how = f"{club.unit} for and against", f"the same {club.unit} would usually bring, however they fell"
-    else:
-        basis, how = (
-            f"{SIGNALS[signal]} for and against",
-            f"each match's {SIGNALS[signal]} would usually bring these sides",
-        )
-    headline = f"{possessive(club.team)} {basis} were worth about {club.points(round(deserved))}; they took {won:g}"
+    matches = f"{counted(len(results), 'match')} {club.in_season}"
+    basis, how = "scoring and conceding", f"the same totals, scored and conceded in {matches}, would usually bring"
+    if signal is not None:
+        basis = f"{SIGNALS[signal]}, for and against,"
+        how = f"the {SIGNALS[signal]} in each of {matches} would bring, if both sides finished as they usually do"
+    headline = f"{possessive(club.team)} {basis} deserved about {club.points(round(deserved))}, and they got {won:g}"
     chart = charts.running_totals(
-        {"Won": results["points"].cumsum().to_numpy(), "Deserved": results["deserved"].cumsum().to_numpy()},
+        {"Actual": results["points"].cumsum().to_numpy(), "Deserved": results["deserved"].cumsum().to_numpy()},
         title=opening(f"{club.points_noun}s"),
     )
-    rules = club.standing.rules
-    detail = (
-        f"Deserved points are what {how}, over {counted(len(results), 'match')} {club.in_season}, "
-        f"at {rules.win:g} for a win and {rules.draw:g} for a draw."
-    )
-    return Finding(headline, chart, detail=detail, method=club.method)
+    return Finding(headline, chart, detail=sentences(f"Deserved is what {how}.", club.rules), method=club.method)

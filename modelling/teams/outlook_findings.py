@@ -101,8 +101,9 @@ def chances_so_far(club: Club, earlier: dict[float, pd.DataFrame], outlook: Outl
     turn = int(np.abs(path - path[-1]).argmax())
     if club.finished:
         place = ordinal(int(club.standing.table.at[club.team, "place"]))
-        when = "before the season" if turn == 0 else f"by {club.day_name(days[turn] - 1)}"
-        headline += f"stood at {_likelihood(path[turn])} {when}, and they finished {place}"
+        when = "before the season" if turn == 0 else f"after {club.day_name(days[turn] - 1)}"
+        extreme = "as high as" if path[turn] > path[-1] else "as low as"
+        headline += f"was {extreme} {_likelihood(path[turn])} {when}, and they finished {place}"
     elif abs(path[turn] - path[-1]) > abs(path[0] - path[-1]) + 0.1:
         way = "rose" if path[turn] > path[-1] else "fell"
         headline += f"{way} from {start} before the season to {_likelihood(path[turn])}, and is now {end}"

@@ -42,8 +42,13 @@ class Rules:
 
     @classmethod
     def usual(cls, scoring: Scoring) -> "Rules":
-        """Three points for a win where scores are small and draws are common, and otherwise two."""
-        return cls() if scoring.counts and scoring.draw_weight > 0 else cls(win=2)
+        """Three points for a win where scores are small and there are draws. Other sports differ, so wins are counted."""
+        return cls() if scoring.counts and scoring.draw_weight > 0 else cls(win=1, draw=0.5)
+
+    @property
+    def counts_wins(self) -> bool:
+        """Whether a point is a win, and a draw half of one."""
+        return (self.win, self.draw, self.loss) == (1, 0.5, 0)
 
     @property
     def worth(self) -> Floats:

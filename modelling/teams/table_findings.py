@@ -51,19 +51,20 @@ def league_table(club: Club) -> Finding:
     if own["played"] == 0:
         headline = f"{club.team} have not yet played {club.in_season}"
     else:
+        place = f"{'finished' if club.finished else 'are'} {ordinal(int(own['place']))} of {len(table)}"
         headline = (
-            f"{club.team} {'finished' if club.finished else 'are'} {ordinal(int(own['place']))} of {len(table)} "
-            f"{club.in_season}, having scored {_rank(table['scored'], club.team, most=True)} {club.unit} "
-            f"and conceded {_rank(table['conceded'], club.team, most=False)}"
+            f"{opening(club.in_season)}, {club.team} {'scored' if club.finished else 'have scored'} "
+            f"{_rank(table['scored'], club.team, most=True)} {club.unit} and "
+            f"conceded {_rank(table['conceded'], club.team, most=False)}, and {place}"
         )
-    rules = standing.rules
-    breaks = [TIE_BREAKS[name].lower() for name in rules.tie_breaks]
+    breaks = [TIE_BREAKS[name].lower() for name in standing.rules.tie_breaks]
+    league = f"{standing.league}, " if standing.matches.has_leagues else ""
+    left_out = "play-offs or deductions" if len(standing.schedule.play_offs) else "any deductions"
     detail = sentences(
-        f"{opening(standing.league)}, {club.results_to}.",
-        f"A win is worth {club.points(rules.win)} and a draw {rules.draw:g}.",
+        opening(f"{league}{club.results_to}, without {left_out}."),
+        club.rules,
         f"Ties go by {', then '.join(breaks)}." if breaks else "",
-        "Play-offs are left out." if len(standing.schedule.play_offs) else "",
-        f"Deductions are not known. A rating is {club.unit} a match above an average side.",
+        f"A rating is {club.unit} a match above an average side.",
     )
     return Finding(headline, table=shown_table(standing), detail=detail, method=club.method)
 

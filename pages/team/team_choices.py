@@ -32,7 +32,9 @@ def league_rules(data: Dataset, choices: View, usual: Rules) -> View:
                 "win_points": number(
                     "Points for a win", "win_points", usual.win, min_value=1.0, max_value=100.0, **whole
                 ),
-                "draw_points": number("For a draw", "draw_points", usual.draw, min_value=0.0, max_value=100.0, **whole),
+                "draw_points": number(
+                    "For a draw", "draw_points", usual.draw, min_value=0.0, max_value=100.0, step=0.5, format="%g"
+                ),
             }
         if club.has_table:
             top, bottom = usual_sizes(club.standing)

@@ -41,8 +41,10 @@ def test_plain_headlines_are_sums_of_the_raw_rows(small, data):
     own = own_results(small[small["date"] <= "2012-04-11"], "Team 2")
     now, earlier = own[own["season"] == 2012], own[own["season"] == 2011]
     points, recent = now["points"].sum(), now["points"].tail(6).sum()
-    assert cards["form"].headline.endswith(f"in 2012 with {points} points from 10 matches, {recent} from the last six")
-    assert cards["deserved"].headline.endswith(f"they took {points}")
+    assert cards["form"].headline.endswith(
+        f" with {points} points from 10 matches, and took {recent} from the last six"
+    )
+    assert cards["deserved"].headline.endswith(f"they got {points}")
     assert cards["seasons"].headline == (
         f"Team 2 scored {now['scored'].mean():.2f} and conceded {now['conceded'].mean():.2f} goals a match in 2012, "
         f"against {earlier['scored'].mean():.2f} and {earlier['conceded'].mean():.2f} in earlier seasons"
@@ -176,8 +178,8 @@ def test_ranks_are_about_the_season_shown(five_leagues):
     def headline(team):
         return table_findings.league_table(team_report.club_of(five_leagues, {"team": team})).headline
 
-    assert "in 2025/26" in headline("Liverpool") and headline("Liverpool").endswith("13th fewest")
-    assert headline("Como").endswith("conceded the fewest")
+    assert headline("Liverpool").startswith("In 2025/26") and "13th fewest" in headline("Liverpool")
+    assert "conceded the fewest" in headline("Como")
 
 
 def test_barcelonas_story_is_the_peak_from_2008(five_leagues):

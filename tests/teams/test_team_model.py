@@ -80,7 +80,9 @@ def test_hindsight_is_the_posterior_of_the_whole_linearised_season(small):
     prior += np.kron(0.5 ** (np.abs(elapsed - elapsed[:, None]) / states.SPELL_HALF_LIFE), spell)
     design = block_diag(*(day.design[0] @ np.eye(len(step))[day.used] for day in days))
     noise = np.kron(np.eye(24), filtering._noise(rated.slots, rated.settings))
-    seen = [np.linalg.solve(d.whitening[0], d.surprise[0, :, 0]) + d.design[0] @ d.morning.mean[0, d.used] for d in days]
+    seen = [
+        np.linalg.solve(d.whitening[0], d.surprise[0, :, 0]) + d.design[0] @ d.morning.mean[0, d.used] for d in days
+    ]
     gain = prior @ design.T @ np.linalg.inv(design @ prior @ design.T + noise)
     mean = np.tile(start.mean, 6) + gain @ (np.concatenate(seen) - design @ np.tile(start.mean, 6))
     covariance = prior - gain @ design @ prior
