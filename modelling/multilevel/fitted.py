@@ -237,6 +237,8 @@ class FittedModel:
         notes += self.family.remarks(self.estimate.shape)
         if self.success is not None:
             notes.append(f"The model gives the chance that '{self.model.response.name}' is '{self.success}'.")
+        if self.estimate.rule.uncorrected:
+            notes.append("The units have too few rows to fix their variances well, so those may be too small.")
         if abs(self.estimate.rule.moved or 0) > SETTLED:
             notes.append(
                 "The model is too large to refit with more quadrature points by default; ask for them by number."

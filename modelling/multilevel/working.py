@@ -67,8 +67,8 @@ class Working:
         self.lowers = [term.lower for term in self.terms]
         # The θ at which the engine's u is b.
         self.plain_theta = np.append(loadings.identity[loadings.spreads], estimate.theta[loadings.decays])
-        # Whether an estimated variance scales every weight, and whether β was integrated out to estimate it.
-        self.scaled = self.problem.family.support in ("real", "positive")
+        # Whether the rows' own scatter is estimated, and whether β was integrated out to estimate it.
+        self.scaled = self.problem.family.dispersion(estimate.shape) is not None
         self.restricted = estimate.degrees is not None and design.model.reml
 
     @property

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.multilevel_study import crossed_variance, fit_kind, with_response
+from benchmarks.multilevel_study import fit_kind, with_response
 from modelling.multilevel.engine.propagation import Propagation, propagate
 from modelling.multilevel.engine.solve import solve_laplace
 from modelling.numerics import fitting
@@ -48,7 +48,18 @@ def test_it_is_the_default_only_where_units_are_thin_and_crossed():
     assert "Laplace approximation," in fit_kind(thin("binomial", 10, each=40), "binomial", formula).method
 
 
-def test_the_crossed_variance_is_not_understated():
-    plain, default = (np.mean([crossed_variance(seed, 1500, rule) for seed in range(6)]) for rule in (1, "auto"))
-    assert plain < 0.85 * 2.25
-    assert default == pytest.approx(2.25, rel=0.08)
+def test_the_crossed_variance_is_that_found_with_the_venues_known():
+    rng, rows = np.random.default_rng(0), thin("binomial", 1500)
+    rows["venue_effect"] = rng.normal(0, 0.5, 6)[rows["h"]]
+    table = with_response(rng, "binomial", rows, rng.normal(0, 1.5, 1500)[rows["g"]] + rows["venue_effect"].to_numpy())
+    exact = fit_kind(table, "binomial", "offset(venue_effect) + (1 | g)", quadrature=25).covariances["g"].iloc[0, 0]
+    plain, default = (fit_kind(table, "binomial", "(1 | g) + (1 | h)", quadrature=rule) for rule in (1, "auto"))
+    assert plain.covariances["g"].iloc[0, 0] < 0.85 * exact
+    assert default.covariances["g"].iloc[0, 0] == pytest.approx(exact, rel=0.02)
+
+
+def test_where_units_decide_the_response_it_gives_way_and_says_so():
+    table = thin("binomial", 40)
+    fit = fit_kind(table.assign(y=table["g"] % 2), "binomial", "(1 | g) + (1 | h)")
+    assert "Laplace approximation" in fit.method
+    assert any("may be too small" in note for note in fit.notes)

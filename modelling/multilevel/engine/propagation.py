@@ -25,7 +25,9 @@ from modelling.multilevel.families.base import Integrated, Outcome
 from modelling.numerics import Floats, normal_rule
 
 _THIN = 5.0  # a unit's information: that of 20 even chances, where Laplace's variance is about 2% low
-_MAX_SWEEPS = 100
+_MAX_SWEEPS = 30  # at one point
+_SWEEPS_A_PARAMETER = 60  # in a whole search; about 8 are usual
+_WIDEST = 50.0  # the posterior variance of η
 _MOST_NODES = 60
 _SLACK_SHARE = 0.05  # sites need settle less finely than a mode: standard errors still come within 1%
 _ORDERS = np.array([3, 4, 5, 6])
@@ -59,19 +61,39 @@ def too_thin_for_laplace(problem: Problem, shape: Floats) -> bool:
     return any(np.median(information[loadings.span(axis)]) < _THIN for axis in axes)
 
 
-def propagate(problem: Problem, laplace: Maximum[State]) -> tuple[Laplace, Maximum[State]]:
-    """Carry a Laplace fit on. The wider the posterior of η, the more nodes its integrals take."""
+def propagate(problem: Problem, laplace: Maximum[State]) -> tuple[Laplace, Maximum[State]] | None:
+    """Carry a Laplace fit on, or return None if the sites do not settle, as where a variance runs away."""
+    # The wider the posterior of η, the more nodes its integrals take. A small model can afford them anyway.
     widest = np.quantile(end_to_end(laplace.point.state.leverages), 0.95)
-    objective = Propagation(problem, nodes=int(min(8 + 8 * widest, _MOST_NODES)))
-    start = objective.at(laplace.point.parameters, laplace.point, 0.01)
-    best = maximise(objective, start, laplace.information)
-    # Newton's step for what is left out, unless that is too much to be a small correction.
-    left_out, slope = objective.watched(best.point)[0], best.slopes[0]
-    step = np.where(best.point.parameters == 0, 0, best.covariance @ slope)
-    moved = objective.at(best.point.parameters + step, best.point, 1e-6)
-    gain = objective.watched(moved)[0] - left_out + moved.value - best.point.value
-    point = moved if gain > 0 else best.point
-    return objective, replace(best, point=replace(point, value=point.value + objective.watched(point)[0]))
+    if not (laplace.converged and widest < _WIDEST):
+        return None
+    objective = Propagation(problem, nodes=int(min(max(8 + 8 * widest, 8000 / len(problem.outcome.y)), _MOST_NODES)))
+    try:
+        start = objective.at(laplace.point.parameters, laplace.point, 1e-3)
+        best = maximise(objective, start, laplace.information) if start.finite else None
+        return (objective, _corrected(objective, best)) if best is not None and best.converged else None
+    except (_Unsettled, np.linalg.LinAlgError):
+        return None
+
+
+def _corrected(objective: "Propagation", best: Maximum[State]) -> Maximum[State]:
+    """Newton's step for what the value leaves out, if that step gains."""
+    before, betas = best.point, objective.betas
+    step = np.where(before.parameters == 0, 0, best.covariance @ best.slopes[0])
+    after = objective.at(before.parameters + step, before, 1e-6)
+    before, after = (replace(point, value=point.value + objective.watched(point)[0]) for point in (before, after))
+    if not after.value > before.value:
+        return replace(best, point=before)
+    # The larger variances leave β less sure, as they would in a normal model.
+    old, new = (np.linalg.inv(objective.fixed_information(point)[0][betas, betas]) for point in (before, after))
+    covariance = best.covariance.copy()
+    covariance[betas, betas] += new - old
+    sound = np.linalg.eigvalsh(covariance)[0] > 0
+    return replace(best, point=after, covariance=covariance if sound else best.covariance)
+
+
+class _Unsettled(Exception):
+    """The search has taken far more sweeps than a sound one does."""
 
 
 class Propagation(Laplace):
@@ -80,6 +102,7 @@ class Propagation(Laplace):
     def __init__(self, problem: Problem, nodes: int) -> None:
         super().__init__(problem)
         self.nodes, self.node_weights = normal_rule(nodes)
+        self.sweeps_left = _SWEEPS_A_PARAMETER * (self.shapes.stop + 3)
         self.hermite = eval_hermitenorm(_ORDERS[:, None], self.nodes) / np.sqrt(factorial(_ORDERS))[:, None]
 
     def at(self, parameters: Floats, near: Point[State] | None, slack: float = EXACT) -> Point[State]:
@@ -92,6 +115,10 @@ class Propagation(Laplace):
         precisions, pulls = last.w, last.r + last.w * (last.eta - fixed)
         damping, before = 1.0, np.inf
         for _ in range(_MAX_SWEEPS):
+            self.sweeps_left -= 1
+            if self.sweeps_left < 0:
+                raise _Unsettled
+
             # The normal posterior under the present sites.
             weights = [precisions[piece.rows] for piece in problem.pieces]
             factor = Precision(problem, spread, problem.moments(weights))

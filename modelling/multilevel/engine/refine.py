@@ -25,6 +25,7 @@ class Rule:
     checked_with: int | None = None  # the next larger rule, where one was tried
     moved: float | None = None  # by how much that changed the log-likelihood
     propagated: bool = False  # whether expectation propagation took Laplace's place
+    uncorrected: bool = False  # whether it should have, but did not settle
 
 
 def axis_points(point: Point[State], count: int) -> list[int]:

@@ -126,8 +126,9 @@ def solve_integrated(objective: Laplace, best: Maximum[State], points: int | Non
             rule = refine.Rule(points)
     elif points is None and too_thin_for_laplace(problem, best.point.state.mode.shape):
         progress(0.5, "Correcting for units with few rows")
-        objective, best = propagate(problem, best)
-        rule = refine.Rule(propagated=True)
+        corrected = propagate(problem, best)
+        objective, best = corrected or (objective, best)
+        rule = refine.Rule(propagated=corrected is not None, uncorrected=corrected is None)
     parameters, mode = best.point.parameters, best.point.state.mode
     betas, thetas = objective.betas, objective.thetas
     # From the search's parameters to β, θ, a scale that is fixed at 1, and the shape.
