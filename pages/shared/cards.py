@@ -21,6 +21,7 @@ from pages.shared import state, tab
 from pages.shared.widgets import plain
 
 _PICTURE_WIDTH = 760
+_TEXTS = ("headline", "detail", "notes", "video")
 
 
 def editor(card: Card, position: int, count: int) -> None:
@@ -47,7 +48,7 @@ def _editor(card_id: str, position: int, count: int) -> None:
             replace(card, video=video_link(link))
         except InputError as error:
             st.error(plain(error))
-        tab.acknowledge(f"{name}_{card.id}" for name in ("headline", "detail", "notes", "video"))
+        tab.acknowledge(f"{name}_{card.id}" for name in _TEXTS)
     with st.container(horizontal=True, vertical_alignment="center"):
         badge = " :orange-badge[Simulated data]" if card.simulated else ""
         st.caption(plain(card.source) + badge, width="stretch")
@@ -83,7 +84,7 @@ def offer_update() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             renewed = counted(sum(card not in after for card in before), "card")
             st.success(f"Brought {renewed} up to date, keeping your notes.", width="stretch")
-            st.button("Undo", key="undo_update", icon=":material/undo:", on_click=partial(state.update, cards=before))
+            st.button("Undo", key="undo_update", icon=":material/undo:", on_click=_undo_renewal)
     if unchecked := [card for card in analysis.cards if card.to_check]:
         st.warning(f"Check your wording: {_numbered(analysis, unchecked)} reworded before the figures moved.")
 
@@ -158,6 +159,17 @@ def _offer_new_wording(card: Card, name: str) -> None:
 def _up_to_date(analysis: Analysis) -> Analysis:
     updated, st.session_state["not_updated"] = brought_up_to_date(analysis)
     return updated
+
+
+def _undo_renewal() -> None:
+    """Text that has been typed since the renewal stays."""
+    before, after = ({card.id: card for card in cards} for cards in st.session_state[state.key("renewal")])
+    cards = []
+    for card in state.current().cards:
+        renewed = after.get(card.id, card)
+        typed = {name: getattr(card, name) for name in _TEXTS if getattr(card, name) != getattr(renewed, name)}
+        cards.append(replace(before.get(card.id, card), **typed))
+    state.update(cards=tuple(cards))
 
 
 def _numbered(analysis: Analysis, cards: list[Card]) -> str:

@@ -138,7 +138,8 @@ class Visitor:
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).first.click()
-        self.page.keyboard.press("Escape")
+        if box.count() and box.get_attribute("aria-expanded") == "true":  # on a closed box, Escape clears the choice
+            self.page.keyboard.press("Escape")
         return self.settle()
 
     def upload(self, *files):

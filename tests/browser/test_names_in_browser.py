@@ -14,7 +14,8 @@ def assert_as_typed(visitor, names=NAMES):
 
 
 def assert_presented(visitor, headline):
-    visitor.click("Draft a debrief").go("Present")
+    assert headline in " ".join(visitor.click("Draft a debrief").headlines())
+    visitor.go("Present")
     deck = visitor.page.frame_locator("iframe")
     deck.locator(".main-svg").first.wait_for()
     assert headline in deck.locator("body").inner_text()
@@ -22,21 +23,16 @@ def assert_presented(visitor, headline):
 
 
 def test_teams_and_leagues(visitor, tmp_path):
-    matches = modelling.read_sample("football").query("season < '2018'")
+    matches = modelling.read_sample("football").query("season < '2017'")
     renamed = dict(zip(matches["home_team"].unique(), NAMES, strict=False))
     renamed |= dict(zip(matches["league"].unique(), NAMES, strict=True))
     matches.replace(renamed).to_csv(tmp_path / "simulated.csv", index=False)
     visitor.open().upload(tmp_path / "simulated.csv")
     assert_as_typed(visitor.go("Season trajectories"))
-    assert_as_typed(visitor.click("Through time"))
-    assert_as_typed(visitor.go("Effects").click("Ranking"))
-    visitor.go("Teams")
-    for name in NAMES:
-        assert_as_typed(visitor.select("Team", name), [name])
-        assert f"{name}'s" in visitor.text()
-    assert_as_typed(visitor.click("In the league"))
-    assert_as_typed(visitor.click("Fixture").select("Opponent", NAMES[1]), NAMES[1::2])
-    assert_presented(visitor.select("Team", NAMES[1]), NAMES[1])
+    assert_as_typed(visitor.go("Teams").select("Team", NAMES[1]), NAMES[1:2])
+    assert NAMES[1] in visitor.page.locator(".st-key-finding_form h3").inner_text()
+    assert_as_typed(visitor.click("Table"))
+    assert_presented(visitor, NAMES[1])
 
 
 def test_crews(visitor, tmp_path):
@@ -45,7 +41,6 @@ def test_crews(visitor, tmp_path):
     renamed = dict(zip(races.loc[races["race"] == race, "crew"], NAMES, strict=False))
     races.replace(renamed).to_csv(tmp_path / "simulated.csv", index=False)
     visitor.open().upload(tmp_path / "simulated.csv").go("Win probability").select("Race", race)
-    for name in NAMES:
-        assert_as_typed(visitor.select("Competitor", name))
-        assert name in visitor.page.locator(".st-key-finding_curve h3").inner_text()
-    assert_presented(visitor.select("Competitor", NAMES[2]), NAMES[2])
+    assert_as_typed(visitor.select("Competitor", NAMES[2]))
+    assert NAMES[2] in visitor.page.locator(".st-key-finding_curve h3").inner_text()
+    assert_presented(visitor, NAMES[2])

@@ -46,7 +46,14 @@ def test_a_note_is_saved_while_it_is_typed_and_survives_a_refresh(visitor, addre
     visitor.page.reload()  # before the pause that would send it
     expect(notes(visitor)).to_have_value("Hold the rate <b>", timeout=30_000)
     assert saved_notes(visitor, "Hold the rate <b>") == "Hold the rate <b>"
-    visitor.page.wait_for_function("localStorage.length == 0 || !Object.keys(localStorage).join().includes('typed')")
+    visitor.page.wait_for_function("!Object.keys(localStorage).join().includes('typed')")
+
+
+def test_a_half_typed_formula_is_put_back_after_a_refresh(visitor):
+    formula = visitor.open("levels?sample=football").page.get_by_role("textbox", name="Formula")
+    formula.fill("goals ~ sa + (1 |")
+    visitor.page.reload()
+    expect(formula).to_have_value("goals ~ sa + (1 |", timeout=30_000)
 
 
 def test_a_second_tab_keeps_the_analysis_and_does_not_split_it(visitor, address):

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from modelling import InputError, open_analysis
+from modelling import InputError, open_analysis, read_sample
 from modelling.debrief.analysis import Analysis
 from modelling.debrief.cards import Card
 from modelling.findings import Finding
@@ -33,7 +33,7 @@ def tally(analysis, choices):
     return findings
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def small_report(monkeypatch):
     monkeypatch.setattr(redrafting, "report", lambda _: SimpleNamespace(draft=tally, applies=lambda _: True))
 
@@ -50,7 +50,7 @@ def headlines(analysis):
 
 
 @pytest.fixture
-def debrief():
+def debrief(small_report):
     return drafted(Analysis(LAST_WEEK), "team", {"team": "A", "rivals": ("B",), "runs": 3})
 
 
@@ -92,7 +92,7 @@ def test_rewording_is_flagged_when_its_figures_move_until_it_is_edited(debrief):
     ("data", "left", "reason"),
     [(results("AC", [1, 2]), 4, "B is not in the table."), (THIS_WEEK, 1, "no card of their kind")],
 )
-def test_a_card_that_cannot_be_drafted_again_stays_and_the_reason_is_given(data, left, reason):
+def test_a_card_that_cannot_be_drafted_again_stays_and_the_reason_is_given(small_report, data, left, reason):
     before = replace(drafted(Analysis(LAST_WEEK), "team", {"team": "B"}), data=data)
     updated, reasons = brought_up_to_date(before)
     assert out_of_date(updated) == list(before.cards[-left:])
@@ -111,7 +111,21 @@ def test_the_page_brings_cards_up_to_date_and_can_undo_that(debrief, open_page):
     app = open_page("debrief", analysis=saved).button(key="update_cards").click().run()
     assert app.text_area(key=f"detail_{card}").value == "In 3 matches."
     assert "A scored 7" in app.warning[-1].value
+    app.text_area(key=f"notes_{card}").set_value("Typed since")
     app.button(key="undo_update").click().run()
+    assert store.load(saved)[0].cards[0].notes == "Typed since"
     assert app.text_area(key=f"detail_{card}").value == "In 2 matches."
     app.button(key="update_cards").click().run().button(key=f"Use the new headline_{card}").click().run()
     assert (store.load(saved)[0].cards[0].headline, len(app.warning)) == ("A scored 7", 0)
+
+
+@pytest.mark.parametrize("name", ["team", "game"])
+def test_a_real_draft_moves_on_to_next_weeks_results(name):
+    matches = read_sample("football").query("league == 'Coast League' and season == '2024/25'")
+    own = matches[(matches["home_team"] == "Eelport") | (matches["away_team"] == "Eelport")]
+    before, after = (Dataset.of("Matches", matches[matches["date"] <= day]) for day in own["date"].iloc[[11, 12]])
+    old = drafted(Analysis(before), name, {"team": "Eelport"})
+    updated, _ = brought_up_to_date(replace(old.with_card_edited(old.cards[0].id, notes="Mine"), data=after))
+    afresh = drafted(Analysis(after), name, {"team": "Eelport"}).cards[0]
+    assert updated.cards[0] == replace(afresh, id=old.cards[0].id, notes="Mine")
+    assert afresh.headline != old.cards[0].headline
