@@ -1,4 +1,4 @@
-"""The files that the page and API timings run on: samples, real files, and the same at ten times the size."""
+"""The files that the page and API timings run on: a sample, a real file, and that file at ten times the size."""
 
 from pathlib import Path
 
@@ -8,42 +8,34 @@ import pandas as pd
 import modelling
 from benchmarks.measure import outside
 
+KINDS = ("matches", "athletes", "races", "laps")
+
+
+def files(kind: str, folder: Path) -> dict[str, Path]:
+    sample, real, names = {
+        "matches": ("football", "football/paper_matches.csv", ["league", "home_team", "away_team"]),
+        "athletes": ("athletes", "athletes/women_800m.csv.gz", ["competitor"]),
+        "races": ("lanes", "rowing/world_championships.csv", ["race", "boat_class"]),
+        "laps": ("laps", "formula_one/laps.csv.gz", ["race", "driver"]),
+    }[kind]
+    source = outside(real)
+    simulated = Path(modelling.__file__).parents[1] / "sample_data" / f"{sample}.csv"
+    return {"sample": simulated, "real": source, "real × 10": tenfold(source, names, folder)}
+
 
 def tenfold(source: Path, names: list[str], folder: Path) -> Path:
-    """A simulated file of ten copies, each with its own `names` and with its numbers resampled or jittered."""
-    table, rng, copies = pd.read_csv(source), np.random.default_rng(0), []
-    times = [column for column in table.columns if column.startswith("time_")]
+    """Ten simulated copies, each with its own `names`, and with its splits jittered or its scores shuffled."""
+    table, random, copies = pd.read_csv(source), np.random.default_rng(0), []
+    times = [column for column in table.columns if "time" in column]
+    figures = list(table.loc[:, "home_goals":].columns) if "home_goals" in table.columns else []
     for i in range(10):
         copy = table.assign(**{name: table[name] + f" {i}" for name in names})
-        copy[times] += rng.normal(0, 0.3, (len(copy), len(times))).round(2)
-        copies.append(copy if times else copy.sample(frac=1, replace=True, random_state=i).sort_index())
+        copy[times] = (copy[times] + random.normal(0, 0.3, (len(copy), len(times)))).round(3)
+        if figures:  # among the home matches of one team in one season, so that strengths stay
+            shuffled = table.groupby(["season", "home_team"], sort=False).sample(frac=1, random_state=i).index
+            in_place = table.groupby(["season", "home_team"], sort=False).ngroup().sort_values(kind="stable").index
+            copy[figures] = table.loc[shuffled, figures].set_axis(in_place)
+        copies.append(copy)
     target = folder / f"simulated_tenfold_{source.name.split('.')[0]}.csv"
     pd.concat(copies).to_csv(target, index=False)
     return target
-
-
-def _sample(name: str, folder: Path) -> Path:
-    modelling.read_sample(name).to_csv(folder / f"simulated_{name}.csv", index=False)
-    return folder / f"simulated_{name}.csv"
-
-
-def season_files(folder: Path) -> dict[str, Path]:
-    paper, five = outside("football/paper_matches.csv"), outside("football/five_leagues.csv.gz")
-    names = ["league", "home_team", "away_team"]
-    return {
-        "sample": _sample("football", folder),
-        "paper": paper,
-        "five leagues": five,
-        "paper × 10": tenfold(paper, names, folder),
-        "five × 10": tenfold(five, names, folder),
-    }
-
-
-def race_files(folder: Path) -> dict[str, Path]:
-    rowing = outside("rowing/world_championships.csv")
-    return {
-        "sprint sample": _sample("sprint", folder),
-        "lanes sample": _sample("lanes", folder),
-        "rowing": rowing,
-        "rowing × 10": tenfold(rowing, ["race", "boat_class"], folder),
-    }

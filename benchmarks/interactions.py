@@ -1,4 +1,7 @@
-"""Clicks in Chromium, each timed from the press to the last change that it makes to the page."""
+"""Clicks in Chromium, each timed from the press to the last change that it makes to the page.
+
+Whatever the menu lists for a table is visited, with each of its views, so a new page is timed without being named here.
+"""
 
 import os
 import subprocess
@@ -8,6 +11,7 @@ from itertools import combinations, islice
 from pathlib import Path
 from statistics import median
 from time import perf_counter
+from typing import NamedTuple
 
 from playwright.sync_api import Browser
 
@@ -16,15 +20,49 @@ from benchmarks.measure import verdict
 from modelling.roles.football_data import PAPER_PREDICTORS
 from tests.browser.driver import Server, Visitor
 
-Timing = tuple[str, float, float | None]  # what was done, the seconds it took, and the target if it has one
+SWITCH, CLICK, FIRST_CHART, START = 0.3, 0.5, 0.7, 3.5
 
 _WATCH = """
 for (const kind of ['pointerup', 'change'])
     addEventListener(kind, e => { if (kind != 'change' || e.target.files) window.pressed = Date.now() }, true);
-new MutationObserver(() => { window.changed = Date.now() })
-    .observe(document, {childList: true, characterData: true, subtree: true});
+new MutationObserver(changes => {
+    if (changes.some(change => !change.target.parentElement?.closest('[data-testid=stToastContainer], header')))
+        window.changed = Date.now();
+}).observe(document, {childList: true, characterData: true, subtree: true});
 """
-SWITCH, CLICK = 0.3, 0.5
+_SUBJECTS = ("Team", "Athlete", "Match", "Race", "Highlight", "Competitor")
+_ADDRESSES = (
+    "teams?sample=football",
+    "athletes?sample=athletes",
+    "win_probability?sample=football",
+    "win_probability?sample=lanes",
+    "season_trajectories?sample=football",
+    "win_probability?sample=sprint",
+)
+
+
+class Timing(NamedTuple):
+    what: str
+    seconds: float
+    target: float | None = None  # work that shows its progress has none
+
+
+def clicks(browser: Browser, server: Server, file: Path) -> Iterator[Timing]:
+    """Load the file and work every page."""
+    visitor = _visit(browser, server)
+    yield Timing("upload", _seconds(visitor, partial(visitor.upload, file)))
+    titles = _supported_pages(visitor)
+    for title in titles:
+        yield Timing(f"{title}, first visit", _seconds(visitor, partial(_fitted, visitor, partial(visitor.go, title))))
+        yield from _within_page(visitor, title)
+    visitor.go(next(title for title in titles if title in ("Teams", "Athletes", "Win probability")))
+    yield Timing("draft a debrief", _seconds(visitor, partial(visitor.click, "Draft a debrief")))
+    titles = ["Data", *titles, "Debrief"]
+    rounds = [[_seconds(visitor, partial(visitor.go, title)) for title in titles] for _ in range(3)]
+    for title, times in zip(titles, zip(*rounds, strict=True), strict=True):
+        yield Timing(f"switch to {title}", median(times), SWITCH)
+    yield Timing("present", _seconds(visitor, partial(_present, visitor)))
+    visitor.context.close()
 
 
 def _visit(browser: Browser, server: Server) -> Visitor:
@@ -32,6 +70,39 @@ def _visit(browser: Browser, server: Server) -> Visitor:
     visitor.context.set_default_timeout(600_000)
     visitor.context.add_init_script(_WATCH)
     return visitor.open()
+
+
+def _supported_pages(visitor: Visitor) -> list[str]:
+    """The menu between Data and Debrief."""
+    titles = [text.split("\n")[-1] for text in visitor.page.get_by_test_id("stSidebarNavLink").all_inner_texts()]
+    return titles[1 : titles.index("Debrief")]
+
+
+def _within_page(visitor: Visitor, title: str) -> Iterator[Timing]:
+    for label in _SUBJECTS:
+        if visitor.page.get_by_role("combobox", name=label, exact=True).count():
+            picks = [partial(_pick, visitor, label, position) for position in (1, 2, 3)]
+            yield Timing(f"{title}: another {label.lower()}", _seconds(visitor, *picks), SWITCH)
+    if "Own slopes" in visitor.text() and title == "Season trajectories":
+        yield Timing(f"{title}: refit with a slope", _refits(visitor), CLICK)
+    views = visitor.page.get_by_role("radiogroup", name="View").get_by_role("radio")
+    names = views.all_inner_texts()
+    for position in range(1, len(names)):
+        press = partial(_press, visitor, partial(views.nth(position).click))
+        yield Timing(f"{title}: {names[position]}", _seconds(visitor, press), CLICK)
+    if names:
+        _press(visitor, views.first.click)
+
+
+def _refits(visitor: Visitor) -> float:
+    """Each predictor's slope is a model that has not been fitted before."""
+    ticks = []
+    for position in (1, 2, 3):
+        if visitor.page.get_by_role("combobox", name="Predictor").count():
+            _pick(visitor, "Predictor", position)
+        ticks.append(_seconds(visitor, partial(_fitted, visitor, partial(visitor.click, "Own slopes"))))
+        visitor.click("Own slopes")
+    return median(ticks)
 
 
 def _seconds(visitor: Visitor, *actions: Callable[[], object]) -> float:
@@ -44,10 +115,16 @@ def _seconds(visitor: Visitor, *actions: Callable[[], object]) -> float:
     return float(median(times))
 
 
-def _pick(visitor: Visitor, label: str, position: int) -> None:
-    visitor.page.get_by_role("combobox", name=label).first.click()
-    visitor.page.get_by_role("option").nth(position).click()
+def _press(visitor: Visitor, action: Callable[[], object]) -> None:
+    action()
     visitor.settle()
+
+
+def _pick(visitor: Visitor, label: str, position: int) -> None:
+    visitor.page.get_by_role("combobox", name=label, exact=True).first.click()
+    options = visitor.page.get_by_role("option")
+    options.first.wait_for()
+    _press(visitor, options.nth(position % options.count()).click)
 
 
 def _fitted(visitor: Visitor, action: Callable[[], object]) -> None:
@@ -58,70 +135,41 @@ def _fitted(visitor: Visitor, action: Callable[[], object]) -> None:
 
 
 def _present(visitor: Visitor) -> None:
-    visitor.go("Present").page.frame_locator("iframe").locator(".main-svg").first.wait_for()
+    visitor.go("Present").page.frame_locator("iframe").locator("svg").first.wait_for(state="attached")
 
 
-def _pages(visitor: Visitor, titles: list[str]) -> Iterator[Timing]:
-    for title in titles:
-        yield f"{title}, first visit", _seconds(visitor, partial(_fitted, visitor, partial(visitor.go, title))), None
-    rounds = [[_seconds(visitor, partial(visitor.go, title)) for title in titles] for _ in range(3)]
-    for title, times in zip(titles, zip(*rounds, strict=True), strict=True):
-        yield f"switch to {title}", median(times), SWITCH
-
-
-def _views(visitor: Visitor, title: str, views: list[str]) -> Iterator[Timing]:
-    visitor.go(title)
-    for view in views:
-        yield f"{title}: {view}", _seconds(visitor, partial(visitor.click, view)), CLICK
-
-
-def season_clicks(browser: Browser, server: Server, file: Path, slope_target: float | None) -> Iterator[Timing]:
-    visitor = _visit(browser, server)
-    yield "upload", _seconds(visitor, partial(visitor.upload, file)), None
-    yield from _pages(visitor, ["Levels", "Effects", "Checks", "Teams", "Prepare", "Data", "Season trajectories"])
-    yield "highlight a season", _seconds(visitor, *(partial(_pick, visitor, "Highlight", i) for i in (1, 2, 3))), SWITCH
-    ticks = []
-    for position in (1, 2, 3):  # each predictor's slope is a model that has not been fitted before
-        _pick(visitor, "Predictor", position)
-        ticks.append(_seconds(visitor, partial(_fitted, visitor, partial(visitor.click, "Own slopes"))))
-        visitor.click("Own slopes")
-    yield "tick a second random slope", median(ticks), slope_target
-    yield from _views(visitor, "Season trajectories", ["Through time", "What if"])
-    yield from _views(visitor, "Effects", ["Ranking", "Variance shares", "Tables"])
-    yield from _views(visitor, "Teams", ["In the league", "Fixture", "Through time"])
-    yield "switch team", _seconds(visitor, *(partial(_pick, visitor, "Team", i) for i in (1, 2, 3))), SWITCH
-    yield "draft a debrief", _seconds(visitor, partial(visitor.click, "Draft a debrief")), None
-    visitor.go("Compare models")
-    yield "compare the paper's models", _seconds(visitor, partial(visitor.click, "Keep the paper")), None
-    visitor.context.close()
-
-
-def race_clicks(browser: Browser, server: Server, file: Path) -> Iterator[Timing]:
-    visitor = _visit(browser, server)
-    yield "upload", _seconds(visitor, partial(visitor.upload, file)), None
-    yield from _pages(visitor, ["Race stages", "Competitors", "Win probability"])
-    yield "switch race", _seconds(visitor, *(partial(_pick, visitor, "Race", i) for i in (1, 2, 3))), SWITCH
-    yield from _views(visitor, "Win probability", ["Why it moved", "What if", "Curve"])
-    yield "draft a debrief", _seconds(visitor, partial(visitor.click, "Draft a debrief")), None
-    yield from _pages(visitor, ["Race models", "Debrief"])
-    yield "present", _seconds(visitor, partial(_present, visitor)), None
-    visitor.context.close()
+def _wait_for_chart(visitor: Visitor) -> None:
+    visitor.page.locator(".js-plotly-plot .scatterlayer .trace").first.wait_for(state="attached")
 
 
 def start_up(browser: Browser, folder: Path) -> Iterator[Timing]:
     """From the command to a drawn chart, with compiled bytecode as an installed copy has it."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    for address in ("season_trajectories?sample=football", "win_probability?sample=sprint"):
+    for address in _ADDRESSES:
         times = []
         for _ in range(3):
             start = perf_counter()
             with Server(folder) as server:
                 visitor = Visitor(browser, server.url)
                 visitor.page.goto(f"{server.url}/{address}")
-                visitor.page.locator(".js-plotly-plot .scatterlayer .trace").first.wait_for(state="attached")
+                _wait_for_chart(visitor)
                 times.append(perf_counter() - start)
                 visitor.context.close()
-        yield f"command to /{address}", median(times), 5
+        yield Timing(f"command to /{address}", median(times), START)
+
+
+def first_charts(browser: Browser, server: Server) -> Iterator[Timing]:
+    """In a new browser that has had two seconds to read the first screen, on a server that has had a visitor."""
+    for button in ("Team form", "An athlete's curve", "Six lanes", "A match's curve", "Season trajectories"):
+        times = []
+        for _ in range(4):
+            visitor = _visit(browser, server)
+            visitor.page.wait_for_timeout(2_000)
+            visitor.click(button)
+            _wait_for_chart(visitor)
+            times.append(_seconds(visitor, visitor.settle))
+            visitor.context.close()
+        yield Timing(f"a tab's first chart: {button}", median(times[1:]), FIRST_CHART)
 
 
 def five_people(browser: Browser, server: Server, paper: Path, folder: Path) -> None:

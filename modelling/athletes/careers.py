@@ -21,6 +21,7 @@ from modelling.numerics import Floats
 from modelling.roles.ages import with_age
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
+from modelling.seasons.sentences import rate_name
 from modelling.wording.measures import Measure
 from modelling.wording.phrases import opening
 
@@ -79,7 +80,7 @@ class Careers:
             return Measure(name=model.response.name)
         own = roles.measure(model.response.column)
         if self.fit.family.takes_trials:
-            name = f"{own.name} as a share of {roles.name(model.trials)}" if model.trials else f"{own.name} rate"
+            name = rate_name(own.name, roles.name(model.trials) if model.trials else "results")
             return Measure(name=name, unit="share", lower_is_better=own.lower_is_better)
         if model.offsets:
             column = model.offsets[0].column

@@ -7,12 +7,12 @@ import pandas as pd
 
 from modelling.athletes.careers import Careers
 from modelling.athletes.drawing import career_of, time_axis
-from modelling.athletes.sentences import cut_off_caution, method_note, range_text
+from modelling.athletes.sentences import cut_off_caution, level_words, method_note, range_text
 from modelling.charts import athlete_lines
 from modelling.findings import Finding
 from modelling.wording import claims
 from modelling.wording.figures import percent
-from modelling.wording.phrases import counted, listed, possessive, sentences, with_article
+from modelling.wording.phrases import counted, opening, possessive, sentences, with_article
 
 _STANDARDS_DRAWN = 60
 
@@ -28,7 +28,7 @@ def trajectory(
 
     change = careers.change([athlete], np.array([last])).iloc[0]
     claim = claims.strongest_from(change["change"], change["p"])
-    level = f"{possessive(athlete)} level was {measure.amount(change['now'])} {time.at(last)}"
+    level = f"{possessive(athlete)} {level_words(measure)} was {measure.amount(change['now'])} {time.at(last)}"
     moved = f"{measure.change(change['change'])} than {time.step_text} before"
     headline = f"{level}, {moved}"
     pace = ""
@@ -66,18 +66,17 @@ def standard_chance(careers: Careers, athlete: str, standard: float | None = Non
     *chances, chance = careers.chance_of_beating(athlete, [*standards, standard], moment)
     said = percent(float(np.clip(chance, 1e-9, 1 - 1e-9)))
     beaten = int((careers.better * (values - standard) > 0).sum())
+    when = opening(careers.time.at(moment))
     verb = "going above" if measure.lower_is_better is None else "beating"
     return Finding(
-        headline=f"{athlete} has {_a_chance(said)} of {verb} {named}{measure.amount(standard)} "
-        f"{careers.time.at(moment)}",
+        headline=f"{when}, {athlete} has {_a_chance(said)} of {verb} {named}{measure.amount(standard)}",
         figure=athlete_lines.chance_curve(
             standards, np.array(chances), measure, marked=(standard, chance, f"{measure.figure(standard)}: {said}")
         ),
         detail=sentences(
-            f"That is for one result{_out_of(careers, athlete)}.",
+            f"That is for one result{_out_of(careers, athlete)}, likely to be from {range_text(measure, result)}.",
             f"So far it has been done in {beaten:,} of {counted(len(values), 'result')}." if not named else "",
-            _forecast_sentence(careers, athlete, moment),
-            cut_off_caution(careers),
+            f"The level then should lie from {range_text(measure, careers.forecast(athlete, moment).loc['level'])}.",
         ),
         method=method_note(careers),
     )
@@ -98,7 +97,7 @@ def rival_chance(careers: Careers, athlete: str, rival: str, at: float | None = 
     verb = "a higher figure than" if measure.lower_is_better is None else "beating"
     said = percent(float(np.clip(ahead, 1e-9, 1 - 1e-9)))
     return Finding(
-        headline=f"{athlete} has {_a_chance(said)} of {verb} {rival} {careers.time.at(moment)}",
+        headline=f"{opening(careers.time.at(moment))}, {athlete} has {_a_chance(said)} of {verb} {rival}",
         table=pd.DataFrame(rows).T.rename_axis("Athlete"),
         detail=sentences(
             "That is for one result each, in the same conditions. The ranges hold four times in five.",
@@ -146,10 +145,8 @@ def _against_the_curve(careers: Careers, athlete: str) -> str:
 
 def _forecast_sentence(careers: Careers, athlete: str, moment: float) -> str:
     measure, forecast = careers.measure, careers.forecast(athlete, moment)
-    ranges = listed([f"{range_text(measure, forecast.loc['level'])} for the level",
-                     f"{range_text(measure, forecast.loc['result'])} for one result"])  # fmt: skip
-    expected = measure.amount(forecast.loc["level", "expected"])
-    return f"Expect {expected} {careers.time.at(moment)}; four times in five, {ranges}."
+    expected, likely = measure.amount(forecast.loc["level", "expected"]), range_text(measure, forecast.loc["result"])
+    return f"Expect about {expected} {careers.time.at(moment)}, with four results in five from {likely}."
 
 
 def _unusual_sentence(unusual: np.ndarray | None) -> str:

@@ -12,6 +12,11 @@ def range_text(measure: Measure, values: pd.Series) -> str:
     return f"{measure.figure(values['lower'])} to {measure.figure(values['upper'])}"
 
 
+def level_words(measure: Measure) -> str:
+    """A race time and a count say what they are. Any other level is named."""
+    return "level" if measure.unit in ("time", "count") else f"underlying {measure.name}"
+
+
 def method_note(careers: Careers) -> str:
     fit, left_out = careers.fit, len(careers.fit.table) - careers.fit.n_obs
     return sentences(

@@ -15,7 +15,7 @@ from modelling.errors import InputError
 from modelling.findings import Finding
 from modelling.wording import claims
 from modelling.wording.figures import percent
-from modelling.wording.phrases import counted, listed, ordinal, sentences
+from modelling.wording.phrases import counted, listed, opening, ordinal, sentences
 
 _PANELS = 12
 _SHOWN = 15
@@ -57,17 +57,20 @@ def age_curve_of(careers: Careers, athlete: str) -> AgeCurve:
 def age_curve(careers: Careers, athlete: str) -> Finding:
     curve, measure = age_curve_of(careers, athlete), careers.measure
     (best, early, late), ages = curve.peak, curve.table.index.to_numpy()
-    top = "highest" if measure.lower_is_better is None else "at their best"
     peaked = curve.turns and (curve.rise.clear or curve.fall.clear)
     before = f"{measure.change(curve.rise.estimate)} at {best:.0f} than at {ages[0]:.0f}"
     after = f"{measure.change(curve.fall.estimate)} at {ages[-1]:.0f} than at {best:.0f}"
     if peaked:
-        headline = f"Athletes here are {top} at about {best:.0f}"
-        detail = f"The peak probably lies between {early:.1f} and {late:.1f}. A typical level is {before}, and {after}."
+        headline = f"Athletes here are at their best at about {best:.0f}"
+        if measure.lower_is_better is None:
+            headline = f"{opening(measure.name)} peaks at about {best:.0f}"
+        detail = (
+            f"The peak probably lies between {early:.1f} and {late:.1f}. A typical athlete is {before}, and {after}."
+        )
     elif curve.rise.clear:
-        headline, detail = f"A typical level is {before}", f"The peak could come at any age from {early:.0f} on."
+        headline, detail = f"A typical athlete is {before}", f"The peak could come at any age from {early:.0f} on."
     elif curve.fall.clear:
-        headline, detail = f"A typical level is {after}", f"The peak could be at any age up to {late:.0f}."
+        headline, detail = f"A typical athlete is {after}", f"The peak could be at any age up to {late:.0f}."
     else:
         headline, detail = "These results show no clear effect of age", ""
     centre, lower, upper = curve.table.to_numpy().T
@@ -116,7 +119,7 @@ def best_now(careers: Careers, athlete: str) -> Finding:
         headline = f"{table.index[0]} has the {word} level now, at {measure.amount(leader['expected'])}"
     else:
         likeliest, chance = table["chance_best"].idxmax(), percent(table["chance_best"].max())
-        headline = f"Nobody clearly has the {word} level now: {likeliest} is likeliest, at {chance}"
+        headline = f"{likeliest} is the likeliest to have the {word} level now, at {chance}"
     own = ""
     if athlete in table.index:
         place = table.loc[athlete]

@@ -74,7 +74,8 @@ class Measure:
         """The size of a difference, without its sign: "1.20 s", "3.10 percentage points"."""
         size = abs(difference)
         if self.is_percentage:
-            return f"{figure_text(self._in_per_cent(size))} percentage points"
+            points = self._in_per_cent(size)
+            return f"{points:.1f} percentage points" if points >= 0.1 else "under 0.1 percentage points"
         if self.unit == "place":
             return f"{self.figure(size)} {'place' if size == 1 else 'places'}"
         return self.amount(size)

@@ -125,7 +125,7 @@ def test_the_draft_is_about_the_chosen_athlete():
     name = athlete_report.careers_of(analysis).current[0]
     cards = athlete_report.draft(analysis, athlete_report.choices_of(analysis, name))
     assert name in cards["trajectory"].headline
-    assert re.match(rf"{name} has .* chance of beating 2:00.00 on ", cards["standard"].headline)
+    assert re.match(rf"On .*, {name} has .* chance of beating 2:00.00$", cards["standard"].headline)
 
 
 @pytest.mark.parametrize(

@@ -28,14 +28,14 @@ def test_batting_needs_two_answers(visitor, shared):
     visitor.open().upload(shared / "data/athletes/batting.csv.gz")
     assert "Which result do you want to follow?" in visitor.go("Athletes").text()
     visitor.click("home_runs")
-    assert re.search(r"level was \d\.\d+% in 2015", visitor.text())
+    assert re.search(r"home run rate was \d\.\d+% in 2015", visitor.text())
 
 
 def test_the_training_log_needs_one_answer(visitor, shared):
     visitor.open().upload(shared / "data/simulated/training_log.csv.gz").click("jump_cm").click(
         "See an athlete's curve"
     )
-    assert re.search(r"level was \d\d\.\d cm at day \d+", visitor.text())
+    assert re.search(r"underlying jump was \d\d\.\d cm at day \d+", visitor.text())
     assert re.search(r"chance of beating a recent best of \d\d(\.\d)? cm", visitor.click("Chances").text())
 
 
@@ -58,7 +58,7 @@ def test_the_athletes_template_with_seasons_of_two_years(visitor, tmp_path):
     visitor.open().upload(tmp_path / "simulated.csv").click("It is a time in seconds").click("See an athlete's curve")
     assert re.search(r"level was 5\d\.\d\d s in 2024/25, 0\.\d\d s faster than a season before", visitor.text())
     assert [len(trace["x"]) for trace in visitor.traces("career") if trace["name"] == "Level"] == [6]
-    assert "in 2025/26" in visitor.click("Chances").text()
+    assert "In 2025/26" in visitor.click("Chances").text()
 
 
 def test_australian_football_needs_no_correction(visitor, shared):
