@@ -116,16 +116,18 @@ def _steps(study: Study, column: str, where: tuple[tuple[str, str], ...]) -> lis
     if np.isin(values, (low, high)).all():
         return [[Step(column, start=low, end=high, where=where)]]
     if is_curved(study.fit.model, column):
-        return [_arms(study, column, _round_grid(values), where)]
+        # A curve is described over the bulk of the rows, unless it turns only in a tail.
+        bulk, whole = (_arms(study, column, _round_grid(values, tails), where) for tails in (_TAILS, 0))
+        return [whole if len(whole) > len(bulk) else bulk]
     step = round_step(values)
     start = round(float(step * np.floor(np.median(values) / step)), 10)
     start = max(min(start, high - step), low)
     return [[Step(column, start=start, end=min(round(start + step, 10), high), where=where)]]
 
 
-def _round_grid(values: Floats) -> pd.Series:
-    """Round values across all but the tails, so that a sentence can name the very points that were compared."""
-    ends = np.quantile(values, [_TAILS, 1 - _TAILS])
+def _round_grid(values: Floats, tails: float) -> pd.Series:
+    """Round values across all but those shares at each end, so that a sentence can name the very points that were compared."""
+    ends = np.quantile(values, [tails, 1 - tails])
     if ends[0] == ends[1]:
         ends = np.array([values.min(), values.max()])
     grain = 10.0 ** np.floor(np.log10(round_step(values) / 2))
@@ -226,6 +228,8 @@ def _about_a_rise(study: Study, contrast: Contrast, stretch: str) -> str:
     """`stretch` says which arm of a curve is meant, where only one is clear."""
     response, step = study.response, contrast.step
     measure, result = study.roles.measure(step.column), response.direction(contrast.change > 0)
+    if study.exposures and response.per.startswith("per"):
+        result += f" {response.per}"
     if study.is_yes_or_no(step.column):
         figures = response.compared(contrast.after, "with it", contrast.before, "without")
         return f"{measure.name} goes with {result}: {figures}"

@@ -69,7 +69,11 @@ class Study:
         model = self.fit.model
         sloped = [c for term in model.random for variable in term.effects.variables for c in variable.columns]
         numeric = [column for column in dict.fromkeys([*sloped, *self.predictors]) if column in self.numeric_inputs]
-        return sorted(numeric, key=lambda column: (column not in sloped, -len(set(self.fit.numbers(column)[:2000]))))
+
+        def worse(column: str) -> tuple[bool, bool, int]:
+            return column not in sloped, column in model.time_columns, -len(set(self.fit.numbers(column)[:2000]))
+
+        return sorted(numeric, key=worse)
 
     @cached_property
     def exposures(self) -> list[str]:
