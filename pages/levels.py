@@ -21,7 +21,9 @@ def use_paper_model(name: str) -> None:
     season.use(proposal.paper_model(data.table, name, data.roles))
 
 
-choose, read = st.columns(2, gap="large")
+# In a narrow window the two columns stand one above the other.
+st.html("<style>.st-key-model_columns > * > * > [data-testid=stColumn] { min-width: min(380px, 100%) }</style>")
+choose, read = st.container(key="model_columns").columns(2, gap="large")
 with choose:
     if names := cache.remember("paper models", lambda: proposal.paper_models(data.table, data.roles)):
         st.caption("Start from one of the football paper's models:")

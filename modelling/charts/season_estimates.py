@@ -11,6 +11,7 @@ from modelling.wording.measures import Measure
 
 _LONGEST_LABEL = 52
 _MOST_LABELLED_BARS = 20
+_LETTERS_ACROSS = 64
 
 
 def _listed(labels: Sequence[str]) -> dict[str, Any]:
@@ -125,4 +126,7 @@ def chance_bars(labels: Sequence[str], chances: pd.Series, title: str) -> Figure
         "hovertemplate": "%{customdata}: %{y:.1%}<extra></extra>",
     }
     x_axis = {**_listed(labels), "range": [-0.6, len(labels) - 0.4], "title": {"text": escaped(title)}}
+    # Only as many bars are named as a narrow page has room for.
+    every = 1 + sum(len(label) + 2 for label in labels) // _LETTERS_ACROSS
+    x_axis |= {part: x_axis[part][::every] for part in ("tickvals", "ticktext")}
     return figure([bars], xaxis=x_axis, yaxis={"tickformat": ".0%", "title": {"text": "Chance"}}, height=360)

@@ -14,6 +14,7 @@ from modelling.wording.measures import Measure
 
 _RAMP = np.array([(232, 178, 26), (96, 178, 92), (24, 150, 160), (40, 106, 200), (118, 62, 178)])
 MOST_IN_LEGEND = 12
+_CROWD = 60  # more lines than this are seen through, so that the overall line shows
 _ERAS = 4
 _MOST_TICKS = 9
 _HOVER = "%{text} %{customdata}<extra></extra>"
@@ -88,6 +89,7 @@ def _unit_traces(
                 **_on(panels.index(str(panel))),
                 "mode": "lines",
                 "meta": "unit",
+                "opacity": 0.45 if len(labels) > _CROWD and not highlight else 1,
                 "line": {"color": keys[first][1], "width": 4 if name == highlight else width},
                 "name": escaped(name),
                 "legendgroup": escaped(name),

@@ -147,6 +147,8 @@ def through_time(study: Study, *, like_for_like: bool = False, highlight: str | 
     only = None
     if len(sizes) > MAX_SERIES and not picked and study.shared_timeline:
         notes.append(f"The line is for all {len(sizes):,} {plural(study.level_words(line.series))} together.")
+        if not like_for_like:
+            notes.append("It also moves with who took part, which the headline does not count as change.")
         line = study.shared_timeline
     elif len(sizes) > MAX_SERIES:
         only = [*sizes.index[: MAX_SERIES - 1], str(highlight)]

@@ -72,24 +72,21 @@ def through_time(study: Study) -> View:
 
 
 def what_if(study: Study) -> View:
-    inputs, result = st.columns([1, 3], gap="large")
-    with inputs:
-        typed = {
-            each.column: _setting(each) for each in season.remember("settings", lambda: situations.settings(study))
-        }
-    with result:
-        try:
-            show(situations.what_if(study, situations.situation(study, typed)), "what_if")
-        except InputError as error:
-            st.error(plain(error))
+    settings = season.remember("settings", lambda: situations.settings(study))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        typed = {setting.column: _setting(setting) for setting in settings}
+    try:
+        show(situations.what_if(study, situations.situation(study, typed)), "what_if")
+    except InputError as error:
+        st.error(plain(error))
     return {}
 
 
 def _setting(setting: situations.Setting) -> str:
     label, name = plain(setting.title), f"if_{setting.column}"
     if setting.options:
-        return choose(label, setting.options, name, setting.start)
+        return choose(label, setting.options, name, setting.start, width=165)
 
     held = state.current().view.get(name)
     text = held if held and isinstance(held, str) else setting.start
-    return bound(st.text_input, label, f"typed_{name}", text, lambda new: set_view(**{name: new}))
+    return bound(st.text_input, label, f"typed_{name}", text, lambda new: set_view(**{name: new}), width=165)

@@ -188,6 +188,15 @@ def test_a_fixed_league_that_is_filtered_to_one_has_a_way_out(football, football
     )
 
 
+def test_too_many_crossed_units_wait_and_are_then_refused_with_the_numbers():
+    athlete = np.random.default_rng(0).integers(5_000, size=160_000)
+    table = pd.DataFrame({"athlete": athlete, "race": np.arange(160_000) // 8, "y": athlete % 7})
+    model = parse_formula("y ~ (1 | athlete) + (1 | race)")
+    assert choices.is_slow(table, model)
+    with pytest.raises(modelling.InputError, match=r"20,000 units.*5,000 units"):
+        modelling.fit_multilevel(table, model)
+
+
 def test_only_large_models_wait(football, football_study):
     assert not choices.is_slow(football, football_study.fit.model)
     assert choices.is_slow(pd.concat([football] * 100), football_study.fit.model)
