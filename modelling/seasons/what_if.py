@@ -18,6 +18,7 @@ from modelling.wording.phrases import listed, opening, sentences
 ANY = "Any"
 
 _ANSWERS = ("No", "Yes")
+_ABSURD = 1_000  # times the largest result
 _BARS = 20
 _FEW_UNITS = 5
 _MOST_TRIES = 100_000
@@ -185,8 +186,11 @@ def _said(study: Study, column: str, value: object) -> str:
 def what_if(study: Study, values: Situation) -> Finding:
     """`values` gives any predictors, units, times and exposure; the rest are typical."""
     fit, response, beyond = study.fit, study.response, _beyond_the_data(study, values)
-    row, chances = _row(study, values), distribution(study, values)
+    row = _row(study, values)
     average, title = fit.predict(row).iloc[0], study.roles.measure(fit.model.response.column).title
+    if not abs(average["expected"]) <= _ABSURD * study.observed["y"].abs().max():
+        raise InputError("These values lead far beyond any result in the data. Check each one, and its unit.")
+    chances = distribution(study, values)
     headline, notes = response.expect(average["expected"]), []
     if fit.family.takes_trials and _TRIES not in values:
         headline = response.expect(chances["chance"].iloc[-1])  # as its bar shows it

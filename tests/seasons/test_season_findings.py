@@ -188,6 +188,8 @@ def test_what_if_reads_35_as_35_per_cent_and_refuses_the_absurd(football, study_
         assert found.headline == f"Expect {np.exp(constant + 0.35 * slope):.2f} goals"
     with pytest.raises(modelling.InputError, match="can say nothing about 3,500%"):
         what_if.what_if(study, what_if.situation(study, {"sa": "3500"}))
+    with pytest.raises(modelling.InputError, match="far beyond any result"):
+        what_if.what_if(study_of(football, "goals ~ offset(log(fouls))"), {"fouls": 1e24})
 
 
 @pytest.mark.parametrize(
