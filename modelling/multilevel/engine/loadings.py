@@ -62,6 +62,10 @@ class Loadings:
         decays = [self.decays.start + k for k, chain in enumerate(self.chains) if chain.span == self.span(axes)]
         return np.array([*spreads, *decays], dtype=np.intp)
 
+    def of_chain(self, chain: Chain) -> Ints:
+        axis = int(np.searchsorted(self.bounds, chain.span.start))
+        return self.on_axes(slice(axis, axis + 1))
+
     def rate(self, axes: slice, theta: Floats) -> float:
         """How fast the drift on these axes fades, which is 1/L. Any other term never does."""
         chains = zip(self.chains, theta[self.decays], strict=True)

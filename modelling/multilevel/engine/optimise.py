@@ -102,7 +102,11 @@ def climb(
 ) -> tuple[Point[State], Floats]:
     """BFGS from `information`, until less than `close` remains to gain or no step gains."""
     for done in range(_MAX_STEPS):
-        step: Floats = np.linalg.solve(information, point.gradient).astype(float, copy=False)
+        try:
+            step = np.linalg.solve(information, point.gradient)
+        except np.linalg.LinAlgError:  # updates along a flat direction have worn the curvature away
+            information = objective.information(point)
+            continue
         remaining = float(step @ point.gradient)
         if not remaining > close or np.abs(point.parameters[objective.scales]).max(initial=0) > _ENDLESS:
             break

@@ -17,6 +17,7 @@ from modelling.numerics import Floats
 
 ENDLESS = 1e4  # the L, in typical paths' lengths, that stands for no fading at all
 _USUAL_STEPS = 20
+_LEAST_FADING = 1e-7
 _HANDICAP = 3.0  # in log-likelihood, at most
 
 
@@ -41,8 +42,7 @@ class Chain:
         length = float(within.sum() / np.count_nonzero(np.diff(self.steps, prepend=-2) > 1))
         self.slowest = 1 / (timing.longest * length)
         self.scale = min(length, _USUAL_STEPS * float(within.mean()))  # the L of a decay of 1
-        # Points that all but coincide would cost the factor its digits, so they are kept a little apart.
-        self.gaps = np.where(self.joined, np.maximum(timing.gaps, 1e-5 * within.mean()), 0.0)
+        self.gaps = np.where(self.joined, timing.gaps, 0.0)
         self._halving = np.log(2) / np.median(within) if timing.like_noise else np.inf
 
     def rate(self, decay: float) -> float:
@@ -63,7 +63,10 @@ class Springs:
 
     def __init__(self, chain: Chain, decay: float) -> None:
         self.chain, self.span, self._rate_slope = chain, chain.span, 2 * decay / chain.scale
-        fading = chain.rate(decay) * chain.gaps
+        # A stiffer spring would cost the factor its digits, so even points that all but coincide fade a little.
+        exact = chain.rate(decay) * chain.gaps
+        fading = np.sqrt(exact**2 + _LEAST_FADING**2)
+        self._fading_slope = self._rate_slope * chain.gaps * exact / fading
         self.rho = np.where(chain.joined, np.exp(-fading), 0.0)
         self.fresh = np.where(chain.joined, -np.expm1(-2 * fading), 1.0)  # 1 − ρ²
         self.spring = self.rho / self.fresh
@@ -78,7 +81,7 @@ class Springs:
     @cached_property
     def _slopes(self) -> tuple[Floats, Floats, float]:
         """Of `own`, `spring` and `logdet`."""
-        rho, by_rho = self.rho, -self._rate_slope * self.chain.gaps * self.rho
+        rho, by_rho = self.rho, -self._fading_slope * self.rho
         own = -_to_both_ends(by_rho / (1 + rho) ** 2)
         logdet = 2 * (by_rho @ self.spring - self._handicap_slope * self._rate_slope)
         return own, by_rho * (1 + rho**2) / self.fresh**2, float(logdet)

@@ -9,7 +9,7 @@ import numpy as np
 
 from modelling.multilevel.engine import refine
 from modelling.multilevel.engine.laplace import Laplace, State
-from modelling.multilevel.engine.optimise import Maximum, Objective, approach, climb, maximise
+from modelling.multilevel.engine.optimise import EXACT, Maximum, Objective, approach, climb, maximise
 from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.problem import Problem
 from modelling.multilevel.engine.profiled import Profiled
@@ -21,6 +21,8 @@ from modelling.numerics import Floats, Progress
 AnyState = TypeVar("AnyState")
 
 _FEW_ROWS = 1_000
+_FAINT = 0.02  # a standard deviation just off zero
+_OTHER_DECAYS = (0.4, 1.2, 3.0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +69,23 @@ def best_of_starts(objective: Objective[AnyState], problem: Problem, spread: flo
             point, information = climb(objective, point, objective.information(point), close=1e-3)
             if point.value > best.point.value + 1e-4:
                 best = maximise(objective, point, information)
+    return _revived(objective, problem, best)
+
+
+def _revived(objective: Objective[AnyState], problem: Problem, best: Maximum[AnyState]) -> Maximum[AnyState]:
+    """A drift whose variance is zero at one decay may have some at another, which no gradient shows."""
+    for chain in problem.loadings.chains:
+        spread, decay = objective.scales[problem.loadings.of_chain(chain)]
+        if best.point.parameters[spread]:
+            continue
+        trials = []
+        for value in _OTHER_DECAYS:
+            parameters = best.point.parameters.copy()
+            parameters[[spread, decay]] = _FAINT, value
+            trials.append(objective.at(parameters, best.point, EXACT))
+        point = max(trials, key=lambda trial: trial.value)
+        if point.finite and point.value > best.point.value + 1e-5:
+            best = maximise(objective, point, objective.information(point))
     return best
 
 
