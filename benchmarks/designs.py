@@ -17,6 +17,7 @@ class Case:
     formula: str
     family: str
     reml: bool = False
+    zero_inflated: bool = False
 
 
 def respond(rng: np.random.Generator, family: str, eta: Floats, size: float = 3.0) -> np.ndarray:

@@ -1,16 +1,22 @@
-"""Multilevel fits beside glmm in one run: `python -m benchmarks.multilevel_speed [section ...]`."""
+"""Multilevel fits beside glmm in one run: `python -m benchmarks.multilevel_speed [section ...]`.
 
+The sections are workloads and thin, which run by default, and families, auto and scaling. Times are CPU seconds.
+"""
+
+import shutil
+import subprocess
 import sys
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
+from io import StringIO
 from statistics import geometric_mean
 
 import pandas as pd
 
 from benchmarks.designs import Case, crossed, nested
-from benchmarks.measure import outside, timed, verdict
-from benchmarks.peer import ours, theirs
+from benchmarks.measure import outside, verdict
+from benchmarks.peer import cpu_timed, ours, theirs
 from modelling.tables.football import by_team
 
 PREDICTORS = ["hthg", "htag", "sa", "fouls", "cards", "home1h", "away1h"]
@@ -43,8 +49,8 @@ def seven_workloads() -> Iterator[tuple[str, Case]]:
 
 def race(name: str, case: Case, points: int = 1) -> tuple[float, float]:
     """Time both, and print the start of a line."""
-    own, loglik = timed(partial(ours, case, points))
-    peer, peer_loglik = timed(partial(theirs, case, points))
+    own, loglik = cpu_timed(partial(ours, case, points))
+    peer, peer_loglik = cpu_timed(partial(theirs, case, points))
     figures = f"{len(case.table):>9,} {own:9.4f} {peer:9.4f} {peer / own:7.1f} {loglik - peer_loglik:+9.5f}"
     print(f"{name:52}{figures}", end="  ")
     return own, peer
@@ -55,13 +61,13 @@ def heading(title: str) -> None:
 
 
 def workloads() -> None:
-    heading("Poisson by Laplace (target: 3 times, each)")
+    heading("Poisson by Laplace (target: 8 times, each)")
     ratios = []
     for name, case in seven_workloads():
         own, peer = race(name, case)
         ratios.append(peer / own)
-        print(verdict(ratios[-1] >= 3))
-    print(f"Geometric mean {geometric_mean(ratios):.1f} (target 10)  {verdict(geometric_mean(ratios) >= 10)}")
+        print(verdict(ratios[-1] >= 8))
+    print(f"Geometric mean {geometric_mean(ratios):.1f} (target 30)  {verdict(geometric_mean(ratios) >= 30)}")
 
 
 def families() -> None:
@@ -78,37 +84,55 @@ def families() -> None:
             print(verdict(peer >= 2 * own if peer > 0.05 else own < 0.025))
 
 
-def sparse() -> None:
-    heading("Simulated, thinly crossed (no target)")
-    for shape in (
+def thinly_crossed() -> Iterator[tuple[str, Case]]:
+    star = pd.read_csv(outside("classic/star.csv.gz"), dtype={"id": str, "tch": str, "sch": str}).dropna()
+    yield "star", Case(star, "math ~ gr + sx + cltype + (1 | id) + (1 | tch) + (1 | sch)", "gaussian", reml=True)
+    if shutil.which("Rscript"):
+        command = ["Rscript", "-e", "write.csv(lme4::InstEval)"]
+        text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        ratings = pd.read_csv(StringIO(text), dtype=str).astype({"y": float})
+        # glmm is quick only with the largest level first.
+        for name, terms in (("three levels", "service + {} + (1 | dept)"), ("two levels", "service * dept + {}")):
+            yield f"InstEval, {name}", Case(ratings, "y ~ " + terms.format("(1 | s) + (1 | d)"), "gaussian", reml=True)
+    else:
+        print("InstEval is left out, as it is read from R's lme4.")
+    for rows, athletes, venues, family in (
         (20_000, 3_000, 400, "binomial"),
         (200_000, 20_000, 300, "poisson"),
         (70_000, 3_000, 1_100, "gaussian"),
     ):
-        race(f"{shape[3]}, {shape[1]:,} by {shape[2]:,} units", crossed(*shape))
-        print()
+        yield f"simulated {family}, {athletes:,} by {venues:,} units", crossed(rows, athletes, venues, family)
+
+
+def thin() -> None:
+    heading("Thinly crossed (target: 2 times, each)")
+    for name, case in thinly_crossed():
+        own, peer = race(name, case)
+        print(verdict(peer >= 2 * own))
 
 
 def auto() -> None:
     print("\nThe default, 'auto' (target: twice Laplace; guimmun 2 s)")
     for name, case in paper_models():
-        plain, checked = timed(partial(ours, case))[0], timed(partial(ours, case, "auto"))[0]
+        plain, checked = cpu_timed(partial(ours, case))[0], cpu_timed(partial(ours, case, "auto"))[0]
         print(f"{name:52}{checked:9.4f} s, {checked / plain:.2f} times  {verdict(checked <= 2 * plain)}")
     formula = "immun ~ kid2p + rural + pcInd81 + (1 | comm:mom) + (1 | comm)"
-    seconds = timed(partial(ours, Case(pd.read_csv(outside("classic/guimmun.csv")), formula, "binomial"), "auto"))[0]
+    seconds = cpu_timed(partial(ours, Case(pd.read_csv(outside("classic/guimmun.csv")), formula, "binomial"), "auto"))[
+        0
+    ]
     print(f"{'guimmun':52}{seconds:9.4f} s  {verdict(seconds <= 2)}")
 
 
 def scaling() -> None:
     print("\nTen times the size (target: 12 times the time; 1.5 GB)")
     largest = nested(1_000_000, 5_000, "poisson", TWO_NESTED)
-    whole = timed(partial(ours, largest), 4)[0]
+    whole = cpu_timed(partial(ours, largest), 4)[0]
     for name, rows, groups in (("rows", 100_000, 5_000), ("groups", 1_000_000, 500), ("both", 100_000, 500)):
-        ratio = whole / timed(partial(ours, nested(rows, groups, "poisson", TWO_NESTED)), 4)[0]
+        ratio = whole / cpu_timed(partial(ours, nested(rows, groups, "poisson", TWO_NESTED)), 4)[0]
         print(f"{name:52}{ratio:9.1f} times  {verdict(ratio <= 12)}")
     for quadrature in (1, "auto"):
         tracemalloc.start()
-        seconds = timed(partial(ours, largest, quadrature), 0)[0]
+        seconds = cpu_timed(partial(ours, largest, quadrature), 0)[0]
         peak = (tracemalloc.get_traced_memory()[1] + largest.table.memory_usage().sum()) / 1e9
         tracemalloc.stop()
         print(
@@ -116,7 +140,11 @@ def scaling() -> None:
         )
 
 
-if __name__ == "__main__":
-    for section in (workloads, families, sparse, auto, scaling):
-        if section.__name__ in sys.argv or len(sys.argv) == 1:
+def main(sections: Sequence[str] = ()) -> None:
+    for section in (workloads, thin, families, auto, scaling):
+        if section.__name__ in (sections or ("workloads", "thin")):
             section()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

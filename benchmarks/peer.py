@@ -1,6 +1,9 @@
 """The same model in Formline and in glmm, each from a DataFrame to standard errors."""
 
 import warnings
+from collections.abc import Callable
+from statistics import median
+from time import process_time
 from typing import Any
 
 import glmm
@@ -10,9 +13,21 @@ import modelling
 from benchmarks.designs import Case
 
 
+def cpu_timed(job: Callable[[], float], budget: float = 1.0) -> tuple[float, float]:
+    """The median CPU seconds of the runs that fit in `budget`, and the result."""
+    times: list[float] = []
+    while not times or sum(times) < budget:
+        start = process_time()
+        result = job()
+        times.append(process_time() - start)
+    return median(times), result
+
+
 def ours(case: Case, quadrature: int | str = 1) -> float:
     """The log-likelihood."""
-    fit = modelling.fit_multilevel(case.table, case.formula, case.family, quadrature, case.reml)
+    fit = modelling.fit_multilevel(
+        case.table, case.formula, case.family, quadrature=quadrature, reml=case.reml, zero_inflated=case.zero_inflated
+    )
     assert np.isfinite(fit.coefficients["se"]).all()
     return fit.loglik
 
