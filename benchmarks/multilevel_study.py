@@ -1,6 +1,7 @@
 """How honest p-values and intervals are with few units: `python -m benchmarks.multilevel_study --help`.
 
 Every data set is simulated from a seed that its cell and its number give, so any part can be run alone.
+The whole takes about half an hour; `--families Poisson --runs 200` takes a minute.
 """
 
 import argparse
@@ -75,12 +76,12 @@ def _rows(rng: np.random.Generator, units: int, each: int, uneven: bool) -> pd.D
     return pd.DataFrame({"g": g, "x": rng.normal(size=len(g)), "w": rng.normal(size=units)[g]})
 
 
-def _held(table: pd.DataFrame, truth: Floats) -> float:
+def _held(table: pd.DataFrame, truth: np.ndarray) -> float:
     return float(np.mean((table["lower"].to_numpy() <= truth) & (truth <= table["upper"].to_numpy())))
 
 
 def _test_of(fit: MultilevelFit, term: str) -> dict[str, float]:
-    row = fit.coefficients.loc[term]
+    row = fit.coefficients.to_dict("index")[term]
     width = (row["upper"] - row["lower"]) / (2 * Z95 * row["se"])
     return {"p < 0.05": row["p"] < 0.05, "Wald's": abs(row["z"]) > Z95, "width": width, "singular": fit.singular}
 
@@ -123,7 +124,18 @@ def coverage(rng: np.random.Generator, kind: str, units: int, options: argparse.
     }
 
 
-PARTS: dict[str, Run] = {"between": null_between, "slope": null_slope, "coverage": coverage}
+def drift(rng: np.random.Generator, kind: str, units: int, options: argparse.Namespace) -> dict[str, float]:
+    """Intervals for levels that drift with a half-life of 10 days: on 30 days seen, and on the 10 after."""
+    days = np.arange(40)
+    rows = pd.DataFrame({"g": np.repeat(np.arange(units), len(days)), "day": np.tile(days, units)})
+    paths = rng.multivariate_normal(0 * days, 0.5 ** (np.abs(days - days[:, None]) / 10), units, method="cholesky")
+    eta, seen = 0.5 + options.sd * (paths + rng.normal(size=(units, 1))).ravel(), rows["day"].to_numpy() < 30
+    fit = fit_kind(with_response(rng, kind, rows, eta)[seen], kind, "(1 | g) + drift(day | g)")
+    predicted, truth = fit.predict(rows), true_mean(kind, eta)
+    return {"days seen": _held(predicted[seen], truth[seen]), "days ahead": _held(predicted[~seen], truth[~seen])}
+
+
+PARTS: dict[str, Run] = {"between": null_between, "slope": null_slope, "coverage": coverage, "drift": drift}
 _TARGETS = {"p < 0.05": (0.025, 0.075), "unit effects": (0.92, 0.99), "predictions": (0.92, 0.99)}
 
 
@@ -150,7 +162,7 @@ def crossed_variance(seed: int, athletes: int = 600, quadrature: int | str = "au
     eta = 0.5 * x + rng.normal(0, 1.5, athletes)[athlete] + rng.normal(0, 0.5, 30)[venue]
     table = pd.DataFrame({"y": rng.binomial(1, expit(eta)), "x": x, "athlete": athlete, "venue": venue})
     fit = fit_multilevel(table, "y ~ x + (1 | athlete) + (1 | venue)", "binomial", quadrature)
-    return float(fit.covariances["athlete"].iloc[0, 0])
+    return float(fit.covariances["athlete"].to_numpy().item())
 
 
 def cost(kind: str, units: int) -> dict[str, float]:
@@ -175,14 +187,14 @@ def report(part: str, kinds: Iterable[str], options: argparse.Namespace) -> None
         print(f"\n{figure}\n{(100 * table[figure]).unstack(sort=False).round(1).to_string()}")
         if figure in _TARGETS:
             low, high = _TARGETS[figure]
-            print(f"Target {low:.1%} to {high:.1%}: {verdict(table[figure].between(low, high).all())}")
+            print(f"Target {low:.1%} to {high:.1%}: {verdict(bool(table[figure].between(low, high).all()))}")
         if figure == "width" and 50 in options.units:
             print(f"Target at most 110% of Wald's with 50 units: {verdict(table[figure].xs(50, level=1).max() <= 1.1)}")
 
 
 def arguments(given: list[str] | None = None) -> argparse.Namespace:
     parser, parts = argparse.ArgumentParser(description=__doc__), [*PARTS, "crossed", "cost"]
-    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=[part for part in parts if part != "drift"])
     parser.add_argument("--families", nargs="+", choices=list(KINDS), default=list(KINDS))
     parser.add_argument("--units", nargs="+", type=int, default=list(UNITS))
     parser.add_argument("--runs", type=int, default=1000, help="data sets in each cell; a tenth as many for crossed")
@@ -200,7 +212,7 @@ def main() -> None:
         seeds = range(max(options.runs // 10, 1))
         plain, default = (np.mean([crossed_variance(seed, quadrature=rule) for seed in seeds]) for rule in (1, "auto"))
         print(f"\nCrossed yes-or-no variance, truly 2.25, in {len(seeds)} runs: {default:.2f} ({plain:.2f} by Laplace)")
-        print(f"Target within 8%: {verdict(abs(default / 2.25 - 1) <= 0.08)}")
+        print(f"Target within 8%: {verdict(abs(float(default) / 2.25 - 1) <= 0.08)}")
     if "cost" in options.parts:
         costs = {(kind, units): cost(kind, units) for kind in options.families[:1] for units in [*options.units, 2000]}
         print(f"\n{cost.__doc__}\n{pd.DataFrame(costs).T.round(1).to_string()}")

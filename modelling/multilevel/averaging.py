@@ -128,7 +128,7 @@ def _drawn_roots(block: BlockSpread, unbiased: Floats, scale: float, count: int,
     width, degrees = len(unbiased), block.degrees
     # The units' raw estimates scatter by `unbiased` plus their sampling error, `noise`.
     noise = scale * (block.total - block.covariance)
-    outer = np.linalg.cholesky(block.total)
+    outer: Floats = np.linalg.cholesky(block.total).astype(float, copy=False)
     values, vectors = np.linalg.eigh(_within(outer, unbiased + noise))
     outer = outer @ vectors * np.sqrt(np.maximum(values, _LEAST_SCATTER))
     # Work where that scatter is 1, along the axes of the noise.

@@ -209,8 +209,8 @@ def _made_safe(information: Floats, model: Working) -> Floats:
     """Mend the information where rows have negative weights, or where only a penalty holds a coefficient."""
     estimate, p = model.estimate, len(model.estimate.beta)
     if estimate.w.min() < 0:
-        root = nonnegative(information)
-        information = root @ root.T
+        kept = nonnegative(information)
+        information = kept @ kept.T
     # β cannot be much less sure with the effects held than the fit found it to be.
     root = np.linalg.cholesky(estimate.beta_covariance)
     missing = np.linalg.solve(root.T, nonnegative(0.5 * np.eye(p) - root.T @ information[:p, :p] @ root))

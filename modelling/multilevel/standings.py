@@ -1,6 +1,7 @@
 """Where each unit of a level stands: its effect, and the ranks that it could hold."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ _FEWEST_RANK_DRAWS = 200
 _RANKS_DRAWN = 500_000  # units × draws, where that leaves enough draws
 
 
-def unit_sums(model: Working, k: int, at: Mapping[str, object], among_peers: bool) -> Sums:
+def unit_sums(model: Working, k: int, at: Mapping[str, Any], among_peers: bool) -> Sums:
     """The effect of each unit of level k, in natural order, with the average of any drift of its own."""
     design, level = model.design, model.design.levels[k]
     count, size = level.grouping.units, design.problem.effects
@@ -38,7 +39,7 @@ def unit_sums(model: Working, k: int, at: Mapping[str, object], among_peers: boo
     return sums
 
 
-def _average_values(design: Design, level: Level, at: Mapping[str, object]) -> Floats:
+def _average_values(design: Design, level: Level, at: Mapping[str, Any]) -> Floats:
     """What multiplies each of the level's effects, averaged over the rows once they are given the values `at`."""
     source, axes = design.source, design.axes(level)
     variables = (variable for effect in level.effects for variable in effect.term)

@@ -56,7 +56,7 @@ def spread_values(design: Design, estimate: Estimate) -> Floats:
     """The estimates in the order of `variance_table`."""
     factor = effect_factor(design, estimate)
     values = [factor[i] @ factor[j] for _, i, j in covariance_entries(design)]
-    lives = drift_table(design, estimate)["half_life"] if design.drifts else []
+    lives: list[float] = list(drift_table(design, estimate)["half_life"]) if design.drifts else []
     return np.array([*values, *lives, *estimate.shape[: len(_spread_names(design))]])
 
 

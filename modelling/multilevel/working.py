@@ -154,8 +154,8 @@ class Working:
             return curves[term.span.start - size : term.span.stop - size]
         owners = np.arange(term.size) if owners is None else owners
         places = owners[effect_of[term.axes, None] - term.span.start] * count + effect_of
-        rows = np.bincount(places.ravel(), self._in_cells[term.axes].ravel(), (owners.max() + 1) * count)
-        rows = rows.reshape(-1, count)
+        totals = np.bincount(places.ravel(), self._in_cells[term.axes].ravel(), (owners.max() + 1) * count)
+        rows = totals.astype(float, copy=False).reshape(-1, count)
         np.add.at(rows[:, size:], owners, curves[:, term.span].T)
         return rows
 
@@ -163,7 +163,8 @@ class Working:
         """(effect, unit): a level's or drift's part of the diagonal of ZᵀWZ."""
         axes = np.arange(term.axes.start, term.axes.stop)
         places = self.problem.layout.effect_of[axes] - term.span.start
-        return np.bincount(places.ravel(), self._in_cells[axes, axes].ravel()).reshape(term.width, -1)
+        totals = np.bincount(places.ravel(), self._in_cells[axes, axes].ravel())
+        return totals.astype(float, copy=False).reshape(term.width, -1)
 
     def _theta(self, lowers: Sequence[Floats]) -> Floats:
         loadings = self.problem.loadings

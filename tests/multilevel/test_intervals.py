@@ -185,6 +185,14 @@ def test_successes_are_predicted_out_of_the_rows_own_tries():
         assert list(row) == pytest.approx([tries / 2, *stats.binom.interval(0.9, tries, 0.5)])
 
 
+def test_the_nearest_range_of_a_count_leaves_out_an_end_that_is_mostly_beyond_it():
+    fit, row = fit_multilevel(pd.DataFrame({"y": np.tile([2, 3, 4], 2000)}), "y ~ 1"), pd.DataFrame(index=[0])
+    # For a Poisson mean of 3, the chances up to 0, 1, 4, 5 and 6 are 0.05, 0.20, 0.82, 0.92 and 0.97.
+    assert list(fit.predict_result(row, coverage=0.66).iloc[0, 1:]) == [1, 5]
+    assert list(fit.predict_result(row, coverage=0.66, nearest=True).iloc[0, 1:]) == [2, 4]
+    assert fit.centre(row) == pytest.approx([np.log(3)])
+
+
 def test_quantile_residuals_are_uniform_with_two_rows_a_unit():
     rng, g = np.random.default_rng(0), np.repeat(np.arange(1500), 2)
     table = pd.DataFrame({"g": g, "y": rng.poisson(np.exp(2 + rng.normal(0, 0.5, 1500)[g]))})

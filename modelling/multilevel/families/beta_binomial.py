@@ -7,6 +7,7 @@ in α the likelihood stays accurate all the way to the binomial at α = 0.
 from dataclasses import dataclass
 from functools import cached_property
 from math import factorial
+from typing import Any
 
 import numpy as np
 from scipy.special import betainc, expit
@@ -150,7 +151,7 @@ class BetaBinomial(Binomial):
         value, slope = rising(*tallied(np.asarray(outcome.size)), alpha=shape[0])
         return -value, np.array([-slope])
 
-    def density(self, outcome: Outcome, eta: Floats, shape: Floats) -> tuple[Floats, Floats, Runs]:
+    def density(self, outcome: Outcome, eta: Floats, shape: Floats) -> tuple[Floats, Floats, Any]:
         """The runs of the successes and of the failures are worked on together, stacked."""
         logit = np.clip(eta, -_LARGEST_LOGIT, _LARGEST_LOGIT)
         counts = np.array([outcome.y, outcome.size - outcome.y]).reshape(2, *(1 for _ in eta.shape[1:]), -1)
