@@ -16,6 +16,7 @@ from modelling.multilevel.reduced import Few, Reduced
 from modelling.numerics import Floats, Ints
 
 _FEWEST_DEGREES = 1.0
+_LEAST_SCALE = 0.1
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,12 @@ class Spread:
         self._leaning = mimic @ damping.T  # how far an estimate of β leans on each effect
 
         self.blocks = [block for part in reduced.few for block in _blocks(part, p, projected, plain)]
-        maximised = projected if model.restricted else plain
+        self.covariance, self.step = self._scoring(residuals, projected, projected if model.restricted else plain)
+
+    def _scoring(self, residuals: Floats, projected: Floats, maximised: Floats) -> tuple[Floats, Floats]:
+        """The parameters' covariance and Fisher's step. `maximised` is ZᵀPZ as the fit's own criterion has it."""
+        model, p = self.reduced.model, self.reduced.coefficients
+        # The slope of the criterion that was maximised, plus what integrating β out adds to it.
         scores, moves = [], []
         for block in self.blocks:
             own = residuals[block.places]
@@ -87,13 +93,14 @@ class Spread:
             expected = np.block([[expected, edge[:, None]], [edge, self.residual_degrees / 2]])
             scores.append(0.0 if model.restricted else p / 2)
         sizes = np.sqrt(expected.diagonal())
-        self.covariance = np.linalg.pinv(expected / sizes / sizes[:, None], 1e-9, True) / sizes / sizes[:, None]
-        self.step = self.covariance @ np.array(scores)
+        covariance = np.linalg.pinv(expected / sizes / sizes[:, None], rcond=1e-9, hermitian=True)
+        covariance /= sizes * sizes[:, None]
+        return covariance, covariance @ np.array(scores)
 
     @property
     def scale(self) -> float:
         """The factor on the residual variance that makes it unbiased."""
-        return 1 + float(self.step[-1]) if self.reduced.model.scaled else 1.0
+        return max(1 + float(self.step[-1]), _LEAST_SCALE) if self.reduced.model.scaled else 1.0
 
     @property
     def scale_degrees(self) -> float:
@@ -121,7 +128,7 @@ class Spread:
         gradient = np.hstack(slopes)
         degrees = 2 * variance**2 / (gradient @ self.covariance * gradient).sum(axis=1)
         degrees = np.where(degrees < 1e7, np.maximum(degrees, _FEWEST_DEGREES), np.inf)
-        # No test is let be surer than Wald's, which costs power where the unbiased variance is the smaller.
+        # No test may be surer than Wald's, which costs power where the unbiased variance is the smaller.
         # Lowering it further there gives most of that back, and keeps the test's size near its level.
         ratio = np.maximum(1 + gradient @ self.step / variance, 0)
         return variance * ratio * np.sqrt(np.minimum(ratio, 1)), degrees
