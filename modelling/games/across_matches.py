@@ -21,6 +21,7 @@ from modelling.wording import claims, phrases
 from modelling.wording.phrases import counted, opening, possessive
 
 LEAST_MATCHES = 6  # for a claim
+_AT_BREAKS = "Where scores are known only by period, leading or trailing means doing so at a break."
 _SPELLS = 6
 _MOST_COMEBACKS = 10
 
@@ -67,26 +68,28 @@ def positions(games: Games, sides: pd.DataFrame, rules: Rules | None = None) -> 
             f"and dropped {dropped[0]:.0f} from {counted(ahead.matches, 'winning one')}"
         )
         labels, title = ["Gained from losing positions", "Dropped from winning positions"], "Points"
+        usual = f"gain {gained[1]:.1f} points and drop {dropped[1]:.1f}"
     else:
         headline = (
             f"{team} won {gained[0]:.0f} of {counted(behind.matches, 'match')} in which they trailed, "
             f"and failed to win {dropped[0]:.0f} of {ahead.matches} in which they led"
         )
         labels, title = ["Won after trailing", "Not won after leading"], "Matches"
+        usual = f"win {gained[1]:.1f} after trailing, and fail to win {dropped[1]:.1f} after leading"
     habit = ("came back", "held on to leads")[claim.index]
     headline += claim.say(up=f": they {habit} better than usual", down=f": they {habit} worse than usual", unclear="")
     detail = phrases.sentences(
-        f"From those positions, a side of their strength would expect {gained[1]:.1f} and {dropped[1]:.1f}.",
+        f"From those positions, a side of their strength would usually {usual}.",
         "" if claim.clear else "Luck could explain the differences.",
         _scope(games, sides, steps["match"].nunique()),
-        "" if games.moments.timed[steps["match"]].all() else "Without events, only a lead at a break is seen.",
+        "" if games.moments.timed[steps["match"]].all() else _AT_BREAKS,
     )
     series = {team: np.array([gained[0], dropped[0]]), "Usual": np.array([gained[1], dropped[1]])}
     figure = bars.paired_bars(labels, series, (theme.BLUE, theme.GREY), title)
     method = "What is usual comes from the chances at the moment when the team first led or trailed."
     if in_points:
         method += f" A win counts {rules.win:g} points and a draw {rules.draw:g}."
-    return Finding(headline=headline, figure=figure, detail=detail, method=method, claim=claim)
+    return Finding(headline=_over(sides, headline), figure=figure, detail=detail, method=method, claim=claim)
 
 
 def _position(steps: pd.DataFrame, sign: int, worth: Floats) -> _Position:
@@ -122,23 +125,25 @@ def periods(games: Games, sides: pd.DataFrame) -> Finding:
     )
     margins = (scored - conceded).sum(axis=0)
     best = int(margins.argmax())
-    joint = "joint " if (margins == margins[best]).sum() > 1 else ""
+    verb = "came closest" if margins[best] < 0 else "did best"
+    if (margins == margins[best]).sum() > 1:
+        verb = verb.replace(" ", " joint ")
     claim = _period_claim(scored - conceded, -np.diff(games.clock.left([0, *ends], np.inf)))
     fact = (
-        f"{team} did {joint}best in {names[best]}: "
+        f"{team} {verb} in {names[best]}: "
         f"{scored[:, best].sum():,.0f} scored and {conceded[:, best].sum():,.0f} conceded"
     )
     where = names[claim.index]
     own = f"{scored[:, claim.index].sum():,.0f} scored and {conceded[:, claim.index].sum():,.0f} conceded"
     headline = claim.say(
-        up=f"{team} are stronger in {where} than in the rest of a match: {own}",
-        down=f"{team} are weaker in {where} than in the rest of a match: {own}",
+        up=f"{team} were stronger in {where} than in the rest of a match: {own}",
+        down=f"{team} were weaker in {where} than in the rest of a match: {own}",
         unclear=fact,
     )
     remark = "" if claim.clear else "Luck could explain the differences between these."
     series = {"Scored": scored.sum(axis=0), "Conceded": conceded.sum(axis=0)}
     return Finding(
-        headline=headline,
+        headline=_over(sides, headline),
         figure=bars.paired_bars(labels, series, (theme.BLUE, theme.VERMILION), opening(games.matches.unit)),
         detail=phrases.sentences(remark, _scope(games, sides, int(whole.sum()))),
         method="Each part's margin is compared, match by match, with its usual share of that match's whole margin.",
@@ -170,7 +175,15 @@ def comeback_table(games: Games, sides: pd.DataFrame) -> pd.DataFrame:
     moments = pd.concat([steps, just_before[steps["side"] != 0]])
     behind = moments[moments["own"] < moments["other"]]
     lows = behind.sort_values("win", kind="stable").drop_duplicates("match").to_dict("records")
-    columns = ["Day", "Team", "Opponent", "Result", "Trailed", "When", "Lowest chance (%)"]
+    columns = [
+        "Date" if games.matches.dated else "Round",
+        "Team",
+        "Opponent",
+        "Result",
+        "Trailed",
+        "When",
+        "Lowest chance (%)",
+    ]
     rows = [
         (
             games.matches.day_name(low["day"], low["season"]),
@@ -191,19 +204,22 @@ def comebacks(games: Games, sides: pd.DataFrame) -> Finding:
     if not known:
         return _too_little(games, sides)
     table = comeback_table(games, sides).drop(columns="Team")
+    scope = _scope(games, sides, known)
     if table.empty:
-        return Finding(
-            headline=f"{team} won no match in which they are known to have trailed", detail=_scope(games, sides, known)
-        )
-    top = table.iloc[0]
-    chance = sentences.a_chance(max(top["Lowest chance (%)"] / 100, 1e-4))
+        headline = f"{team} won no match in which they are known to have trailed"
+        return Finding(headline=_over(sides, headline), detail=scope)
+    top, lowest = table.iloc[0], table["Lowest chance (%)"]
+    chance = sentences.a_chance(max(lowest.iloc[0] / 100, 1e-4))
     headline = (
-        f"{possessive(team)} biggest comeback: from {top['Trailed']} and {chance} "
+        f"{possessive(team)} biggest comeback was from {top['Trailed']} and {chance} "
         f"to beat {top['Opponent']} {top['Result']}"
     )
-    detail = f"They won {counted(len(table), 'match')} after trailing. {_scope(games, sides, known)}"
+    against_the_odds = max(int((lowest < 50).sum()), 1)
     return Finding(
-        headline=headline, table=table.head(_MOST_COMEBACKS), detail=detail, method=sentences.method_text(games)
+        headline=_over(sides, headline),
+        table=table.head(min(against_the_odds, _MOST_COMEBACKS)),
+        detail=f"They won {counted(len(table), 'match')} after trailing. {scope}",
+        method=sentences.method_text(games),
     )
 
 
@@ -214,10 +230,15 @@ def _steps(games: Games, sides: pd.DataFrame) -> pd.DataFrame:
     return as_seen(steps, steps["first"].to_numpy(bool))
 
 
-def _scope(games: Games, sides: pd.DataFrame, used: int) -> str:
+def _over(sides: pd.DataFrame, headline: str) -> str:
+    """Says which seasons a headline is about, since in a debrief it follows the cards of one match."""
     seasons = sides["season"].unique()
     span = seasons[0] if len(seasons) == 1 else f"{seasons[0]} to {seasons[-1]}"
-    text = f"{opening(span)}: {counted(len(sides), 'match')}, {record(sides, games.draws)}."
+    return f"Over {span}, {headline}"
+
+
+def _scope(games: Games, sides: pd.DataFrame, used: int) -> str:
+    text = f"In all: {counted(len(sides), 'match')}, {record(sides, games.draws)}."
     if used < len(sides):
         text += f" {len(sides) - used:,} left out, for want of scores along the way that add up."
     return text

@@ -26,7 +26,7 @@ def curve(side: Side) -> Figure:
     """The team's chance of winning fills the chart from below, its opponent's from above, and a draw lies between."""
     path, x = side.path, _positions(side, side.path)
     span = x[-1]
-    notes = [*_band_names(side), {**_in_margin("Score", 0.095), "yref": "paper"}]
+    notes = [*_band_names(side), {**_in_margin(["Score"], 0.095), "yref": "paper"}]
     traces = [*_bands(side, x), *_scoreboard(side, x)]
     shapes = [theme.rule(0.5)]
     if side.timed:
@@ -41,7 +41,7 @@ def curve(side: Side) -> Figure:
 
     lead = (path["own"] - path["other"]).to_numpy()
     room = 0.55 * max(np.ptp(lead), 1)
-    longest = max(len(line) for name in (side.team, side.opponent, "Score") for line in _lines(name))
+    longest = max(len(line) for name in (side.team, side.opponent, "Draw 00%") for line in _lines(name))
     fixed = {"fixedrange": True, "showgrid": False}
     chance_axis = {"domain": [0.24, 1], "range": [0, 1.34 if side.timed else 1.13], "side": "right", **fixed}
     return theme.figure(
@@ -107,17 +107,16 @@ def _bands(side: Side, x: Floats) -> list[theme.Trace]:
 
 
 def _band_names(side: Side) -> list[Note]:
-    """Beside each band's start: whose it is, and the chance before the match."""
+    """Beside each band's start: whose it is, and the chance before the match. They keep apart in a low chart too."""
     start = side.path.iloc[0]
-    low, high = np.clip(start["win"] / 2, 0.1, 0.46), np.clip(1 - start["loss"] / 2, 0.54, 0.92)
-    names = {"win": (side.team, low), "loss": (side.opponent, high)}
+    notes = {
+        "win": _in_margin([*_lines(side.team), percent(start["win"])], 0) | {"yanchor": "bottom"},
+        "loss": _in_margin([*_lines(side.opponent), percent(start["loss"])], 1) | {"yanchor": "top"},
+    }
     if side.games.draws:
-        names["draw"] = "Draw", np.clip(start["win"] + start["draw"] / 2, low + 0.21, high - 0.21)
-    return [
-        _in_margin("<br>".join(map(theme.escaped, [*_lines(name), percent(start[outcome])])), float(height))
-        | {"font": {"color": SHADES[outcome], "size": 17, "weight": 700}}
-        for outcome, (name, height) in names.items()
-    ]
+        height = float(np.clip(start["win"] + start["draw"] / 2, 0.45, 0.55))
+        notes["draw"] = _in_margin([f"Draw {percent(start['draw'])}"], height)
+    return [note | {"font": {"color": SHADES[outcome], "size": 17, "weight": 700}} for outcome, note in notes.items()]
 
 
 def _scoreboard(side: Side, x: Floats) -> list[theme.Trace]:
@@ -224,7 +223,8 @@ def _tag(text: str, shade: str, **place: Any) -> Note:
     return {"text": f" {theme.escaped(text)} ", "font": font, "bgcolor": shade, "borderpad": 2, **place}
 
 
-def _in_margin(text: str, height: float) -> Note:
+def _in_margin(lines: list[str], height: float) -> Note:
+    text = "<br>".join(map(theme.escaped, lines))
     return {"text": text, "xref": "paper", "x": 0, "xanchor": "right", "xshift": -8, "y": height, "align": "right"}
 
 

@@ -61,7 +61,7 @@ def _turn(side: Side) -> str:
     verb = "The biggest swing came" if was_likely else "It turned"
     opener = f"{verb} in the {stretch_text(side, side.turning_point)} ({score_text(own, other)})"
     if side.turning_point == len(steps) - 1:
-        return f"{opener}, which began with {whose} at {before}"
+        return f"{opener}: {at_text(side.games, previous)}, {whose} was {before}"
     return f"{opener}, which took {whose} from {before} to {after}"
 
 
@@ -164,7 +164,7 @@ def _best_period(side: Side, margins: pd.Series) -> str:
     names = [stretch_text(side, step) for step in margins.index[margins == best]]
     how = "drawn" if best == 0 else f"{'won' if best > 0 else 'lost'} by {margin_text(side.games, best)}"
     each = "each " if len(names) > 1 else ""
-    return f"{side.team} did best in the {phrases.listed(names)}, {each}{how}"
+    return f"{side.team} {'came closest' if best < 0 else 'did best'} in the {phrases.listed(names)}, {each}{how}"
 
 
 def what_if_moments(side: Side) -> dict[str, int]:

@@ -8,7 +8,9 @@ from modelling.games import picking
 from modelling.games.sides import Side
 from modelling.reports import game_report
 from modelling.samples import load_sample
+from modelling.saving import store
 from modelling.tables.dataset import Dataset
+from tests.conftest import ROOT
 
 
 def headlines(app):
@@ -54,6 +56,13 @@ def test_what_an_event_is_worth_can_be_changed_and_the_matches_that_then_fail_ar
     sides = table.melt(["index", "date"], ["home_team", "away_team"], value_name="team")
     failing = own_goals.merge(sides, on=["date", "team"])["index"].nunique()
     assert f"do not add up to the result in {failing} matches" in app.warning[0].value
+
+
+def test_a_version_1_analysis_of_football_as_a_race_opens_on_three_chances_with_its_cards(open_page):
+    opened = modelling.open_analysis(ROOT / "tests/formats/v1/football-as-race.formline")
+    app = open_page("win_probability", analysis=store.save(opened, None).id)
+    assert " beat " in headlines(app)[0] and any("draw" in text.value for text in app.markdown)
+    assert app.session_state["formline_tab"].analysis.cards == opened.cards
 
 
 def test_a_draft_is_about_the_chosen_match_and_the_latest_moves_on_with_new_results():
