@@ -117,7 +117,8 @@ def test_arsenals_record_and_points_from_positions_are_those_of_the_raw_events(e
     behind, ahead = leads["min"] < 0, leads["max"] > 0
     finding = across_matches.positions(games, sides)
     assert finding.headline.startswith(
-        f"Over 2021/22 to 2022/23, Fc Arsenal gained {points[behind].sum()} points from {behind.sum()} losing positions "
+        "Over 2021/22 to 2022/23, "
+        f"Fc Arsenal gained {points[behind].sum()} points from {behind.sum()} losing positions "
         f"and dropped {(3 - points[ahead]).sum()} from {ahead.sum()} winning ones"
     )
     assert "76 matches, 48 won, 9 drawn and 19 lost" in finding.detail
