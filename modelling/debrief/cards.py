@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from secrets import token_hex
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -19,6 +19,7 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s/?#\\]\S*", re.IGNORECASE | re.ASCII)
 _BARE_ADDRESS = re.compile(r"www\.[\w-]+\.|([\w-]+\.)+[\w-]+(:\d+)?/", re.IGNORECASE | re.ASCII)
 
 View = dict[str, str | float | bool | list[str] | None]
+Wording = Literal["headline", "detail"]
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Card:
     simulated: bool = False
     id: str = field(default_factory=lambda: token_hex(8))
     origin: Origin | None = None  # None for a card that was added by hand
-    to_check: tuple[str, ...] = ()  # which of "headline" and "detail" were reworded before the figures moved
+    to_check: tuple[Wording, ...] = ()  # what was reworded before the figures moved
 
     def __post_init__(self) -> None:
         if self.video and not (_WEB_ADDRESS.fullmatch(self.video) and self.video.isprintable()):

@@ -25,6 +25,7 @@ _INK, _SOFT, _ACCENT, _WARN, _STRIPE = "17212B", "55616E", "0B6FB4", "9A4A00", "
 _LINE = 1.2  # a line's height, as a multiple of the size of its type
 _ROW = 1.45  # and a table row's
 _CELL_MARGIN = 5
+_LONGEST_CELL = 80  # letters
 _SIDE_WIDTH = 270  # of the words, where they stand beside a tall chart or a long table
 _PIXELS_A_POINT = 3  # 216 to the inch
 _TITLE_ONLY = 5  # among the layouts of python-pptx's template
@@ -152,6 +153,7 @@ def _table(slide: Any, columns: Sequence[Column], area: _Area) -> str:
     A table that is too large even in small type is cut short, and the slide says so.
     """
     rows = len(columns[0].cells)
+    columns = [replace(column, cells=tuple(map(_one_line, column.cells))) for column in columns]
     for size in (18, 16, 14, 13, 12, 11, 10):
         widths = _widths(columns, size)
         blocks = max(int((area.width + 2 * _GAP) // (sum(widths) + 2 * _GAP)), 1)
@@ -183,6 +185,11 @@ def _table(slide: Any, columns: Sequence[Column], area: _Area) -> str:
     foot = replace(area, top=area.top + area.height - 14, height=14)
     _write(slide.shapes.add_textbox(*foot.lengths), [_Words(note, 11, _WARN)])
     return note
+
+
+def _one_line(cell: str) -> str:
+    line = " ".join(cell.split())
+    return line if len(line) <= _LONGEST_CELL else f"{line[: _LONGEST_CELL - 1]}…"
 
 
 def _widths(columns: Sequence[Column], size: float) -> list[float]:

@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import replace
+from typing import get_args
 
 import msgspec
 import numpy as np
 
 from modelling.debrief.analysis import Analysis
-from modelling.debrief.cards import Card, Origin, View, card_of
+from modelling.debrief.cards import Card, Origin, View, Wording, card_of
 from modelling.errors import InputError
-from modelling.reports.catalogue import report
+from modelling.reports.catalogue import REPORTS, report
+from modelling.wording.phrases import quoted
 
 _FIGURE = re.compile(r"\d")
 
@@ -27,12 +29,15 @@ def drafted(analysis: Analysis, name: str, choices: View) -> Analysis:
 def out_of_date(analysis: Analysis) -> list[Card]:
     """The drafted cards that came from other data than the analysis now holds, and could be drafted from these."""
     data = analysis.data
-    return [
-        card
-        for card in analysis.cards
-        if data and card.origin and card.origin.data != data.digest and card.simulated == data.simulated
-        and report(card.origin.report).applies(analysis)
-    ]  # fmt: skip
+    if data is None:
+        return []
+    stale = []
+    for card in analysis.cards:
+        if card.origin and card.origin.data != data.digest and card.simulated == data.simulated:
+            name = card.origin.report
+            if name in REPORTS and report(name).applies(analysis):  # a later release may have drafted it
+                stale.append(card)
+    return stale
 
 
 def brought_up_to_date(analysis: Analysis) -> tuple[Analysis, list[str]]:
@@ -61,8 +66,14 @@ def brought_up_to_date(analysis: Analysis) -> tuple[Analysis, list[str]]:
 
 def _draft(analysis: Analysis, name: str, choices: View) -> list[Card]:
     data = analysis.data
+    if name not in REPORTS:
+        raise InputError(f"There is no report '{name}'. Choose from {quoted(REPORTS, most=len(REPORTS))}.")
     if data is None:
         raise InputError("A debrief is drafted from data, and none is loaded. Load a file on the Data page.")
+    if not report(name).applies(analysis):
+        raise InputError(
+            f"These data do not suit the report '{name}'. Check what their columns mean, or choose another."
+        )
     # In the form that a saved file gives back, so that they are still the same choices after a refresh.
     stored = msgspec.json.decode(msgspec.json.encode(choices, enc_hook=np.generic.item), type=View)
     cards = []
@@ -93,8 +104,8 @@ def _renewed(card: Card, fresh: list[Card]) -> Card:
     if new is None:
         return card
     redrawn = (card.chart, card.table) != (new.chart, new.table)
-    reworded, to_check = {}, []
-    for name in ("headline", "detail"):
+    reworded, to_check = {}, list[Wording]()
+    for name in get_args(Wording):
         own, was, now = getattr(card, name), getattr(card.origin, name), getattr(new, name)
         if own not in (was, now):
             reworded[name] = own

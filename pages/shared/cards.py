@@ -148,7 +148,7 @@ def _edit(card_id: str, name: str, typed: str) -> None:
 
 
 def _offer_new_wording(card: Card, name: str) -> None:
-    drafted = getattr(card.origin, name)
+    drafted = getattr(card.origin or card, name)
     part = "headline" if name == "headline" else "description"
     st.warning(plain(f"The figures have moved since you reworded the {part}. The draft now says: {drafted}"))
     with st.container(horizontal=True):

@@ -80,7 +80,8 @@ def _serve(command: list[str]) -> None:
     parser = ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--server.headless", dest="headless", default=os.environ.get("STREAMLIT_SERVER_HEADLESS"))
     own, (program, *options) = parser.parse_known_args(command)
-    headless = str(own.headless or st.get_option("server.headless")).lower() in ("true", "t", "yes", "y", "on", "1")
+    no_screen = sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    headless = str(own.headless or no_screen).lower() in ("true", "t", "yes", "y", "on", "1")
     Thread(target=_greet, kwargs={"open_browser": not headless}, daemon=True).start()
     cli.main([*options, "--server.headless=true", "--logger.hideWelcomeMessage=true"], prog_name=program)
 

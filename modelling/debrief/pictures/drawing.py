@@ -75,7 +75,7 @@ class Drawing:
             for letter in "xy":
                 name = trace[f"{letter}axis"]
                 values[options[name].get("matches", name)] += trace.get(letter, [])
-        return {name: Scale(name, own, values[own.get("matches", name)]) for name, own in options.items()}
+        return {name: Scale(name, own, values[str(own.get("matches", name))]) for name, own in options.items()}
 
     def _marks(self) -> list[Marks]:
         """Bars lie under lines and dots, whatever the order of the traces."""

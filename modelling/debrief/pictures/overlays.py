@@ -92,10 +92,11 @@ class Annotation(Overlay):
         for letter in "xy":
             if axis := self.axis(letter):
                 near = self._offset(letter) - self._share(letter) * self.size[letter]
-                pads = [max(-near, 0), max(near + self.size[letter], 0)]
+                before, after = max(-near, 0), max(near + self.size[letter], 0)
                 if axis.upright != ("reversed" in str(axis.options.get("autorange"))):
-                    pads.reverse()
-                yield axis, Reach(np.array([axis.place(self.options[letter], logged=True)]), *pads, padded=False)
+                    before, after = after, before
+                place = np.array([axis.place(self.options[letter], logged=True)])
+                yield axis, Reach(place, before=before, after=after, padded=False)
 
     def svg(self) -> str:
         left, top, right, bottom = self.box
@@ -104,7 +105,7 @@ class Annotation(Overlay):
             edge = paint(self.options.get("bordercolor"))
             drawn.append(rectangle(left, top, right, bottom, fill=paint(self.options.get("bgcolor")), stroke=edge))
         middle, half = (left + right) / 2, self.text.width / 2
-        align = self.options.get("align", "center") if len(self.text.lines) > 1 else self.options.get("xanchor")
+        align = self.options.get("align", "center") if len(self.text.lines) > 1 else self.options.get("xanchor", "")
         x, anchor = {"left": (middle - half, "start"), "right": (middle + half, "end")}.get(align, (middle, "middle"))
         if self.angle or "bgcolor" in self.options:
             x, anchor = middle, "middle"

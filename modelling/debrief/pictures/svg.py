@@ -39,7 +39,7 @@ Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in pixels."""
 
 
-def element(tag: str, content: str = "", **attributes: Any) -> str:
+def element(tag: str, content: str = "", /, **attributes: Any) -> str:
     """Attributes that are None are left out, and an underscore in a name is a hyphen."""
     written = "".join(
         f' {name.replace("_", "-")}="{_value(value)}"' for name, value in attributes.items() if value is not None
