@@ -12,7 +12,7 @@ from pages.shared import cache, navigation, needs, state
 from pages.shared.drafts import draft_button
 from pages.shared.findings import show
 from pages.shared.heading import Heading
-from pages.shared.widgets import bound, choose, choose_many, progress, set_view, switch, typed
+from pages.shared.widgets import bound, choose, choose_many, narrowed, progress, set_view, switch, typed
 
 NOBODY = "Nobody"
 
@@ -61,9 +61,10 @@ view = heading.views(views, "athlete_view")
 
 controls = st.container(horizontal=True, vertical_alignment="bottom")
 with controls:
-    athlete = choose("Athlete", careers.athletes, "athlete", careers.featured, width=250)
+    names = narrowed(careers.athletes, "find_athlete", careers.featured, *athlete_report.chosen_names(state.current()))
+    athlete = choose("Athlete", names, "athlete", careers.featured, width=250)
     moment = forecast_moment(careers, athlete) if view in ("Curve", "Chances") else None
-others = [name for name in careers.athletes if name != athlete]
+others = [name for name in names if name != athlete]
 
 if view == "Curve":
     with controls:
@@ -91,8 +92,8 @@ elif view == "Squad":
 else:
     pages = cache.remember(("panel pages", model, athlete), lambda: squad.panel_pages(careers, athlete))
     with controls:
-        names = pages[choose("Show", list(pages), "panel_page", squad.page_holding(pages, athlete), width=170)]
-    show(cache.remember(("panels", model, *names), lambda: squad.panels(careers, names)), "panels")
+        shown = pages[choose("Show", list(pages), "panel_page", squad.page_holding(pages, athlete), width=170)]
+    show(cache.remember(("panels", model, *shown), lambda: squad.panels(careers, shown)), "panels")
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.page_link("pages/levels.py", label="See or change the model", icon=":material/account_tree:")

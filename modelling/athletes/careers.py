@@ -123,12 +123,10 @@ class Careers:
     def rows_at(self, athletes: Sequence[str], moments: ArrayLike) -> pd.DataFrame:
         """A row for each athlete and moment, as it would stand in the table: in usual conditions, at a new meeting."""
         moments, last = np.asarray(moments, dtype=float), self.latest.loc[list(athletes)]
-        rows = self.rows.loc[last["row"], list(self.fit.model.columns)].reset_index(drop=True).assign(**self._usual)
+        rows = self._inputs.take(last["row"]).reset_index(drop=True).assign(**self._usual)
         if self.age:
             rows[self.age] = self.ages_at(athletes, moments)
-        season = self.roles.season
-        if season in rows.columns and season != self.time.column and is_time(self.rows[season]):
-            rows[season] = self._seasons_at(moments)
+        rows = self._with_seasons(rows, moments)
         rows[self.time.column] = self.time.cells(moments)
         return rows.assign(**dict.fromkeys(self._occasions, None))
 
@@ -150,6 +148,10 @@ class Careers:
         model, who = self.fit.model, self.roles.who
         return [t.name for t in (*model.random, *model.drifts) if t.name in self.own_levels and who not in t.group]
 
+    @cached_property
+    def personal_levels(self) -> list[str]:
+        return [name for name in self.own_levels if name not in self.shared_levels]
+
     def level(self, athlete: str, moments: ArrayLike, typical: bool = False) -> pd.DataFrame:
         """`expected`, `lower` and `upper` at each moment; or the same for a `typical` athlete of that age."""
         rows = self.rows_at([athlete] * np.size(moments), moments)
@@ -170,13 +172,16 @@ class Careers:
     def forecast(self, athlete: str, moment: float | None = None) -> pd.DataFrame:
         """`expected`, `lower` and `upper` of the "level" and of one "result"; by default, a step after the last."""
         moment = self.moment_ahead(athlete, moment)
-        rows, tries = self._next_result(athlete, moment)
-        result = self._result_ranges(athlete, rows, COVERAGE) / tries
-        return pd.concat([self.level(athlete, [moment]), result]).set_axis(["level", "result"])
+        both = [self.level(athlete, [moment]), self.next_result(athlete, moment)]
+        return pd.concat(both).set_axis(["level", "result"])
+
+    def next_result(self, athlete: str, moment: float) -> pd.DataFrame:
+        rows, tries = self._next_row(athlete, moment)
+        return self._result_ranges(athlete, rows, COVERAGE) / tries
 
     def chance_of_beating(self, athlete: str, standards: ArrayLike, moment: float | None = None) -> Floats:
         """The chance that one result is better than each standard. Equalling it does not count."""
-        rows, tries = self._next_result(athlete, self.moment_ahead(athlete, moment))
+        rows, tries = self._next_row(athlete, self.moment_ahead(athlete, moment))
         marks = (np.atleast_1d(np.asarray(standards, dtype=float)) * tries).round(9)
         if self.fit.exact:
             result = self.fit.predict_result(rows, coverage=COVERAGE)
@@ -238,13 +243,17 @@ class Careers:
         misses = (self._observed["y"] - self._observed["fitted"])[self.results.index]
         return unevenness(misses, self.results["athlete"])
 
-    def _next_result(self, athlete: str, moment: float) -> tuple[pd.DataFrame, float]:
+    def _next_row(self, athlete: str, moment: float) -> tuple[pd.DataFrame, float]:
         model, rows, tries = self.fit.model, self.rows_at([athlete], [moment]), self.usual_tries(athlete)
         if model.trials:
             rows[model.trials] = tries
         elif model.failures:
             rows[model.response.column], rows[model.failures] = 0, tries
         return rows, tries
+
+    @cached_property
+    def _inputs(self) -> pd.DataFrame:
+        return self.rows[list(self.fit.model.columns)]
 
     @cached_property
     def _observed(self) -> pd.DataFrame:
@@ -293,12 +302,22 @@ class Careers:
         most = self.rows.groupby(self.roles.who)[columns].nunique().max()
         return set(most.index[most <= 1])
 
-    def _seasons_at(self, moments: Floats) -> Floats:
-        """The season in which each moment falls. After the last one, a new season begins each year."""
-        assert self.roles.season is not None
-        seasons = TimeScale.of(self.rows, self.roles, self.roles.season)
-        numbers = seasons.moments(self.rows[seasons.column])[self.results.index]
-        openings = self.results["moment"].groupby(numbers).min().sort_values()
+    @cached_property
+    def _seasons(self) -> tuple[TimeScale, pd.Series] | None:
+        """The seasons and the moment at which each opened, if the model has them beside its finer time."""
+        season = self.roles.season
+        if season not in self._inputs.columns or season == self.time.column or not is_time(self.rows[season]):
+            return None
+        scale = TimeScale.of(self.rows, self.roles, str(season))
+        numbers = scale.moments(self.rows[season])[self.results.index]
+        return scale, self.results["moment"].groupby(numbers).min().sort_values()
+
+    def _with_seasons(self, rows: pd.DataFrame, moments: Floats) -> pd.DataFrame:
+        """With the season in which each moment falls. After the last one, a new season begins each year."""
+        if self._seasons is None:
+            return rows
+        scale, openings = self._seasons
         known = openings.index.to_numpy()[np.maximum(np.searchsorted(openings, moments, side="right") - 1, 0)]
         later = np.floor((moments - openings.iloc[-1] + _SEASON_OPENS_EARLY) / self.time.in_a_year)
-        return seasons.cells(known + np.where(moments > self.results["moment"].iloc[-1], later, 0))
+        numbers = known + np.where(moments > self.results["moment"].iloc[-1], later, 0)
+        return rows.assign(**{scale.column: scale.cells(numbers)})

@@ -29,7 +29,7 @@ def career_of(
     level = careers.level(athlete, whole)
     next_result = typical = None
     if full and until is not None:
-        next_result = band(np.array([until]), careers.forecast(athlete, until).loc[["result"]])
+        next_result = band(np.array([until]), careers.next_result(athlete, until))
     if full and careers.age:
         typical = band(whole, careers.level(athlete, whole, typical=True))
     tries = results["tries"].to_numpy()

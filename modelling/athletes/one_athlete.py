@@ -59,7 +59,8 @@ def standard_chance(careers: Careers, athlete: str, standard: float | None = Non
     values = careers.results_of(athlete)["value"]
     named = "" if standard is not None else "a recent best of "
     standard = recent_best(careers, athlete) if standard is None else standard
-    result = careers.forecast(athlete, moment).loc["result"]
+    forecast = careers.forecast(athlete, moment)
+    result = forecast.loc["result"]
     reach = (result["upper"] - result["lower"]) / 2
     low, high = min(result["lower"] - reach, standard), max(result["upper"] + reach, standard)
     standards = np.linspace(max(low, 0) if values.min() >= 0 else low, high, _STANDARDS_DRAWN)
@@ -76,7 +77,7 @@ def standard_chance(careers: Careers, athlete: str, standard: float | None = Non
         detail=sentences(
             f"That is for one result{_out_of(careers, athlete)}, likely to be from {range_text(measure, result)}.",
             f"So far it has been done in {beaten:,} of {counted(len(values), 'result')}." if not named else "",
-            f"The level then should lie from {range_text(measure, careers.forecast(athlete, moment).loc['level'])}.",
+            f"The level then should lie from {range_text(measure, forecast.loc['level'])}.",
         ),
         method=method_note(careers),
     )
@@ -117,13 +118,11 @@ def recent_best(careers: Careers, athlete: str) -> float:
 
 def curve_claim(careers: Careers, athlete: str) -> claims.Claim:
     """How far the athlete's last level is from that of a typical athlete of the same age."""
-    moment = careers.last_moment(athlete)
-    own, typical = (careers.level(athlete, [moment], typical=flag)["expected"].iloc[0] for flag in (False, True))
-    rows = careers.rows_at([athlete], [moment])
-    # The same row twice, once with the athlete's own effects and once without, differs by those effects alone.
-    personal = [name for name in careers.own_levels if name not in careers.shared_levels]
-    p = careers.fit.effects_in(rows, levels=personal)["p"] if personal else 1.0
-    return claims.strongest_from(own - typical, p)
+    fit, rows = careers.fit, careers.rows_at([athlete], [careers.last_moment(athlete)])
+    if not careers.personal_levels:
+        return claims.Claim(estimate=0.0, p=1.0)
+    own, typical = (fit.expected(fit.centre(rows, levels)) for levels in (careers.own_levels, careers.shared_levels))
+    return claims.strongest_from(own - typical, fit.effects_in(rows, levels=careers.personal_levels)["p"])
 
 
 def _against_the_curve(careers: Careers, athlete: str) -> str:
@@ -144,8 +143,8 @@ def _against_the_curve(careers: Careers, athlete: str) -> str:
 
 
 def _forecast_sentence(careers: Careers, athlete: str, moment: float) -> str:
-    measure, forecast = careers.measure, careers.forecast(athlete, moment)
-    expected, likely = measure.amount(forecast.loc["level", "expected"]), range_text(measure, forecast.loc["result"])
+    measure, result = careers.measure, careers.next_result(athlete, moment).iloc[0]
+    expected, likely = measure.amount(result["expected"]), range_text(measure, result)
     return f"Expect about {expected} {careers.time.at(moment)}, with four results in five from {likely}."
 
 

@@ -19,6 +19,7 @@ from modelling.wording.phrases import counted, listed, opening, ordinal, sentenc
 
 _PANELS = 12
 _SHOWN = 15
+_FEW_ATHLETES = 60
 _AGES = 61
 _DRAWS = 1_000
 _ENDS = [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]
@@ -89,13 +90,23 @@ def standings_of(careers: Careers, athlete: str) -> pd.DataFrame:
     names = careers.peers(athlete)
     rows = careers.rows_at(names, np.full(len(names), careers.latest["moment"].max()))
     table = careers.fit.predict(rows, levels=careers.own_levels, coverage=COVERAGE).set_axis(names)
-    draws = careers.better * careers.fit.draws(rows, _DRAWS, levels=careers.own_levels)
-    ranks = np.argsort(np.argsort(-draws, axis=1), axis=1) + 1
+    draws = careers.better * _drawn_levels(careers, rows)
+    ranks = np.empty(draws.shape, dtype=np.int32)
+    np.put_along_axis(ranks, np.argsort(-draws, axis=1), np.arange(1, len(names) + 1), axis=1)
     table["rank"] = (-careers.better * table["expected"]).rank(method="first").astype(int)
     highest, lowest = np.quantile(ranks, _ENDS, axis=0, method="inverted_cdf")
     table["rank_lower"], table["rank_upper"] = np.minimum(highest, table["rank"]), np.maximum(lowest, table["rank"])
     table["chance_best"] = (ranks == 1).mean(axis=0)
     return table.sort_values("rank").rename_axis("athlete")
+
+
+def _drawn_levels(careers: Careers, rows: pd.DataFrame) -> np.ndarray:
+    """(draw, athlete) on the link scale. Among many, what they share is well known, so each is drawn alone."""
+    if len(rows) <= _FEW_ATHLETES:
+        return careers.fit.draws(rows, _DRAWS, levels=careers.own_levels)
+    centre = np.asarray(careers.fit.centre(rows, levels=careers.own_levels))
+    doubt = careers.fit.effects_in(rows, levels=careers.personal_levels)["se"].to_numpy()
+    return np.random.default_rng(0).normal(centre, doubt, (_DRAWS, len(rows)))
 
 
 def changes_of(careers: Careers, athlete: str) -> pd.DataFrame:

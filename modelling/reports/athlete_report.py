@@ -26,6 +26,14 @@ def careers_of(analysis: Analysis, progress: Progress = silent) -> Careers:
     )
 
 
+def chosen_names(analysis: Analysis) -> list[str]:
+    """Every athlete that the page has been asked about."""
+    view, known = analysis.view, careers_of(analysis).latest.index
+    overlaid = view.get("overlaid")
+    names = [view.get("athlete"), view.get("athlete_rival"), *(overlaid if isinstance(overlaid, list) else [])]
+    return [name for name in names if isinstance(name, str) and name in known]
+
+
 def choices_of(analysis: Analysis, athlete: str) -> View:
     """What the page has been asked about this athlete."""
     careers, view = careers_of(analysis), analysis.view

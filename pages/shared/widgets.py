@@ -13,6 +13,9 @@ from modelling.numerics import Progress
 from modelling.wording.measures import Measure
 from pages.shared import state
 
+_MOST_OPTIONS = 3_000
+_OPTIONS_FOUND = 300
+
 
 def plain(text: object) -> str:
     """Text that Markdown will show letter for letter."""
@@ -68,6 +71,14 @@ def choose_many(label: str, options: Sequence[str], name: str, default: Sequence
     held = state.current().view.get(name)
     value = [choice for choice in (held if isinstance(held, list) else default) if choice in options]
     return list(_kept(st.multiselect, label, name, value, options=options, **more))
+
+
+def narrowed(options: Sequence[str], name: str, *held: str | None) -> list[str]:
+    """The options or, where a browser would be slow with so many, those that match a search box drawn here."""
+    if len(options) <= _MOST_OPTIONS:
+        return list(options)
+    sought = str(_kept(st.text_input, "Find", name, str(state.current().view.get(name) or ""), width=140)).casefold()
+    return with_held([option for option in options if sought in option.casefold()][:_OPTIONS_FOUND], *held)
 
 
 def tabs(options: Sequence[str], name: str) -> str:

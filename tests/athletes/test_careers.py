@@ -1,6 +1,7 @@
 """Athletes' levels, forecasts and sentences, against the simulated truth and the raw rows."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from modelling.athletes import one_athlete, squad
 from modelling.athletes.cut_offs import cut_off
 from modelling.athletes.proposal import propose
 from modelling.debrief.analysis import Analysis
+from modelling.multilevel.formula import parse_formula
 from modelling.reports import athlete_report
 from modelling.roles.meaning import Roles
 from modelling.samples import load_sample
@@ -164,7 +166,8 @@ def test_an_uneven_athlete_gets_a_wider_range_than_a_steady_one():
     spread = np.repeat([0.5, 2.0] * 5, 60)
     names = np.repeat([f"Athlete {number}" for number in range(10)], 60)
     log = pd.DataFrame({"athlete": names, "day": np.tile(np.arange(60), 10), "jump": random.normal(40, spread)})
-    careers = modelling.follow_athletes(log, roles=ROLES)
+    steady_levels = replace(parse_formula("jump ~ (1 | athlete)"), family="gaussian")
+    careers = modelling.follow_athletes(log, roles=ROLES, model=steady_levels)
     for name, deviation in (("Athlete 0", 0.5), ("Athlete 1", 2.0)):
         result = careers.forecast(name).loc["result"]
         assert result["upper"] - result["lower"] == pytest.approx(2 * 1.2816 * deviation, rel=0.25)
