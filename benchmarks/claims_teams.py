@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable, Mapping
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,7 @@ def round_robins(teams: int, seasons: int) -> pd.DataFrame:
 
 
 def identical_teams(
-    random: np.random.Generator, fixtures: pd.DataFrame, boost: pd.Series | float = 1.0
+    random: np.random.Generator, fixtures: pd.DataFrame, boost: np.ndarray | float = 1.0
 ) -> pd.DataFrame:
     """Shots, a third of them on target, and of those a third goals. PLANTED has `boost` times as many in each match."""
     table = fixtures.copy()
@@ -111,7 +112,7 @@ def _rated(
     return rate_teams(identical_teams(random, fixtures, boost), roles=roles, settings=settings)
 
 
-def main(leagues: int = 60) -> None:
+def main(leagues: int = 200) -> None:
     random, fixtures = np.random.default_rng(0), round_robins(teams=20, seasons=10)
     last, fifth = fixtures["season"] == 2020, fixtures["season"] == 2015
     headlines = {"all seasons": form_findings.seasons_form, "this season": form_findings.season_form}
@@ -123,18 +124,19 @@ def main(leagues: int = 60) -> None:
     }
     for evidence, roles in (("Goals alone", league_roles()), ("With shots", league_roles(SHOTS))):
         print(evidence)
-        unchanging = [_rated(random, fixtures, 1.0, roles) for _ in range(leagues // 6)]
+        unchanging = [_rated(random, fixtures, 1.0, roles) for _ in range(leagues // 14)]
         clubs = [_club(ratings, team) for ratings in unchanging for team in ratings.teams]
         for name, headline in headlines.items():
-            rate = np.mean([_sign(headline(club)) != 0 for club in clubs])
+            rate = fmean([_sign(headline(club)) != 0 for club in clubs])
             print(f"  No change, '{name}': {rate:.1%} of {len(clubs)} claim one, at most 7%: {verdict(rate <= 0.07)}")
         # The settings hardly bear on a claim, so one estimate of them serves every league.
         settings = unchanging[0].settings
         for number, (name, (when, headline_name)) in enumerate(plants.items()):
-            planted = (_rated(random, fixtures, np.where(when, 1.4, 1.0), roles, settings) for _ in range(leagues))
-            rate = np.mean([_sign(headlines[headline_name](_club(ratings))) > 0 for ratings in planted])
+            runs = leagues if number == 0 and not roles.signals else leagues // 8
+            planted = (_rated(random, fixtures, np.where(when, 1.4, 1.0), roles, settings) for _ in range(runs))
+            rate = fmean([_sign(headlines[headline_name](_club(ratings))) > 0 for ratings in planted])
             target = f", most: {verdict(rate > 0.5)}" if number == 0 else ""
-            print(f"  40% more {name}: {rate:.0%} of {leagues} found{target}")
+            print(f"  40% more {name}: {rate:.0%} of {runs} found{target}")
 
 
 if __name__ == "__main__":

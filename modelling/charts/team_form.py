@@ -13,16 +13,17 @@ from modelling.numerics import Floats
 
 RESULT_COLOURS = {"Win": theme.GREEN, "Draw": theme.GREY, "Loss": theme.VERMILION}
 RIVAL_COLOURS = (theme.AMBER, theme.PINK, theme.PALETTE[6], theme.PALETTE[7])
+FEW_MATCHES = 20  # up to which there is room to label them in full
 
 _SYMBOLS = {"Win": "triangle-up", "Draw": "circle", "Loss": "triangle-down"}
-_MOST_NAMED = 48  # matches whose opponents can be written under the chart
-_MOST_SEASON_LABELS = 9
+_CROWDED = 48  # matches
+_MOST_SEASON_LABELS = 6
 _LEGEND = {"y": 1.07, "traceorder": "normal"}
 
 
 def _line(name: str, x: Any, y: Any, shade: str, width: float, **extra: Any) -> Trace:
     return {
-        "x": np.asarray(x, dtype=float).round(4).tolist(),
+        "x": np.asarray(x).tolist(),
         "y": np.asarray(y, dtype=float).round(3).tolist(),
         "name": escaped(name),
         "mode": "lines",
@@ -60,40 +61,27 @@ def _along_top(x: float, text: str) -> dict[str, Any]:
 
 
 def match_by_match(
-    team: str, matches: pd.DataFrame, rivals: Mapping[str, pd.DataFrame], *, title: str, cut: int | None = None
+    team: str, matches: pd.DataFrame, rivals: Mapping[str, Floats], *, title: str, cut: int | None = None
 ) -> Figure:
-    """The rating above, and each match's margin below. Matches from `cut` on are shaded.
+    """The rating above, and each match's margin below. Matches from the place `cut` on are shaded.
 
-    `matches` has `x`, `rating`, `lower`, `upper`, `margin`, and the texts `label`, `story`, `when` and `period`.
+    `matches` has `rating`, `lower`, `upper`, `margin`, and the texts `label`, `story`, `when` and `period`.
     """
-    traces = [theme.band(matches["x"], matches["lower"].round(3), matches["upper"].round(3), theme.BLUE)]
-    traces.append(_line(team, matches["x"], matches["rating"], theme.BLUE, 3, hoverinfo="skip", hovertemplate=None))
-    for (name, rows), shade in zip(rivals.items(), RIVAL_COLOURS, strict=False):
-        traces.append(_line(name, rows["x"], rows["rating"], shade, 2))
-    named = len(matches) <= _MOST_NAMED
-    for (result, shade), sign in zip(RESULT_COLOURS.items(), (1, 0, -1), strict=True):
-        rows = matches[np.sign(matches["margin"]) == sign]
-        if rows.empty:
-            continue
-        stories = [
-            f"{escaped(story)}<br>{escaped(when)}" for story, when in zip(rows["story"], rows["when"], strict=True)
-        ]
-        shared = {"x": rows["x"].tolist(), "name": result, "legendgroup": result, "customdata": stories}
-        marks = {
-            "y": rows["rating"].round(3).tolist(),
-            "mode": "markers",
-            "marker": {"color": shade, "symbol": _SYMBOLS[result], "size": (12 if named else 8) - 3 * (sign == 0)},
-            "hovertemplate": "%{customdata}<br>Rating %{y:+.2f}<extra></extra>",
-        }
-        below = {"y": rows["margin"].tolist(), "yaxis": "y2", "showlegend": False, "marker": {"color": shade}}
-        below["hovertemplate"] = "%{customdata}<extra></extra>"
-        below |= {"mode": "markers"} if sign == 0 else {"type": "bar", "width": 0.55}
-        traces += [shared | marks, shared | below]
+    # As categories, the labels are thinned out where the page is narrow. Spaces tell equal ones apart.
+    repeats = matches.groupby("label").cumcount()
+    labels = [escaped(label.ljust(len(label) + seen)) for label, seen in zip(matches["label"], repeats, strict=True)]
+    matches = matches.assign(x=labels, place=np.arange(len(matches)))
+    traces = [theme.band(labels, matches["lower"].round(3), matches["upper"].round(3), theme.BLUE)]
+    traces.append(_line(team, labels, matches["rating"], theme.BLUE, 3, hoverinfo="skip", hovertemplate=None))
+    for (name, ratings), shade in zip(rivals.items(), RIVAL_COLOURS, strict=False):
+        traces.append(_line(name, labels, ratings, shade, 2))
+    for result, sign in zip(RESULT_COLOURS, (1, 0, -1), strict=True):
+        if (rows := matches[np.sign(matches["margin"]) == sign]).size:
+            traces += _results(result, rows, size=12 if len(matches) <= _CROWDED else 8)
 
     # A period is named where it begins, if there is room before the next.
     begins = matches[matches["period"] != matches["period"].shift()]
-    roomy = begins[np.diff(begins["x"], append=len(matches) + 1) >= len(matches) / 18]
-    ticks = matches if named else matches.iloc[:: len(matches) // 5]
+    roomy = begins[np.diff(begins["place"], append=len(matches) + 1) >= len(matches) / 14]
     shapes = [theme.rule(0)]
     if cut is not None:
         shapes.append(_shaded(cut - 0.5, len(matches) - 0.4))
@@ -104,11 +92,12 @@ def match_by_match(
         legend=_LEGEND,
         barmode="overlay",
         xaxis={
+            "type": "category",
+            "categoryorder": "array",
+            "categoryarray": labels,
             "anchor": "y2",
             "range": [-0.6, len(matches) - 0.4],
-            "tickvals": ticks["x"].tolist(),
-            "ticktext": [escaped(text) for text in ticks["label" if named else "when"]],
-            "tickangle": (-45 if len(matches) <= 20 else -90) if named else 0,
+            "tickangle": -45 if len(matches) <= FEW_MATCHES else -90,
             "tickfont": {"size": 12},
             "showline": False,
         },
@@ -122,8 +111,29 @@ def match_by_match(
             "zerolinecolor": theme.FAINT,
         },
         shapes=shapes,
-        annotations=[_along_top(x - 0.4, period) for x, period in zip(roomy["x"], roomy["period"], strict=True)],
+        annotations=[_along_top(x - 0.4, period) for x, period in zip(roomy["place"], roomy["period"], strict=True)],
     )
+
+
+def _results(result: str, rows: pd.DataFrame, size: int) -> list[Trace]:
+    """The matches with one result: marks on the line, and below it their margins, or dots for draws."""
+    shade, drawn = RESULT_COLOURS[result], result == "Draw"
+    stories = [f"{escaped(story)}<br>{escaped(when)}" for story, when in zip(rows["story"], rows["when"], strict=True)]
+    shared = {"x": rows["x"].tolist(), "name": result, "legendgroup": result, "customdata": stories}
+    marks = {
+        "y": rows["rating"].round(3).tolist(),
+        "mode": "markers",
+        "marker": {"color": shade, "symbol": _SYMBOLS[result], "size": size - 3 if drawn else size},
+        "hovertemplate": "%{customdata}<br>Rating %{y:+.2f}<extra></extra>",
+    }
+    margins = {
+        "y": rows["margin"].tolist(),
+        "yaxis": "y2",
+        "showlegend": False,
+        "marker": {"color": shade},
+        "hovertemplate": "%{customdata}<extra></extra>",
+    }
+    return [shared | marks, shared | margins | ({"mode": "markers"} if drawn else {"type": "bar", "width": 0.55})]
 
 
 def _broken(rows: pd.DataFrame) -> pd.DataFrame:
@@ -150,8 +160,7 @@ def season_by_season(
     """
     by_season = matches.groupby("season", sort=False)
     traces = [
-        theme.band(rows["x"].round(4), rows["lower"].round(3), rows["upper"].round(3), theme.BLUE)
-        for _, rows in by_season
+        theme.band(rows["x"], rows["lower"].round(3), rows["upper"].round(3), theme.BLUE) for _, rows in by_season
     ]
     own = _broken(matches)
     traces.append(_line(team, own["x"], own["rating"], theme.BLUE, 2.5))

@@ -97,22 +97,22 @@ def place_grid(
         "y": rows.tolist(),
         "mode": "text",
         "text": [f"{min(100 * chance, 99):.0f}" for chance in chances[rows, columns]],
-        "textfont": {"size": 13 if len(places) <= 16 else 11},
+        "textfont": {"size": 13 if len(places) <= 16 else 10},
         "hoverinfo": "skip",
     }
     row = list(table.index).index(picked[0])
     outline = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "y0": row - 0.5, "y1": row + 0.5}
     edges = [last if first == 1 else first - 1 for first, last in zones.values()]
-    # Each zone is named above its last place, unless that would overprint the first's name.
+    # The zones at the top overlap, so only the widest is named.
+    named = {first == 1: name for name, (first, _) in zones.items()}
     names = [
         {
-            "x": last + 0.5,
-            **{"y": 1, "yref": "paper", "xanchor": "right", "yanchor": "bottom"},
+            **{"x": 0.5 if at_top else len(places) + 0.5, "xanchor": "left" if at_top else "right"},
+            **{"y": 1, "yref": "paper", "yanchor": "bottom"},
             "text": escaped(name),
-            "font": {"size": 12, "color": theme.GREY},
+            "font": {"size": 13, "color": theme.GREY},
         }
-        for name, (_, last) in zones.items()
-        if last == 1 or last > 2
+        for at_top, name in named.items()
     ]
     ticks = {"tickangle": 0, "tickfont": {"size": 13}, "ticks": ""}
     return theme.figure(
@@ -121,14 +121,15 @@ def place_grid(
         showlegend=False,
         margin={"t": 24},
         xaxis={
-            "domain": [0, 0.74],
+            "domain": [0, 0.77],
             "range": [0.5, len(places) + 0.5],
             "title": {"text": "Final place"},
             "tickvals": places[:: 1 + len(places) // 17],
             **ticks,
         },
         xaxis2={
-            "domain": [0.78, 1],
+            "domain": [0.81, 1],
+            "nticks": 4,
             "title": {"text": escaped(title)},
             "range": _padded(table),
             "showgrid": True,

@@ -31,7 +31,7 @@ BEFORE_THE_SEASON = "the start"
 
 _OPEN_SHARE = 2 / 3  # of a finished season's matches, after which its outlook is shown
 _PAST_OUTLOOKS = 12
-_PAST_RUNS = 2_500
+_PAST_RUNS = 2_000
 
 
 def team_ratings(data: Dataset) -> TeamRatings:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -42,10 +43,20 @@ class Club:
         """Whether it has a place in a league whose other results are known."""
         return not self.standing.schedule.one_club and self.team in self.standing.schedule.teams
 
+    @cached_property
+    def own(self) -> dict[str, Any]:
+        """Its row of the table."""
+        return {str(name): column.loc[self.team] for name, column in self.standing.table.items()}
+
     @property
     def finished(self) -> bool:
         """Whether the table is final."""
         return self.has_table and self.standing.fixtures.empty
+
+    @property
+    def looking_back(self) -> bool:
+        """Whether the data hold later results of this season than are counted."""
+        return len(self.standing.results) < self.standing.schedule.regular["played"].sum()
 
     @property
     def unit(self) -> str:
@@ -75,8 +86,8 @@ class Club:
         return f"{number:g} {self.points_noun}" if number == 1 else f"{number:g} {self.points_noun}s"
 
     def rate(self, value: float) -> str:
-        """An amount a match, to as many places as the sport's scores warrant."""
-        return f"{value:z.2f}" if self.standing.rated.settings.scoring.mean < 10 else f"{value:z.1f}"
+        """An amount a match."""
+        return f"{value:z.{self.standing.rated.settings.scoring.decimals}f}".replace("-", "−")
 
     def against_average(self, rating: float) -> str:
         """ "0.42 goals a match better than an average side"."""
@@ -93,6 +104,15 @@ class Club:
         if self.standing.results.empty:
             return "before the season's first match"
         return f"on results to {self.day_name(self.standing.results['day'].max())}"
+
+    @property
+    def rated_to(self) -> str:
+        """The same for the ratings, which also learn from play-offs and cups."""
+        if self.standing.results.empty:
+            return self.results_to
+        matches, snapshot = self.ratings.matches.table, self.standing.snapshot
+        known = matches["played"] & (matches["league"] == self.standing.league) & (matches["day"] <= snapshot.day)
+        return f"on results to {self.day_name(matches['day'][known].max())}"
 
     @property
     def method(self) -> str:

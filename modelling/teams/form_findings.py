@@ -15,7 +15,6 @@ from modelling.teams.timeline import date_of
 from modelling.wording.phrases import counted, opening, ordinal, possessive, sentences
 
 _RUN = 6  # matches in a run of form
-_FEW_MATCHES = 20  # up to which there is room to label them in full
 _LETTERS = {1: " (H)", 0: "", -1: " (A)"}
 
 
@@ -73,7 +72,7 @@ def _record(club: Club) -> str:
             record += f", and took {recent:g} from the last six"
     if not club.has_table:
         return f"{opening(club.in_season)}, {club.team} have {record}"
-    place = ordinal(int(club.standing.table.at[club.team, "place"]))
+    place = ordinal(club.own["place"])
     return f"{club.team} {'finished' if club.finished else 'are'} {place} {club.in_season} with {record}"
 
 
@@ -104,10 +103,9 @@ def _match_chart(club: Club, form: pd.DataFrame, cut: int | None = None) -> Figu
     scores = [f"{own:g}–{other:g}" for own, other in zip(form["scored"], form["conceded"], strict=True)]
     days = [club.day_name(day, season) for day, season in zip(form["day"], form["season"], strict=True)]
     opponents = form["opponent"].apply(_shortened, longest=11)
-    if len(form) <= _FEW_MATCHES:
+    if len(form) <= charts.FEW_MATCHES:
         opponents = form["opponent"].apply(_shortened, longest=16) + form["venue"].map(_LETTERS)
     matches = form.assign(
-        x=np.arange(len(form)),
         margin=form["scored"] - form["conceded"],
         label=opponents + " " + scores,
         story=scores + (" against " + form["opponent"] + " " + form["venue"].map(VENUES)),
@@ -118,7 +116,7 @@ def _match_chart(club: Club, form: pd.DataFrame, cut: int | None = None) -> Figu
     for rival in club.rivals:
         theirs = club.form(list(form["season"].unique()), rival)
         latest = np.searchsorted(theirs["day"], form["day"], side="right") - 1
-        rivals[rival] = pd.DataFrame({"x": matches["x"], "rating": theirs["rating"].reindex(latest).to_numpy()})
+        rivals[rival] = theirs["rating"].reindex(latest).to_numpy()
     later = None if cut is None else int((form["match"] < cut).sum())
     return charts.match_by_match(club.team, matches, rivals, title=_rating_title(club), cut=later)
 
@@ -157,7 +155,7 @@ def seasons_form(club: Club) -> Finding:
         if change is not None:
             verdict = "Luck could explain the differences between their seasons."
     compared = form[form["season"].isin(played["season"])] if len(played) else form
-    peak = compared.loc[compared["rating"].idxmax()]
+    peak = compared.iloc[int(compared["rating"].argmax())]
     highest = f"It was highest in {peak['season']}, at {club.rate(peak['rating'])}."
     moved = "Each rating is against the league that they were then in." if _moves(club) else ""
     return Finding(
@@ -198,7 +196,7 @@ def _seasons_chart(club: Club, form: pd.DataFrame, marked: list[str]) -> Figure:
         """Each season takes one unit of the axis, with a small gap for the break."""
         span = spans.loc[rows["season"]]
         through = (rows["day"].to_numpy() - span["min"]) / np.maximum(span["max"] - span["min"], 1)
-        return rows.assign(x=spans.index.get_indexer(span.index) + 0.04 + 0.92 * through.to_numpy())
+        return rows.assign(x=spans.index.get_indexer(span.index) + 0.04 + 0.92 * through.to_numpy().round(3))
 
     return charts.season_by_season(
         club.team,
@@ -254,7 +252,9 @@ def before_and_after(club: Club, first: int) -> Finding:
             if not claim.clear:
                 headline, claim = f"{club.team} {change.deed} from {day} on: {rates} before", change.claim
                 verdict = f"That is more than luck would explain. {gap}, which alone could be luck."
-    caution = "Changes tend to follow bad runs, and bad runs tend to end by themselves."
+    caution = ""
+    if points[after].mean() > points[before].mean():
+        caution = "Changes tend to follow bad runs, and bad runs tend to end by themselves."
     form = club.form(list(played.loc[before | after, "season"].unique()))
     return Finding(
         headline,

@@ -77,7 +77,9 @@ def simulate(
                 taken=_taken(so_far, margin, home, away, rules) if head_to_head else so_far.taken,
             )
             # Once nothing is left to play, teams that are level on everything stay as the table shows them.
-            lots = random.random(wins.shape) if len(fixtures) else np.broadcast_to(np.arange(size), wins.shape)
+            lots = np.broadcast_to(np.arange(size, dtype=float), wins.shape)
+            if len(fixtures):
+                lots = random.random(size=(len(wins), size))
             points.append(final.points)
             places.append(final.places(rules, lots))
             results.append(np.sign(margin).astype(np.int8))

@@ -49,14 +49,16 @@ def _method(club: Club, outlook: Outlook) -> str:
 
 def finishing_places(club: Club, outlook: Outlook, zones: list[Zone]) -> Finding:
     table = outlook.table()
-    own, zone = table.loc[club.team], _most_open(zones, table, club.team)
+    own, zone = table[["points", "lower", "upper"]].T[club.team], _most_open(zones, table, club.team)
+    who = f"{opening(club.results_to)}, {club.team} were" if club.looking_back else f"{club.team} are"
     headline = (
-        f"{club.team} are heading for about {club.points(round(own['points']))}, "
+        f"{who} heading for about {club.points(round(own['points']))}, "
         f"with {_chance_of(zone.chance(table)[club.team], zone.phrase)}"
     )
-    now = club.standing.table.at[club.team, "points"]
+    now = club.own["points"]
     detail = sentences(
-        f"They have {now:g}, {club.results_to}. Eight times in ten they end with {own['lower']:g} to {own['upper']:g}.",
+        f"They had {now:g} then." if club.looking_back else f"They have {now:g}, {club.results_to}.",
+        f"Eight times in ten they end with {own['lower']:g} to {own['upper']:g}.",
         club.standing.fixtures_source,
         "Each square is the per cent chance of that place.",
     )
@@ -98,17 +100,18 @@ def chances_so_far(club: Club, earlier: dict[float, pd.DataFrame], outlook: Outl
     path, days = chances[zone].to_numpy(), list(tables)
     headline = f"{possessive(club.team)} chance of {zone.phrase} "
     start, end = _likelihood(path[0]), _likelihood(path[-1])
+    ending = f"was {end} after {club.day_name(last_day)}" if club.looking_back else f"is now {end}"
     turn = int(np.abs(path - path[-1]).argmax())
     if club.finished:
-        place = ordinal(int(club.standing.table.at[club.team, "place"]))
+        place = ordinal(club.own["place"])
         when = "before the season" if turn == 0 else f"after {club.day_name(days[turn] - 1)}"
         extreme = "as high as" if path[turn] > path[-1] else "as low as"
         headline += f"was {extreme} {_likelihood(path[turn])} {when}, and they finished {place}"
     elif abs(path[turn] - path[-1]) > abs(path[0] - path[-1]) + 0.1:
         way = "rose" if path[turn] > path[-1] else "fell"
-        headline += f"{way} from {start} before the season to {_likelihood(path[turn])}, and is now {end}"
+        headline += f"{way} from {start} before the season to {_likelihood(path[turn])}, and {ending}"
     else:
-        headline += f"was {start} before the season, and is now {end}"
+        headline += f"was {start} before the season, and {ending}"
 
     dated = club.ratings.matches.dated
     rounds = np.searchsorted(club.ratings.matches.days(club.standing.season), days)
@@ -169,7 +172,7 @@ def fixture_chances(club: Club, chosen: Fixture) -> Finding:
         stale = "" if club.team in last.teams else f"{club.team} are not in the data for {last.season}."
     decimals = 1 if scored + conceded < 20 else 0
     detail = sentences(
-        f"They would expect to score {scored:.{decimals}f} and concede {conceded:.{decimals}f}, {club.results_to}.",
+        f"They would expect to score {scored:.{decimals}f} and concede {conceded:.{decimals}f}, {club.rated_to}.",
         stale,
         "" if chosen in days else "This match is not among their remaining fixtures.",
         f"The order of their {counted(len(left), 'remaining fixture')} is not known."
@@ -197,7 +200,7 @@ def stakes(club: Club, chosen: Fixture, outlook: Outlook, zones: list[Zone]) -> 
     inside = {zone: (zone.first <= place) & (place <= zone.last) for zone in zones}
     chances = pd.DataFrame({name: [inside[zone][each].mean() for zone in zones] for name, each in runs.items()})
     swings = (chances["Win"] - chances["Loss"]).abs()
-    zone, (win, loss) = zones[int(swings.argmax())], chances.loc[int(swings.argmax()), ["Win", "Loss"]]
+    zone, (win, loss) = zones[int(swings.argmax())], chances[["Win", "Loss"]].to_numpy()[swings.argmax()]
     after_win, after_loss = (round(points[runs[name]].mean()) for name in ("Win", "Loss"))
     ends = f"about {club.points(after_win)} after a win, and {after_loss} after a loss"
     if swings.max() < 0.02:

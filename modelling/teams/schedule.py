@@ -81,8 +81,8 @@ def _knockout_stages(matches: pd.DataFrame) -> pd.Series:
 
 def _after_the_last_round(matches: pd.DataFrame) -> pd.Series:
     """Matches that a few teams go on to play once all have played the same number."""
-    sides = matches[["home", "away"]].stack()
-    number = sides.groupby(sides).cumcount() + 1
+    sides = pd.concat([matches["home"], matches["away"]]).sort_index(kind="stable")
+    number = sides.groupby(sides.to_numpy()).cumcount() + 1
     totals = sides.value_counts()
     season_long = totals.min()
     extra = (number > season_long).groupby(level=0).all()

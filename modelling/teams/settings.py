@@ -29,6 +29,11 @@ class Scoring:
         return self.mean < 6 and self.margin_dispersion < 1.4
 
     @property
+    def decimals(self) -> int:
+        """To which an amount a match is worth giving."""
+        return 2 if self.mean < 10 else 1
+
+    @property
     def luck(self) -> float:
         """The standard deviation of the log of one side's score in one match."""
         return float(np.sqrt(self.margin_dispersion / self.mean))

@@ -42,7 +42,7 @@ class Rules:
 
     @classmethod
     def usual(cls, scoring: Scoring) -> "Rules":
-        """Three points for a win where scores are small and there are draws. Other sports differ, so wins are counted."""
+        """Three points for a win where scores are small and there are draws. Other sports vary, so wins count."""
         return cls() if scoring.counts and scoring.draw_weight > 0 else cls(win=1, draw=0.5)
 
     @property
@@ -69,7 +69,7 @@ class Totals:
     conceded: Floats
     taken: Floats
 
-    def places(self, rules: Rules, lots: Floats) -> Ints:
+    def places(self, rules: Rules, lots: np.ndarray) -> Ints:
         """Each team's place, from 0. The lowest of `lots` wins a tie that nothing else breaks."""
         keys = [self.points, *(self._tie_break(name) for name in rules.tie_breaks)]
         return np.lexsort([lots, *(-key for key in reversed(keys))], axis=-1).argsort(axis=-1)

@@ -17,17 +17,16 @@ def shown_table(standing: LeagueSeason) -> pd.DataFrame:
     table = standing.table.reset_index()
     table = table.assign(difference=table["scored"] - table["conceded"])
     counts = ["played", "won", "drawn", "lost", "scored", "conceded", "difference", "points"]
-    if standing.rated.settings.scoring.draw_weight == 0 and not table["drawn"].any():
+    scoring = standing.rated.settings.scoring
+    if scoring.draw_weight == 0 and not table["drawn"].any():
         counts.remove("drawn")
-    shown = pd.concat(
-        [
-            table[["place", "team"]],
-            table[counts].convert_dtypes(),
-            table["deserved"].round(1),
-            table["rating"].round(2),
-        ],
-        axis=1,
-    )
+    if standing.rules.counts_wins:
+        counts.remove("points")
+    modelled = {
+        "wins deserved" if standing.rules.counts_wins else "deserved": table["deserved"].round(1),
+        "rating": table["rating"].round(scoring.decimals),
+    }
+    shown = table[["place", "team"]].join(table[counts].convert_dtypes()).assign(**modelled)
     return shown.rename(columns=str.capitalize)
 
 
@@ -47,11 +46,11 @@ def _rank(values: pd.Series, team: str, most: bool) -> str:
 
 def league_table(club: Club) -> Finding:
     standing, table = club.standing, club.standing.table
-    own = table.loc[club.team]
+    own = club.own
     if own["played"] == 0:
         headline = f"{club.team} have not yet played {club.in_season}"
     else:
-        place = f"{'finished' if club.finished else 'are'} {ordinal(int(own['place']))} of {len(table)}"
+        place = f"{'finished' if club.finished else 'are'} {ordinal(own['place'])} of {len(table)}"
         headline = (
             f"{opening(club.in_season)}, {club.team} {'scored' if club.finished else 'have scored'} "
             f"{_rank(table['scored'], club.team, most=True)} {club.unit} and "
@@ -77,12 +76,12 @@ def around(table: pd.DataFrame, team: str) -> pd.DataFrame:
 
 def rating_order(club: Club) -> Finding:
     table = club.standing.table.sort_values("rating", ascending=False)
-    own = table.loc[club.team]
+    own = club.own
     place = list(table.index).index(club.team) + 1
     headline = f"{club.team} are rated {ordinal(place)} of {len(table)}, {club.against_average(own['rating'])}"
     close = table.index[table["rating"].between(own["lower"], own["upper"]) & (table.index != club.team)]
     detail = sentences(
-        f"Ratings {club.results_to}. They allow for opponents and venue, and still carry something of earlier seasons.",
+        f"Ratings {club.rated_to}. They allow for opponents and venue, and still carry something of earlier seasons.",
         f"Against an average side they would expect to score {club.rate(own['attack'])} and concede "
         f"{club.rate(own['defence'])}.",
         f"Their 80% range takes in {listed(list(close))}." if len(close) else "Lines are 80% ranges.",

@@ -7,7 +7,7 @@ import numpy as np
 from modelling.numerics import Floats, Progress, silent
 from modelling.teams.chances import chances_of
 from modelling.teams.filtering import Run, run
-from modelling.teams.pools import Pool
+from modelling.teams.pools import Pool, Term
 from modelling.teams.settings import Movement, Scoring, Settings
 from modelling.teams.states import Slots
 
@@ -108,7 +108,8 @@ def _recent(pool: Pool, until: float) -> tuple[Pool, float]:
     """The latest terms with results before `until`, as many as can be filtered quickly, and the work of doing so."""
     slots = Slots.of(pool)
     terms = [term.before(until) for term in pool.terms]
-    kept, matches, work = [], 0, 0.0
+    kept: list[Term] = []
+    matches, work = 0, 0.0
     for term in reversed([term for term in terms if not np.isnan(term.values[..., 0]).all()]):
         more = term.values.size * slots.size(term) ** 2
         if len(kept) >= 2 and (matches + len(term.days) > _MOST_MATCHES or work + more > _MOST_WORK):

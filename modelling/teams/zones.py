@@ -27,7 +27,7 @@ def _in_play_offs(standing: LeagueSeason) -> int:
     """How many of the league's own teams met each other in play-offs, last season or else in this one."""
     schedule = standing.earlier or standing.schedule
     sides = schedule.play_offs[["home", "away"]]
-    return int(sides[sides.isin(list(schedule.teams)).all(axis=1)].stack().nunique())
+    return len(set(sides[sides.isin(list(schedule.teams)).all(axis=1)].to_numpy().ravel()))
 
 
 def relegated(standing: LeagueSeason) -> int:

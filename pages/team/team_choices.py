@@ -68,7 +68,7 @@ def first_match_after(starts: list[str]) -> str:
 def fixture(club: Club, others: list[str]) -> View:
     coming = team_report.fixture_of(club, {})
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        opponent = choose("Opponent", others, "opponent", coming and coming.opponent, width=200)
+        opponent = choose("Opponent", others, "opponent", coming.opponent if coming else None, width=200)
         listed = team_report.fixture_of(club, {"opponent": opponent})
         default = next(name for name, venue in team_report.VENUES.items() if listed and venue == listed.venue)
         venue = choose("Venue", list(team_report.VENUES), "venue", default, widget=st.segmented_control, required=True)

@@ -55,7 +55,7 @@ def test_plain_headlines_are_sums_of_the_raw_rows(small, data):
 def test_the_chart_names_each_match_and_says_which_rating_it_is(small, data):
     first = small.query("season == 2012 and (home_team == 'Team 0' or away_team == 'Team 0')").iloc[0]
     as_it_stood, hindsight = (draft(data, team="Team 0", hindsight=choice)["form"] for choice in (False, True))
-    labels = as_it_stood.figure.layout.xaxis.ticktext
+    labels = as_it_stood.figure.layout.xaxis.categoryarray
     assert len(labels) == 14 and labels[0] == f"{first['home_team']} (A) {first['away_goals']}–{first['home_goals']}"
     assert "as it stood" in as_it_stood.detail and "hindsight" in hindsight.detail
     assert list(as_it_stood.figure.data[1].y) != list(hindsight.figure.data[1].y)
