@@ -45,14 +45,18 @@ def compare(title: str, path: Path, separator: str, decimal: str) -> None:
     print(
         f"{title}: pandas {pandas:.2f} s, read_table {table:.2f} s ({table / pandas:.1f}×, "
         f"target 3× {verdict(table <= 3 * pandas)}), "
-        f"with the receipt {receipt:.2f} s ({receipt / pandas:.1f}×)"
+        f"with roles and the receipt {receipt:.2f} s ({receipt / pandas:.1f}×)"
     )
 
 
-if __name__ == "__main__":
+def main() -> None:
     rows = simulated()
     with TemporaryDirectory() as folder:
         file = Path(folder) / "rows.csv"
         for name, separator, decimal in (("Commas", ",", "."), ("Semicolons and decimal commas", ";", ",")):
             rows.to_csv(file, index=False, sep=separator, decimal=decimal)
             compare(name, file, separator, decimal)
+
+
+if __name__ == "__main__":
+    main()

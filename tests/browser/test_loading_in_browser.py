@@ -35,7 +35,7 @@ def test_the_formula_one_files_are_joined_by_clicks(visitor, shared):
     enter(visitor, "Name of the new column", "race").click("Add this step")
     begin(visitor, "New column").select("Take", "milliseconds").select("Operation", "divided by")
     enter(enter(visitor, "Number", "1000"), "Name of the new column", "lap_time").click("Add this step")
-    for column, values, into in (("grid", "0", "20"), ("positiontext", "RW", "DNF"), ("positiontext", "D", "DSQ")):
+    for column, values, into in (("grid", "0", "20"), ("positiontext", "R", "DNF"), ("positiontext", "D", "DSQ")):
         choose(begin(visitor, "Merge labels").select("Column", column), "Values", *values)
         enter(visitor, "Become", into).click("Add this step")
 
