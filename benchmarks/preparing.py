@@ -1,6 +1,6 @@
 """Each kind of step on a million rows by 20 columns: `python -m benchmarks.preparing`.
 
-A figure covers all that a click costs in `modelling`: the step, the roles proposed again, and the automatic save's index.
+A figure covers the step, the roles proposed again, and packing the automatic save.
 """
 
 from contextlib import suppress
@@ -17,6 +17,8 @@ from modelling.roles.meaning import Score
 from modelling.saving.archive import pack
 from modelling.tables import steps
 from modelling.tables.dataset import Dataset
+from modelling.tables.options import SourceFile
+from modelling.tables.reading import dataset_of
 
 TARGET = 1.0  # seconds
 STEPS: dict[str, steps.AnyStep] = {
@@ -70,6 +72,8 @@ def main() -> None:
     pack(Analysis(data))
     jobs = {title: partial(click, data, step) for title, step in STEPS.items()}
     jobs["Refusing a join past the row limit"] = partial(refuse, data)
+    from_file = dataset_of([SourceFile("rows.csv", simulated().to_csv(index=False).encode())])
+    jobs["Change type, from the file's cells"] = partial(click, from_file, steps.Retype("measure_1", "label"))
     for title, job in jobs.items():
         seconds, _ = timed(job)
         print(f"{title}: {seconds:.2f} s (target {TARGET:g} s, {verdict(seconds < TARGET)})")

@@ -13,6 +13,7 @@ import pandas as pd
 from modelling.errors import InputError, require_columns
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
+from modelling.tables.attrs import units_of, with_units
 from modelling.tables.carried_roles import carried
 from modelling.tables.loading import read_files
 from modelling.tables.log import Log
@@ -21,7 +22,6 @@ from modelling.tables.receipt import Receipt, Stage
 from modelling.tables.steps import Age, AnyStep, Join, Retype
 from modelling.tables.steps.step import Setting
 from modelling.tables.stored import Table
-from modelling.tables.units import units_of, with_units
 from modelling.wording.phrases import quoted
 
 
@@ -154,8 +154,7 @@ class Dataset:
         steps = [step.on_table(step.table or self.main) for step in steps]
         files = self.files if files is None else tuple(files)
         reading = replace(self.reading, **choices)
-        if self._types_in(steps) != self._types_in(self.steps):
-            reading = replace(reading, types=self._types_in(steps))
+        reading = replace(reading, types=self._types_in(steps))
 
         read, shared = self.read, 0
         if files and (reading != self.reading or files != self.files):
@@ -195,16 +194,20 @@ class Dataset:
         return Table(fresh.name, with_units(frame, units), fresh.log)
 
     def _types_in(self, steps: Sequence[AnyStep]) -> tuple[tuple[str, str, str], ...]:
-        """The changes of type that come first for a file's own column.
+        """The changes of type that the reader makes, from the cells as written, so that 1.10 or DNF can come back.
 
-        The reader makes these from the cells as they were written, so that 1.10 or "DNF" can come back as a label.
+        They are those that come first for a file's own column, unless its values hold all that its cells did.
         """
-        untouched = {(table.name, column) for table in self.read for column in table.log.kinds}
-        types = []
+        untouched = {(table.name, column): table.frame[column] for table in self.read for column in table.log.kinds}
+        types = [choice for choice in self.reading.types if not choice[0]]
         for step in steps:
             if isinstance(step, Retype) and (step.table, step.column) in untouched:
-                types.append((step.table, step.column, step.kind))
-            untouched -= {(step.table, column) for column in step.needs}
+                held, choice = untouched[step.table, step.column].dtype.kind, (step.table, step.column, step.kind)
+                lossless = held == "i" or (held == "f" and step.kind == "time")
+                if not lossless or step.column in self.reading.types_of(step.table):
+                    types.append(choice)
+            for column in step.needs:
+                untouched.pop((step.table, column), None)
         return tuple(types)
 
     def _known(self, name: str) -> str:

@@ -28,7 +28,7 @@ _MONTHS = (
     "dec|dez|déc|dic",
 )
 _CLOCK = (
-    r"(?:(?:t|,? +|,? at )(?P<h>\d\d?):(?P<min>\d\d)(?::(?P<s>\d\d)(?:[.,]\d+)?)? ?(?:[ap]m)?"
+    r"(?:(?:t|,? +|,? at )(?P<h>\d\d?):(?P<min>\d\d)(?::(?P<s>\d\d(?:\.\d+)?))? ?(?:[ap]m)?"
     r" ?(?:z|utc|gmt|[-+]\d\d:?\d{0,2})?)?"
 )
 _NUMERIC = r"(?P<a>\d{4}|\d\d?)(?:[-/]|\. ?)(?P<b>\d\d?)(?:[-/]|\. ?)(?P<c>\d{4}|\d\d?)\.?" + _CLOCK
@@ -45,6 +45,7 @@ def read_dates(cells: Cells, where: str, day_first: bool | None, day_zero: str |
     named = matching(texts, r".*[a-zà-ÿ]{3}.*") & ~matching(texts, r"[\d\-/.]+[ t][\d:. ]+(utc|gmt)")
     if (named & matching(texts, r".*\d\D+\d.*")).any():
         texts = _without_names(texts)
+    texts = replaced(texts, r"(:\d\d),(\d)", r"\1.\2")
     if day_zero:
         texts = replaced(texts, r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3")
     a, b, c, hour, minute, second = captured(texts, _NUMERIC)
@@ -63,7 +64,7 @@ def read_dates(cells: Cells, where: str, day_first: bool | None, day_zero: str |
     hour = np.where(matching(texts, r".*\d ?am.*"), hour % 12, hour)
     hour = np.where(matching(texts, r".*\d ?pm.*"), hour % 12 + 12, hour)
     seconds = 3600 * np.nan_to_num(hour) + 60 * np.nan_to_num(minute) + np.nan_to_num(second)
-    dates = dates + seconds.astype("timedelta64[s]")
+    dates = dates + (1e6 * seconds).round().astype("timedelta64[us]")
     if day_zero:
         (days,) = captured(texts, r"(?P<days>[1-6]\d{4}(?:\.\d+)?)")
         counted = np.datetime64(day_zero) + (np.nan_to_num(days) * 86_400).round().astype("timedelta64[s]")

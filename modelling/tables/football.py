@@ -10,7 +10,7 @@ from modelling.errors import InputError
 from modelling.roles.meaning import Roles, Score
 from modelling.roles.proposal import propose_roles
 from modelling.roles.venues import home_side
-from modelling.tables.units import units_of, with_units
+from modelling.tables.attrs import units_of, with_units
 
 _PAIRS = {
     "half_time_goals": ("hthg", "htag"),

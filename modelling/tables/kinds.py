@@ -12,6 +12,7 @@ from modelling.cells import NO_RESULT, NO_VALUE, Cells, cells_of, each, matching
 from modelling.errors import InputError
 from modelling.labels import labels_of, season_start
 from modelling.tables import limits
+from modelling.tables.attrs import kind_of, units_of, with_units
 from modelling.tables.dates import read_dates
 from modelling.tables.football_files import KICK_OFF, is_football_file, is_from_the_site
 from modelling.tables.grid import Grid
@@ -20,8 +21,7 @@ from modelling.tables.native import as_series, as_text, kind_given
 from modelling.tables.numbers import TRUTH, are_codes, decimal_marks, read_numbers
 from modelling.tables.options import KINDS, Reading
 from modelling.tables.spellings import loose_names, read_labels
-from modelling.tables.units import kind_of, units_of, with_units
-from modelling.times import CLOCK, read_times
+from modelling.times import CLOCK, read_times, to_seconds
 from modelling.wording.figures import clock
 from modelling.wording.phrases import counted, quoted
 
@@ -203,8 +203,10 @@ def retyped(table: pd.DataFrame, name: str, kind: str, reading: Reading, log: Lo
     column, held = table[name], kind_of(table, name)
     if kind == held:
         return column, units_of(table).get(name, "")
-    if {kind, held} == {"number", "time"}:
-        return column, kind
+    if kind == "number" and held == "time":
+        return column, ""
+    if kind == "time" and held == "number":
+        return to_seconds(column), "time"
     if held == "time":
         column = column.map({seconds: clock(seconds, decimals=2) for seconds in column.dropna().unique()})
     if kind == "label":

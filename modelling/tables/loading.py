@@ -12,6 +12,7 @@ import pyarrow as pa
 from modelling.cells import Mask
 from modelling.errors import InputError, require_columns
 from modelling.tables import limits
+from modelling.tables.attrs import units_of, with_units
 from modelling.tables.body import find_table
 from modelling.tables.delimited import read_delimited
 from modelling.tables.files import SUFFIXES, naming_damage, unpacked
@@ -24,7 +25,6 @@ from modelling.tables.native import read_parquet
 from modelling.tables.options import ENCODINGS, Ambiguous, Reading, SourceFile
 from modelling.tables.spellings import loose_names, seasons_from_codes
 from modelling.tables.stored import Table
-from modelling.tables.units import units_of, with_units
 from modelling.tables.workbooks import read_workbook
 from modelling.wording.phrases import quoted
 

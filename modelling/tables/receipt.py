@@ -8,6 +8,7 @@ import pandas as pd
 
 from modelling.labels import in_order, labels_of
 from modelling.roles.meaning import Roles
+from modelling.tables.attrs import kind_of
 from modelling.tables.expressions.syntax import written
 from modelling.tables.impossible import impossible_values
 from modelling.tables.log import Log
@@ -15,7 +16,6 @@ from modelling.tables.options import KINDS
 from modelling.tables.repeats import repeated_rows
 from modelling.tables.steps import AnyStep, Compute, DropRepeats
 from modelling.tables.steps.step import Done
-from modelling.tables.units import kind_of
 from modelling.wording.figures import clock
 from modelling.wording.phrases import counted, listed, sentences
 
@@ -78,7 +78,8 @@ class Receipt:
             names = {label for name in sides for label in table[name].dropna().unique()}
             in_teams = roles.row in ("match", "side", "event")
             parts.append(counted(len(names), "team" if in_teams else self._noun(sides[0], "competitor")))
-        return f"{counted(self.rows_kept, 'row')}: {listed(parts) or counted(table.shape[1], 'column')}"
+        rows = counted(self.rows_kept, "row")
+        return f"{rows}: {listed(parts)}" if parts else f"{rows} and {counted(table.shape[1], 'column')}"
 
     def _noun(self, column: str, otherwise: str) -> str:
         """The column's name, if it is one word that can be counted."""
@@ -142,7 +143,7 @@ class Receipt:
     def cures(self) -> dict[str, AnyStep]:
         """Steps that answer a warning, by the words on their buttons."""
         cures: dict[str, AnyStep] = {
-            f"Read {name} as minutes and seconds": Compute(name, f"{written(name)} / 60", replaces=True)
+            f"Read '{name}' as minutes and seconds": Compute(name, f"{written(name)} / 60", replaces=True)
             for name in self.doubtful_times
         }
         if self.repeats:

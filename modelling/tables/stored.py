@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from modelling.tables import limits
+from modelling.tables.attrs import units_of, with_units
 from modelling.tables.log import Log
 from modelling.tables.options import SourceFile
-from modelling.tables.units import units_of, with_units
 
 
 @dataclass(frozen=True, eq=False)

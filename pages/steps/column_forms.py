@@ -2,15 +2,15 @@
 
 import streamlit as st
 
+from modelling.tables.attrs import kind_of
 from modelling.tables.distribution import label_choices
 from modelling.tables.expressions.evaluation import FUNCTIONS
 from modelling.tables.expressions.syntax import written
 from modelling.tables.options import KINDS
 from modelling.tables.steps import Age, Combine, Compute, KeepColumns, MergeLabels, Rename, Retype, Window
 from modelling.tables.steps.windows import STATISTICS, WINDOWS
-from modelling.tables.units import kind_of
 from pages.shared.widgets import plain
-from pages.steps.form import Form, row
+from pages.steps.step_form import Form, row
 
 _SIGNS = {
     "+": "plus",

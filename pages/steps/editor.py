@@ -11,7 +11,7 @@ from modelling.tables.dataset import Dataset
 from pages.shared import sources
 from pages.shared.widgets import plain
 from pages.steps import column_forms, listing, row_forms
-from pages.steps.form import Form
+from pages.steps.step_form import Form
 
 
 class _Kind(NamedTuple):

@@ -4,14 +4,14 @@ from datetime import date
 
 import streamlit as st
 
+from modelling.tables.attrs import kind_of, measure_of
 from modelling.tables.distribution import label_choices
 from modelling.tables.steps import DropRepeats, Filter, Join, KeepBest, Lengthen, Sides, Stack, Summarise, Widen
 from modelling.tables.steps.joins import propose_keys
 from modelling.tables.steps.shapes import SUMMARIES
-from modelling.tables.units import kind_of, measure_of
 from modelling.wording.phrases import opening
 from pages.shared.widgets import plain
-from pages.steps.form import Form, row
+from pages.steps.step_form import Form, row
 
 
 def filter_rows(form: Form) -> Filter | None:

@@ -12,6 +12,8 @@ import pytest
 from modelling import analyse_races, fit_multilevel, open_analysis, read_sample
 from modelling.saving import store
 from modelling.saving.archive import analysis_bytes
+from modelling.saving.version_1.reader import read_as_then
+from modelling.tables.options import Reading, SourceFile
 
 FOLDER = Path(__file__).parent / "v1"
 SHOWN = json.loads((FOLDER / "shown.json").read_text(encoding="utf-8"))
@@ -35,6 +37,11 @@ def test_an_example_opens_as_it_was_and_stays_so_once_saved_again(name):
     opened = open_analysis(FOLDER / f"{name}.formline")
     assert_as_shown(opened, SHOWN[name])
     assert_as_shown(open_analysis(BytesIO(analysis_bytes(opened))), SHOWN[name] | {"models": {}})
+
+
+def test_version_1_dropped_fractions_of_a_second():
+    file = SourceFile("a.csv", b"a,start\nx,2024-05-01 10:00:00.000\ny,2024-05-01 10:01:07.630\n")
+    assert read_as_then([file], Reading()).frame.start[1] == pd.Timestamp(2024, 5, 1, 10, 1, 7)
 
 
 def test_a_race_keeps_its_stages():

@@ -103,6 +103,11 @@ def test_a_date_keeps_its_own_clock():
     assert set(column(cells).table.x) == {pd.Timestamp(2005, 8, 13, 23, 30)}
 
 
+def test_a_timestamp_keeps_its_fraction_of_a_second():
+    moments = column(["2024-05-01 10:01:07.630", "01.05.2024 10:01:07,63"]).table.x
+    assert set(moments) == {pd.Timestamp(2024, 5, 1, 10, 1, 7, 630_000)}
+
+
 def test_dates_as_numbers_need_the_name_or_the_type():
     assert column(["38577", "20050813"], types=(("", "x", "date"),)).table.x.tolist() == [pd.Timestamp(2005, 8, 13)] * 2
     assert column(["38577"]).table.x[0] == 38577

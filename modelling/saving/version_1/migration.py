@@ -11,12 +11,12 @@ from modelling.errors import InputError
 from modelling.roles.meaning import Score
 from modelling.saving.stored_data import Part
 from modelling.saving.version_1.reader import read_as_then
+from modelling.tables.attrs import kind_of
 from modelling.tables.dataset import Dataset
 from modelling.tables.expressions.syntax import written
 from modelling.tables.football import squeezed
 from modelling.tables.options import Reading, SourceFile
 from modelling.tables.steps import AnyStep, Compute, DropRepeats, Filter, Retype, Sides
-from modelling.tables.units import kind_of
 
 _SIGNS = {"sum": "+", "difference": "-", "product": "*", "ratio": "/", "greater": ">", "less": "<", "equal": "="}
 _TEAMS = ("{side}team", "{side}", "{side}name", "team{side}", "{side}club", "{side}side")

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import chardet
+import numpy as np
 import pyarrow as pa
 
-from modelling.cells import Cells, cells_of
+from modelling.cells import Cells, cells_of, replaced
 from modelling.saving.version_1.rows import table_in
 from modelling.tables import limits
+from modelling.tables.attrs import units_of, with_units
 from modelling.tables.delimited import read_delimited
 from modelling.tables.files import naming_damage, unpacked
 from modelling.tables.football_files import is_football_file, one_row_a_match, predictors
@@ -19,7 +21,6 @@ from modelling.tables.loading import table_name
 from modelling.tables.log import FileRead, Log
 from modelling.tables.options import Reading, SourceFile
 from modelling.tables.stored import Table, parquet_columns
-from modelling.tables.units import units_of, with_units
 from modelling.tables.workbooks import cell_text, chosen_sheets
 from modelling.tables.xlsx import survey
 
@@ -34,6 +35,11 @@ class _Source(Source):
     @property
     def day_first(self) -> bool | None:
         return True if is_football_file(self.grid.header) else self.reading.day_first
+
+    def read(self, kind: str, cells: Cells, column: str) -> np.ndarray:
+        if kind == "date":
+            cells = replaced(cells, r"(:\d\d:\d\d)[.,]\d+", r"\1")  # fractions of a second were dropped
+        return super().read(kind, cells, column)
 
 
 class _ColumnReader(ColumnReader):

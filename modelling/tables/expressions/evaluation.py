@@ -11,8 +11,8 @@ import pandas as pd
 
 from modelling.errors import InputError
 from modelling.labels import labels_of
+from modelling.tables.attrs import units_of
 from modelling.tables.expressions.syntax import Call, Column, Constant, Node
-from modelling.tables.units import units_of
 from modelling.wording.phrases import quoted
 
 FUNCTIONS = {

@@ -7,13 +7,13 @@ from modelling.errors import InputError
 from modelling.labels import joined, labels_of
 from modelling.roles.ages import with_age
 from modelling.roles.meaning import Roles, columns_in
+from modelling.tables.attrs import units_of
 from modelling.tables.expressions.evaluation import evaluate
 from modelling.tables.expressions.syntax import columns_used, parse
 from modelling.tables.kinds import retyped
 from modelling.tables.log import Log
 from modelling.tables.options import KINDS
 from modelling.tables.steps.step import Done, Setting, Step, require_new, with_column
-from modelling.tables.units import units_of
 from modelling.wording.measures import Measure
 from modelling.wording.phrases import counted, listed, quoted
 

@@ -112,4 +112,4 @@ class KeepBest(Step, frozen=True):
             raise InputError(f"'{self.column}' has no values. Choose another column.")
         groups = table[self.column][known].groupby(group_numbers(table, self.by)[known], sort=False)
         best = groups.idxmin() if self.lowest else groups.idxmax()
-        return Done(table.loc[np.sort(best)], left_out=f"with no best '{self.column}'")
+        return Done(table.loc[np.sort(best)], left_out=f"without their group's best '{self.column}'")

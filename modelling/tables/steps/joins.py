@@ -9,9 +9,9 @@ from modelling.labels import label_text, labels_of
 from modelling.numerics import Ints
 from modelling.roles.meaning import Roles
 from modelling.tables import limits
+from modelling.tables.attrs import kind_of, units_of
 from modelling.tables.spellings import keys
 from modelling.tables.steps.step import Done, Setting, Step, require_new
-from modelling.tables.units import kind_of, units_of
 from modelling.wording.phrases import counted, listed, quoted
 
 _SAMPLE = 20_000  # rows of a table from which keys are proposed

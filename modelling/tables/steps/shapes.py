@@ -9,9 +9,9 @@ from modelling.errors import InputError
 from modelling.labels import in_order, label_text, labels_of
 from modelling.roles.meaning import Roles, Score, columns_in
 from modelling.tables import limits
+from modelling.tables.attrs import kind_of, units_of
 from modelling.tables.football import by_team, sides_of
 from modelling.tables.steps.step import Done, Setting, Step, group_numbers, require_new, require_numbers
-from modelling.tables.units import kind_of, units_of
 from modelling.wording.phrases import counted, listed, quoted
 
 SUMMARIES = {

@@ -10,17 +10,17 @@ from modelling.errors import InputError
 from modelling.labels import in_order
 from modelling.numerics import Floats, Ints
 from modelling.roles.meaning import Roles
+from modelling.tables.attrs import units_of
 from modelling.tables.steps.shapes import SUMMARIES
 from modelling.tables.steps.step import Done, Setting, Step, group_numbers, require_new, require_numbers, with_column
-from modelling.tables.units import units_of
 from modelling.wording.phrases import counted, listed, quoted
 
 WINDOWS = {
     "lag": "An earlier value",
-    "change": "The change since an earlier value",
-    "running": "Running, over all rows so far",
-    "rolling": "Rolling, over the last few rows",
-    "days": "Rolling, over the last few days",
+    "change": "The change",
+    "running": "Running, so far",
+    "rolling": "Rolling, over rows",
+    "days": "Rolling, over days",
 }
 STATISTICS = {how: SUMMARIES[how] for how in ("mean", "sum", "min", "max", "count")}
 
@@ -47,7 +47,7 @@ class Window(Step, frozen=True):
         if self.kind == "lag":
             text = f"{self.column}, {rows} earlier"
         elif self.kind == "change":
-            text = f"the change in {self.column} over {rows}"
+            text = f"the change in {self.column} since {rows} earlier"
         elif self.kind == "running":
             text = f"{figure} {'before this row' if self.before else 'so far'}"
         else:

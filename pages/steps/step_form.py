@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from modelling.roles.meaning import Roles
+from modelling.tables.attrs import kind_of
 from modelling.tables.steps import AnyStep
-from modelling.tables.units import kind_of
 
 
 @dataclass(frozen=True)
