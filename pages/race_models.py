@@ -1,23 +1,47 @@
-"""The three race models side by side: the paper's tables and figures, and how each does on races held out."""
-
-from dataclasses import replace
+"""The race models side by side: how each does on races held out, their estimates, and the paper's figures."""
 
 import streamlit as st
 
+from modelling.errors import InputError
 from modelling.races import model_findings
+from modelling.races.analysed_races import AnalysedRaces
+from modelling.races.specification import WHOLE_RACE
+from modelling.reports import race_report
 from modelling.sequential.comparison import corrected_stages
-from pages.shared import findings, navigation, race
+from pages.races import fits
+from pages.shared import findings, navigation, state
+from pages.shared.cache import remember
 from pages.shared.heading import Heading
-from pages.shared.widgets import choose, plain
+from pages.shared.widgets import choose, plain, switch
 
 navigation.page()
 heading = Heading("Race models")
-analysed = race.require_fit()
-view = heading.views(["Estimates", "Error in the score", "Calling the winner", "Held out"], "race_models_view")
+analysed = fits.fit_or_reason()
+if not isinstance(analysed, AnalysedRaces):
+    st.info(plain(analysed))
+    st.page_link("pages/win_probability.py", label="See the pacing", icon=":material/timeline:")
+    st.stop()
 
-models = {method: fit.model for method, fit in race.by_method().items()}
-stages = corrected_stages(models) if view == "Error in the score" else list(analysed.model.stages)
-any_method = replace(analysed.specification, method="")
+views = ["Estimates", "Error in the score", "Calling the winner", "Held out"]
+view = heading.views(["Whole race", *views] if analysed.entries.sheet.marks else views, "race_models_view")
+
+if view == "Whole race":
+    findings.show(model_findings.whole_race_estimates(race_report.fitted(state.current(), WHOLE_RACE)), "whole_race")
+    if switch("Check it on races held out", "race_whole_checked"):
+        whole = fits.slow(race_report.whole_race_held_out)
+        findings.show(model_findings.whole_race_calibration(whole), "whole_race_calibration")
+        findings.show(model_findings.whole_race_scores(whole), "whole_race_scores")
+    st.stop()
+
+try:
+    by_method = fits.slow(race_report.by_method)
+except InputError as error:
+    st.info(plain(f"This view is about the three methods that fit each stage. {error}"))
+    st.page_link("pages/race_stages.py", label="Change the stages", icon=":material/flag:")
+    st.stop()
+models = {method: fit.model for method, fit in by_method.items() if method != WHOLE_RACE}
+staged = analysed if analysed.specification.method != WHOLE_RACE else by_method["measurement_error"]
+stages = corrected_stages(models) if view == "Error in the score" else list(staged.model.stages)
 
 if view == "Estimates":
     stage = choose("Stage", stages, "race_stage", stages[-1], width=300)
@@ -25,14 +49,15 @@ if view == "Estimates":
     findings.show(model_findings.stage_summary(models), "stage_summary")
 elif view == "Calling the winner":
     findings.show(model_findings.beyond_favourite(models), "favourite")
+    chosen = by_method["naive"].specification
     with st.spinner("Resampling the races"):
-        somers = race.kept(("somers", any_method), lambda _: model_findings.discrimination(models, any_method.seed))
+        somers = remember(("somers", chosen), lambda: model_findings.discrimination(models, chosen.seed))
     findings.show(somers, "somers")
 elif view == "Held out":
-    checks = race.kept(("held out", any_method), analysed.held_out)
+    checks = fits.slow(race_report.held_out)
     findings.show(model_findings.held_out(checks), "held_out")
     stage = choose("Stage", stages, "race_stage", stages[-1], width=300)
-    findings.show(model_findings.calibration(checks, stage), "calibration")
+    findings.show(model_findings.calibration(checks, stage, analysed.specification.method), "calibration")
 elif stages:
     with st.container(horizontal=True):
         stage = choose("Stage", stages, "race_stage", stages[-1], width=300)
@@ -45,5 +70,4 @@ elif stages:
 else:
     st.info("No stage has a score whose error can be allowed for. That takes two stages, the first of which tells.")
 
-for note in analysed.notes:
-    st.warning(plain(note))
+fits.show_notes(staged)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from plotly.graph_objects import Figure
 
 from modelling.charts import theme
@@ -13,7 +14,7 @@ Step = tuple[str, float, Sequence[tuple[str, float]]]
 """A point in the race, the chance there, and the named parts of the swing that led to it."""
 
 
-def waterfall(steps: Sequence[Step]) -> Figure:
+def waterfall(steps: Sequence[Step], title: str) -> Figure:
     """Each part moves the chance on from where the last one left it, so they can be seen to add up."""
     labels: list[str] = []
     bars: list[tuple[int, float, float]] = []
@@ -38,7 +39,7 @@ def waterfall(steps: Sequence[Step]) -> Figure:
     shapes = [{**strip, "y0": row - 0.5, "y1": row + 0.5, "line": {"width": 0}, "layer": "below"} for row in y]
     axis = {"range": [-0.02, 1.12], "tickvals": [0, 0.25, 0.5, 0.75, 1], "tickformat": ".0%", "showgrid": True}
     traces = [{**_bars(moves, shades), "y": rows, "base": bases}, dots]
-    return _figure(traces, labels, {**axis, "title": {"text": "Chance of winning"}}, notes, shapes, 27)
+    return _figure(traces, labels, {**axis, "title": {"text": theme.escaped(title)}}, notes, shapes, row_height=27)
 
 
 def _within_bounds(chance: float, parts: Sequence[tuple[str, float]]) -> Iterator[tuple[str, float]]:
@@ -52,22 +53,21 @@ def _within_bounds(chance: float, parts: Sequence[tuple[str, float]]) -> Iterato
 
 
 def signed_bars(
-    labels: Sequence[str], values: Sequence[float], title: str, errors: Sequence[float] = (), sizes: bool = False
+    labels: Sequence[str], values: ArrayLike, title: str, errors: ArrayLike = (), sizes: bool = False, decimals: int = 1
 ) -> Figure:
-    """Gains to the right and losses to the left, in percentage points, from the top down. `sizes` have no sign."""
-    points = 100 * np.asarray(values)
-    margins = 100 * np.asarray(errors) if len(errors) else np.zeros(len(points))
-    whiskers = {"array": margins.tolist(), "color": theme.GREY, "width": 0, "visible": bool(len(errors))}
-    tips = points + np.where(points < 0, -margins, margins)
-    notes = [
-        _note(
-            f"<b>{figures.signed(value, 1).lstrip('+' * sizes)}</b>", tip, row, xanchor="right" if value < 0 else "left"
-        )
-        for row, (value, tip) in enumerate(zip(points, tips, strict=True))
-    ]
-    reach = 1.2 * max(np.abs(tips).max(initial=0), 1)
-    axis = {"range": [-reach if (points - margins < 0).any() else 0, reach], "title": {"text": title}}
-    trace = {**_bars(points.tolist(), _by_sign(values)), "error_x": whiskers}
+    """Gains to the right and losses to the left, from the top down. `sizes` have no sign."""
+    lengths, margins = np.asarray(values, dtype=float), np.asarray(errors, dtype=float)
+    whiskers = {"array": margins.tolist(), "color": theme.GREY, "width": 0, "visible": bool(len(margins))}
+    if not len(margins):
+        margins = np.zeros(len(lengths))
+    tips, notes = lengths + np.where(lengths < 0, -margins, margins), []
+    for row, (length, tip) in enumerate(zip(lengths, tips, strict=True)):
+        text = f"{length:.{decimals}f}" if sizes else figures.signed(length, decimals)
+        notes.append(_note(f"<b>{text}</b>", tip, row, xanchor="right" if length < 0 else "left"))
+    reach = 1.3 * max(np.abs(tips).max(initial=0), 10.0**-decimals)
+    axis = {"range": [-reach if (lengths - margins < 0).any() else 0, reach], "title": {"text": theme.escaped(title)}}
+    shades = [theme.BLUE if length >= 0 else theme.VERMILION for length in lengths]
+    trace = {**_bars(lengths.tolist(), shades), "error_x": whiskers}
     return _figure([trace], [theme.escaped(label) for label in labels], axis, notes, [theme.rule(0, "x")])
 
 
@@ -78,10 +78,6 @@ def split_bars(names: Sequence[str], seconds: Sequence[float], chosen: str, titl
     labels = [f"<b>{theme.escaped(name)}</b>" if name == chosen else theme.escaped(name) for name in names]
     axis = {"range": [0, 1.2 * max(*seconds, 0.01)], "title": {"text": theme.escaped(title)}}
     return _figure([trace], labels, axis, notes, [])
-
-
-def _by_sign(values: Sequence[float]) -> list[str]:
-    return [theme.BLUE if value >= 0 else theme.VERMILION for value in values]
 
 
 def _bars(lengths: Sequence[float], shades: list[str]) -> theme.Trace:

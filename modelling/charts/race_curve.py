@@ -1,6 +1,7 @@
-"""The win-probability curve, and the charts that take it apart."""
+"""The curve of each competitor's chance through a race."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,12 @@ from plotly.graph_objects import Figure
 
 from modelling.charts import theme
 from modelling.numerics import Floats
-from modelling.races import wording
-from modelling.races.curves import Curves
 from modelling.wording import figures
 
 _HEIGHT = 490
-_LONGEST_NAME = 20
+_LONGEST_NAME = 18
+_MANY_POINTS = 12
+_APART = 0.14  # the least share of the course between two labels, so that they fit on a narrow screen
 _PERCENT_AXIS = {
     "range": [-0.04, 1.17],
     "tickvals": [0, 0.25, 0.5, 0.75, 1],
@@ -23,90 +24,166 @@ _PERCENT_AXIS = {
 }
 
 
-def curve(curves: Curves, row: int) -> Figure:
-    """Everyone's chance in one race, with competitor `row` to the fore and the gaps beneath."""
-    shades = _shades(curves, row)
-    names = {other: _short(curves.who["competitor"].iloc[other]) for other in shades}
-    with_gaps = bool(np.isfinite(curves.gap[:, 1:]).any())
-    known = np.isfinite(curves.lower[row, :-1])
-    traces = [
-        theme.band(curves.places[:-1][known], curves.lower[row, :-1][known], curves.upper[row, :-1][known], shades[row])
-    ]
-    for other in sorted(shades, key=lambda other: other == row):
-        name = curves.who["competitor"].iloc[other]
-        traces += _chance_traces(curves, curves.chance[other], name, shades[other], bold=other == row)
+@dataclass(frozen=True, eq=False)
+class Course:
+    """The points of a race, the last being the finish, and the share of the distance at each."""
+
+    points: Sequence[str]
+    covered: Floats
+
+    def spaced(self, wanted: Sequence[int], apart: float = _APART) -> list[int]:
+        """Of the points `wanted`, most wanted first, those that have room for a label."""
+        kept: list[int] = []
+        for point in wanted:
+            if all(abs(self.covered[point] - self.covered[other]) >= apart for other in kept):
+                kept.append(point)
+        return sorted(kept)
+
+    @property
+    def ticks(self) -> list[int]:
+        last = len(self.points) - 1
+        step = next(step for step in (1, 2, 5, 10, 20, 50, 100, 200, 1_000) if last / step <= 7)
+        return self.spaced([0, last, *range(step, last, step)], apart=0.11)
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """One competitor at each point. The last chance is the result."""
+
+    name: str
+    chance: Floats
+    gap: Floats
+
+
+def curve(
+    course: Course,
+    lines: Sequence[Line],
+    *,
+    band: tuple[Floats, Floats],
+    lead: Floats | None,
+    turn: tuple[int, int] | None,
+    labelled: Sequence[int],
+    title: str,
+) -> Figure:
+    """The chances in one race, with the first of `lines` to the fore and the gaps beneath.
+
+    `lead` is that competitor's seconds ahead of the best of the others, where the gaps are times. `turn` is the
+    stretch to shade, and `labelled` the points at which to write their chance if there is room.
+    """
+    own, with_gaps = lines[0], any(np.isfinite(line.gap[1:]).any() for line in lines)
+    known = np.isfinite(band[0][:-1])
+    traces = [theme.band(course.covered[:-1][known], band[0][:-1][known], band[1][:-1][known], theme.BLUE)]
+    for i, line in reversed(list(enumerate(lines))):
+        traces += _chance_traces(course, line.chance, line.name, theme.colour(i), bold=i == 0)
         if with_gaps:
-            traces.append(_gap_trace(curves, other, shades[other], bold=other == row))
+            traces.append(_gap_trace(course, line, theme.colour(i), bold=i == 0))
 
-    starters = [other for other in shades if np.isfinite(curves.chance[other, 0])]
-    heights = _spread(curves.chance[starters, 0], 0.092 if with_gaps else 0.06)
+    starters = [(i, line) for i, line in enumerate(lines) if np.isfinite(line.chance[0])]
+    heights = _spread(np.array([line.chance[0] for _, line in starters]), 0.092 if with_gaps else 0.06)
     notes = [
-        _name(f"{names[other]}  {figures.percent(curves.chance[other, 0])}", height, shades[other], other == row)
-        for other, height in zip(starters, heights, strict=True)
+        _name(f"{_short(line.name)}  {figures.percent(line.chance[0])}", height, theme.colour(i), bold=i == 0)
+        for (i, line), height in zip(starters, heights, strict=True)
     ]
-    notes += _values(curves.places[1:-1], curves.chance[row, 1:-1])
+    last = len(course.points) - 1
+    inner = [point for point in (*reversed(turn or ()), *reversed(labelled)) if 0 < point < last]
+    notes += _values(course, own.chance, course.spaced(inner))
     shapes = [theme.rule(0.5)]
-    if point := curves.turning_point(row):
-        left, right = curves.places[point - 1 : point + 1]
+    if turn:
+        left, right = course.covered[list(turn)].tolist()
         box = {"x0": left, "x1": right, "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, "layer": "below"}
-        shapes.append({"type": "rect", "fillcolor": theme.translucent(theme.GREY, 0.09), **box})
-        swing = wording.points(wording.swing(*curves.chance[row, point - 1 : point + 1]), signed=True)
-        at = {"x": (left + right) / 2, "y": 1, "yref": "paper", "yanchor": "bottom", "font": {"size": 19}}
-        notes.append({"text": f"Turning point: <b>{swing}</b>", **at})
+        shapes.append({"type": "rect", "fillcolor": theme.translucent(theme.GREY, 0.11), **box})
+        before, after = (figures.percent(own.chance[point]) for point in turn)
+        at = {"x": float(np.clip((left + right) / 2, 0.25, 0.75)), "y": 1, "yref": "paper", "yanchor": "bottom"}
+        swing = theme.escaped(f"{before} to {after}")
+        notes.append({"text": f"Turning point: <b>{swing}</b>", "font": {"size": 19}, **at})
 
-    layout: dict[str, Any] = {"yaxis": {**_PERCENT_AXIS, "side": "right", "title": {"text": "Chance of winning"}}}
+    axis_title = {"text": theme.escaped(title), "font": {"size": 17 if len(title) < 32 else 14}}
+    layout: dict[str, Any] = {"yaxis": {**_PERCENT_AXIS, "side": "right", "title": axis_title}}
     if with_gaps:
-        timed = bool(curves.entries.sheet.marks)
         layout["yaxis"]["domain"] = [0.29, 1]
         layout["yaxis2"] = {
-            **{"domain": [0, 0.26], "side": "right", "fixedrange": True, "nticks": 4, "ticklabelstandoff": 6},
-            **({"range": _gap_range(curves, row), "ticksuffix": " s"} if timed else {}),
+            "domain": [0, 0.26],
+            "side": "right",
+            "fixedrange": True,
+            "nticks": 4,
+            "ticklabelstandoff": 6,
         }
         at = {"x": 0, "y": 0.115, "yref": "paper", "xanchor": "right", "xshift": -14, "align": "right"}
-        notes.append({"text": "Behind<br>the leader" if timed else "Gap", **at})
-        notes += _gap_values(curves, row, shades[row]) if timed else []
+        notes.append({"text": "Gap" if lead is None else "Behind<br>the leader", **at})
+        if lead is not None:
+            layout["yaxis2"] |= _gap_axis(lines)
+            notes += _gap_values(course, lead, course.spaced([last, *inner], apart=0.24))
     # Wide enough for the broadest system font, which an exported debrief may be shown in.
-    widths = (sum(18 if letter.isupper() else 14 for letter in names[o]) * (1 if o == row else 0.82) for o in names)
-    left = round(100 + max(widths))
-    return _course_figure(curves, traces, left, "y2" if with_gaps else "y", annotations=notes, shapes=shapes, **layout)
+    widths = [sum(16 if letter.isupper() else 12 for letter in _short(line.name)) for line in lines]
+    margin = round(92 + max([widths[0], *(0.85 * width for width in widths[1:])]))
+    return _course_figure(
+        course, traces, margin, "y2" if with_gaps else "y", annotations=notes, shapes=shapes, **layout
+    )
 
 
-def overlay(curves: Curves, lines: Mapping[str, Floats], bold: str) -> Figure:
+def overlay(
+    course: Course, lines: Mapping[str, Floats], bold: str, title: str, labelled: Sequence[int] | None = None
+) -> Figure:
     """Several versions of one competitor's curve, with the one called `bold` to the fore."""
     others = [name for name in lines if name != bold]
-    shades = {**dict(zip(others, (theme.GREY, theme.VERMILION), strict=False)), bold: theme.BLUE}
+    shades = {**dict(zip(others, (theme.GREY, theme.VERMILION, theme.GREEN), strict=False)), bold: theme.BLUE}
     traces = []
     for name, shade in shades.items():
-        solid, run_in = _chance_traces(curves, lines[name], name, shade, name == bold)
+        solid, run_in = _chance_traces(course, lines[name], name, shade, bold=name == bold)
         traces += [{**solid, "showlegend": True}, run_in]
-    axis = {**_PERCENT_AXIS, "title": {"text": "Chance of winning"}}
-    notes = _values(curves.places[:-1], lines[bold][:-1])
-    return _course_figure(curves, traces, 10, "y", yaxis=axis, annotations=notes, shapes=[theme.rule(0.5)], height=440)
+    last = len(course.points) - 1
+    wanted = [point for point in reversed(labelled or range(last)) if point < last]
+    return _course_figure(
+        course,
+        traces,
+        10,
+        "y",
+        yaxis={**_PERCENT_AXIS, "title": {"text": theme.escaped(title)}},
+        annotations=_values(course, lines[bold], course.spaced(wanted, apart=0.1)),
+        shapes=[theme.rule(0.5)],
+        height=440,
+    )
 
 
-def _course_figure(curves: Curves, traces: list[theme.Trace], left: int, anchor: str, **layout: Any) -> Figure:
-    span = curves.places[-1]
-    axis = {"tickvals": curves.places.tolist(), "ticktext": [theme.escaped(point) for point in curves.points]}
-    axis_layout = {**axis, "range": [-0.02 * span, 1.03 * span], "anchor": anchor, "showgrid": True, "fixedrange": True}
+def _course_figure(course: Course, traces: list[theme.Trace], left: int, anchor: str, **layout: Any) -> Figure:
+    names = [theme.escaped(course.points[point]).replace(" to go", "<br>to go") for point in course.ticks]
+    axis = {
+        "tickvals": course.covered[course.ticks].tolist(),
+        "ticktext": names,
+        "tickfont": {"size": 19 if len(names) <= 5 else 16},
+        "range": [-0.02, 1.03],
+        "anchor": anchor,
+        "showgrid": True,
+        "fixedrange": True,
+    }
     frame = {"height": _HEIGHT, "font": {"size": 17}, "margin": {"l": left, "r": 20, "t": 34, "b": 10}}
-    return theme.figure(traces, xaxis={**axis_layout, "tickfont": {"size": 19}}, **{**frame, **layout})
+    return theme.figure(traces, xaxis=axis, **{**frame, **layout})
 
 
-def _chance_traces(curves: Curves, chance: Floats, name: str, shade: str, bold: bool) -> list[theme.Trace]:
-    """A solid line through the stages, and a dotted one to the result, which is no forecast."""
+def _chance_traces(course: Course, chance: Floats, name: str, shade: str, bold: bool) -> list[theme.Trace]:
+    """A solid line through the marks, and a dotted one to the result, which is no forecast."""
     common = {"name": theme.escaped(name), "showlegend": False, "mode": "lines+markers", "opacity": 1 if bold else 0.8}
     solid = {
-        **{"x": curves.places[:-1].tolist(), "y": chance[:-1].tolist(), "meta": "chance"},
-        **{"line": {"color": shade, "width": 6 if bold else 2.5}, "marker": {"size": 15 if bold else 7}},
-        "customdata": [[theme.escaped(name), theme.escaped(point)] for point in curves.points[:-1]],
+        "x": course.covered[:-1].tolist(),
+        "y": chance[:-1].tolist(),
+        "meta": "chance",
+        "line": {"color": shade, "width": 6 if bold else 2.5},
+        "marker": {"size": 15 if bold else 7},
+        "customdata": [[theme.escaped(name), theme.escaped(point)] for point in course.points[:-1]],
         "hovertemplate": "<b>%{customdata[0]}</b><br>%{customdata[1]}: %{y:.1%}<extra></extra>",
     }
+    if len(course.points) > _MANY_POINTS:
+        solid |= {"mode": "lines", "line": {"color": shade, "width": 4.5 if bold else 2}}
+    got_it = chance[-1] > 0
     run_in = {
-        **{"x": curves.places[-2:].tolist(), "y": chance[-2:].tolist(), "meta": "result", "hoverinfo": "skip"},
+        "x": course.covered[-2:].tolist(),
+        "y": chance[-2:].tolist(),
+        "meta": "result",
+        "hoverinfo": "skip",
         "line": {"color": shade, "width": 4 if bold else 2, "dash": "dot"},
         "marker": {
-            "size": [0, 24 if chance[-1] > 0 else 7],
-            "symbol": "star" if chance[-1] > 0 else "circle",
+            "size": [0, 24 if got_it else 7],
+            "symbol": "star" if got_it else "circle",
             "opacity": 1,
             "line": {"width": 0},
         },
@@ -114,65 +191,66 @@ def _chance_traces(curves: Curves, chance: Floats, name: str, shade: str, bold: 
     return [{**common, **solid}, {**common, **run_in}]
 
 
-def _gap_trace(curves: Curves, row: int, shade: str, bold: bool) -> theme.Trace:
-    name = theme.escaped(curves.who["competitor"].iloc[row])
+def _gap_trace(course: Course, line: Line, shade: str, bold: bool) -> theme.Trace:
+    name = theme.escaped(line.name)
     return {
-        **{"x": curves.places.tolist(), "y": curves.gap[row].tolist(), "yaxis": "y2", "mode": "lines+markers"},
-        **{"name": name, "meta": "gap", "showlegend": False, "opacity": 1 if bold else 0.8, "connectgaps": True},
-        **{"line": {"color": shade, "width": 4 if bold else 2}, "marker": {"size": 9 if bold else 5}},
-        "customdata": [name] * len(curves.places),
-        "hovertemplate": "<b>%{customdata}</b><br>Gap: %{y:.2f}<extra></extra>",
+        "x": course.covered.tolist(),
+        "y": line.gap.tolist(),
+        "yaxis": "y2",
+        "mode": "lines" if len(course.points) > _MANY_POINTS else "lines+markers",
+        "name": name,
+        "meta": "gap",
+        "showlegend": False,
+        "opacity": 1 if bold else 0.8,
+        "connectgaps": True,
+        "line": {"color": shade, "width": 4 if bold else 2},
+        "marker": {"size": 9 if bold else 5},
+        "customdata": [[name, theme.escaped(point)] for point in course.points],
+        "hovertemplate": "<b>%{customdata[0]}</b><br>Gap at %{customdata[1]}: %{y:.2f}<extra></extra>",
     }
 
 
-def _gap_range(curves: Curves, row: int) -> list[float]:
+def _gap_axis(lines: Sequence[Line]) -> dict[str, Any]:
     """Downwards from the leader, far enough for those who were in the contest. The others run off the foot."""
-    worst, peak = np.nanmax(curves.gap, axis=1), np.nan_to_num(curves.chance).max(axis=1)
-    reach = max(*worst[peak >= min(0.15, np.sort(peak)[-2:][0])], worst[row], 0.1)
-    return [1.15 * reach, -0.5 * reach]
+    gaps = np.nan_to_num([line.gap for line in lines])
+    # In a long race, one lap's gap may be a stoppage's.
+    worst = gaps.max(axis=1) if gaps.shape[1] <= _MANY_POINTS else np.quantile(gaps, 0.95, axis=1)
+    peak = np.nan_to_num([line.chance for line in lines]).max(axis=1)
+    reach = max(*worst[peak >= min(0.15, np.sort(peak)[-2:][0])], worst[0], 0.1)
+    step = next(step for step in np.outer(10.0 ** np.arange(-2, 6), [1, 2, 5]).ravel() if reach / step < 2.5)
+    return {"range": [1.15 * reach, -0.5 * reach], "ticksuffix": " s", "tickvals": (step * np.arange(3)).tolist()}
 
 
-def _gap_values(curves: Curves, row: int, shade: str) -> list[dict[str, Any]]:
-    """The competitor's lead or deficit at each mark."""
+def _gap_values(course: Course, lead: Floats, points: Sequence[int]) -> list[dict[str, Any]]:
+    """The competitor's lead or deficit."""
     notes = []
-    for place, gaps in zip(curves.places[1:], curves.gap.T[1:], strict=True):
-        rivals = np.delete(gaps, row)
-        if np.isfinite(gaps[row]) and np.isfinite(rivals).any():
-            ahead = np.nanmin(rivals) - gaps[row]
-            text = f"{abs(ahead):.2f} s {'up' if ahead > 0 else 'down'}" if abs(ahead) >= 0.005 else "level"
-            at = {
-                "x": place,
-                "y": 0,
-                "yref": "y2",
-                "yshift": 17,
-                "xanchor": "right" if place == curves.places[-1] else "center",
-            }
-            notes.append({"text": text, "font": {"color": shade, "size": 17, "weight": 600}, **at})
+    for point in points:
+        if np.isfinite(ahead := lead[point]):
+            size = f"{abs(ahead):.{2 if abs(ahead) < 10 else 1}f} s"
+            text = f"{size} {'up' if ahead > 0 else 'down'}" if abs(ahead) >= 0.005 else "level"
+            at = {"x": float(course.covered[point]), "y": 0, "yref": "y2", "yshift": 17}
+            notes.append({"text": text, "font": {"color": theme.BLUE, "size": 15, "weight": 600}, **at})
     return notes
 
 
-def _values(places: Floats, chances: Floats) -> list[dict[str, Any]]:
+def _values(course: Course, chance: Floats, points: Sequence[int]) -> list[dict[str, Any]]:
     """On solid tags, so that they can be read over other lines."""
     tag = {"font": {"color": "white", "size": 20, "weight": 700}, "bgcolor": theme.BLUE, "borderpad": 2, "yshift": 27}
     return [
-        {"text": f" {theme.escaped(figures.percent(chance))} ", "x": float(place), "y": float(chance), **tag}
-        for place, chance in zip(places, chances, strict=True)
-        if chance > 0
+        {
+            "text": f" {theme.escaped(figures.percent(chance[point]))} ",
+            "x": float(course.covered[point]),
+            "y": float(chance[point]),
+            **tag,
+        }
+        for point in points
+        if chance[point] > 0
     ]
 
 
 def _name(text: str, height: float, shade: str, bold: bool) -> dict[str, Any]:
-    font = {"color": shade, "size": 22 if bold else 18, "weight": 700 if bold else 600}
+    font = {"color": shade, "size": 21 if bold else 17, "weight": 700 if bold else 600}
     return {"text": theme.escaped(text), "x": 0, "y": float(height), "xanchor": "right", "xshift": -16, "font": font}
-
-
-def _shades(curves: Curves, row: int) -> dict[int, str]:
-    """A colour for each competitor drawn: all of them or, in a large field, the chosen one and the likeliest."""
-    peak = np.nan_to_num(curves.chance).max(axis=1)
-    drawn = sorted(range(len(peak)), key=lambda other: (other != row, -peak[other]))[: len(theme.PALETTE)]
-    order = {name: place for place, name in enumerate(curves.competitors)}
-    drawn.sort(key=lambda other: (other != row, order[curves.who["competitor"].iloc[other]]))
-    return {other: theme.colour(i) for i, other in enumerate(drawn)}
 
 
 def _spread(heights: Floats, apart: float) -> Floats:

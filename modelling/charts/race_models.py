@@ -1,4 +1,4 @@
-"""Charts that set the three race models beside one another."""
+"""Charts that set the race models beside one another."""
 
 from collections.abc import Mapping
 
@@ -6,10 +6,18 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from modelling.charts import theme
-from modelling.sequential.chain import METHODS
 
-_SHADES = dict(zip(METHODS, (theme.GREY, theme.VERMILION, theme.BLUE), strict=True))
-_SYMBOLS = dict(zip(METHODS, ("square", "diamond", "circle"), strict=True))
+# Lines keep their look from chart to chart by their names. Any other name takes one by its turn.
+_LOOKS = {
+    "Naive": (theme.GREY, "square", "solid"),
+    "Sequential": (theme.VERMILION, "diamond", "solid"),
+    "Measurement error": (theme.BLUE, "circle", "dash"),
+    "Whole race": (theme.GREEN, "triangle-up", "solid"),
+}
+
+
+def _look(name: str, turn: int) -> tuple[str, str, str]:
+    return _LOOKS.get(name, (theme.colour(turn), ("circle", "diamond")[turn % 2], "solid"))
 
 
 def by_stage(
@@ -17,8 +25,8 @@ def by_stage(
 ) -> Figure:
     """A line for each method across the stages, over optional bars."""
     traces = [
-        {"type": "bar", "x": _stages(values), "y": values.tolist(), "showlegend": False, "name": METHODS[method]}
-        | {"marker": {"color": theme.translucent(_SHADES[method], 0.35)}}
+        {"type": "bar", "x": _stages(values), "y": values.tolist(), "showlegend": False, "name": method}
+        | {"marker": {"color": theme.translucent(_look(method, 0)[0], 0.35)}}
         for method, values in (bars or {}).items()
     ]
     traces += [_line(method, _stages(values), values.tolist()) for method, values in lines.items()]
@@ -30,13 +38,15 @@ def calibration(tables: Mapping[str, pd.DataFrame]) -> Figure:
     traces = [
         {"x": [0, 1], "y": [0, 1], "mode": "lines", "name": "Perfect", "line": {"color": theme.FAINT, "dash": "dot"}}
     ]
-    for method, table in tables.items():
-        hover = "Given %{x:.0%}, won %{y:.0%} of %{customdata}<extra></extra>"
-        line = _line(method, table["chance"].tolist(), table["won"].tolist())
+    for turn, (method, table) in enumerate(tables.items()):
+        hover = "Given %{x:.0%}, came true in %{y:.0%} of %{customdata}<extra></extra>"
+        line = _line(method, table["chance"].tolist(), table["won"].tolist(), turn)
         traces.append({**line, "customdata": table["count"].tolist(), "hovertemplate": hover})
     axis = {"range": [-0.02, 1.02], "tickformat": ".0%"}
     return theme.figure(
-        traces, xaxis={**axis, "title": {"text": "Chance given"}}, yaxis={**axis, "title": {"text": "Share who won"}}
+        traces,
+        xaxis={**axis, "title": {"text": "Chance given"}},
+        yaxis={**axis, "title": {"text": "Share that came true"}},
     )
 
 
@@ -50,7 +60,7 @@ def response(curves: pd.DataFrame, title: str) -> Figure:
             traces.append({**line, "mode": "lines", "xaxis": f"x{suffix}", "showlegend": not i})
         axes[f"xaxis{suffix}"] = {
             "domain": [0.345 * i, 0.345 * i + 0.31],
-            "title": {"text": theme.escaped(title) * (i == 1)},
+            "title": {"text": theme.escaped(title) if i == 1 else ""},
         }
         at = {"x": 0.345 * i + 0.155, "xref": "paper", "y": 1.04, "xanchor": "center"}
         notes.append({"text": f"{level} error variance ({variance:.2g})", **at})
@@ -58,12 +68,10 @@ def response(curves: pd.DataFrame, title: str) -> Figure:
     return theme.figure(traces, yaxis=axis, annotations=notes, height=400, **axes)
 
 
-def _line(method: str, x: list, y: list) -> theme.Trace:
-    style = {
-        "line": {"color": _SHADES[method], "width": 3, "dash": "dash" if method == "measurement_error" else "solid"},
-        "marker": {"size": 10, "symbol": _SYMBOLS[method]},
-    }
-    return {"x": x, "y": y, "name": METHODS[method], "mode": "lines+markers", **style}
+def _line(name: str, x: list, y: list, turn: int = 0) -> theme.Trace:
+    shade, symbol, dash = _look(name, turn)
+    style = {"line": {"color": shade, "width": 3, "dash": dash}, "marker": {"size": 10, "symbol": symbol}}
+    return {"x": x, "y": y, "name": name, "mode": "lines+markers", **style}
 
 
 def _stages(values: pd.Series) -> list[str]:

@@ -8,13 +8,13 @@ import numpy as np
 from modelling.errors import InputError
 from modelling.numerics import Floats
 from modelling.races.entries import Entries
+from modelling.races.fields import field_best, field_mean, field_places
 from modelling.races.specification import START, Sheet
-from modelling.races.timing import field_best, field_mean, field_places
 from modelling.races.velodrome import path_lengths
 from modelling.sequential.design import numbers
 
 PACE = "Pace"
-SPEED_RATIO, FASTEST = "qualifying speed ratio", "fastest qualifier"
+SPEED_RATIO, FASTEST, GRID = "qualifying speed ratio", "fastest qualifier", "log of the starting position"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def stage_ends(sheet: Sheet) -> list[str]:
 
 def derive(entries: Entries, stages: Sequence[str]) -> dict[str, Derived]:
     """Every covariate on offer for these stages, by name."""
-    found = dict(_before_the_start(entries))
+    found = dict(before_the_start(entries))
     if entries.sheet.marks:
         ends = stage_ends(entries.sheet)
         if [end for end in ends if end in stages] != list(stages):
@@ -51,15 +51,25 @@ def derive(entries: Entries, stages: Sequence[str]) -> dict[str, Derived]:
     return found
 
 
-def _before_the_start(entries: Entries) -> Iterator[tuple[str, Derived]]:
+def before_the_start(entries: Entries) -> Iterator[tuple[str, Derived]]:
     for name in entries.form:
         yield str(name), Derived(START, "Form", entries.form[name].to_numpy())
     if entries.sheet.qualifying and not entries.sheet.head_to_head:
-        given = numbers(entries.table, entries.sheet.qualifying)
+        given = _given(entries, entries.sheet.qualifying)
         speed = np.where(given > 0, given, np.nan) ** (-1 if entries.sheet.qualifying_is_time else 1)
         ratio = -speed / field_best(-speed, entries.race)
         yield SPEED_RATIO, Derived(START, "Qualifying speed", ratio)
         yield FASTEST, Derived(START, "Qualifying speed", _flag(ratio == 1, ratio))
+    if entries.sheet.grid:
+        given = _given(entries, entries.sheet.grid)
+        # No place on the grid, which timing sheets write as 0, means starting behind all who have one.
+        behind = field_places(np.where(given > 0, given, np.inf), entries.race)
+        yield GRID, Derived(START, "Starting position", np.log(behind))
+
+
+def _given(entries: Entries, column: str) -> Floats:
+    """A new race may lack the column."""
+    return numbers(entries.table, column) if column in entries.table else np.full(len(entries.table), np.nan)
 
 
 def _in_stage(entries: Entries, first: int, last: int) -> Iterator[tuple[str, Derived]]:
@@ -79,7 +89,7 @@ def _in_stage(entries: Entries, first: int, last: int) -> Iterator[tuple[str, De
     yield split_name(stage), Derived(stage, PACE, split - field_mean(split, race))
     yield f"metres behind at {stage}", Derived(stage, PACE, gap * speeds[:, -1], gap_before * speeds[:, -1])
     yield f"speed to {stage}", Derived(stage, PACE, lengths[:, first:last].sum(axis=1) / split)
-    yield f"leads at {stage}", Derived(stage, "The lead", _flag(gap == 0, gap), 1.0 * (gap_before == 0))
+    yield f"leads at {stage}", Derived(stage, "The lead", _flag(gap == 0, gap), (gap_before == 0).astype(float))
     if last > 1:
         # From the stage's first stretch between marks to its last or, where it has only one, from the one before.
         early = min(first, last - 2)
@@ -106,7 +116,7 @@ def _passes(entries: Entries, column: int) -> Floats:
     order, position = np.lexsort((now, entries.race)), entries.positions[:, column]
     inside = np.zeros(len(order), dtype=bool)
     inside[order[:-1]] = position[order[:-1]] < position[order[1:]]
-    return np.array([gained * ~inside, gained * inside])
+    return np.where(np.isnan(gained), np.nan, np.where([~inside, inside], gained, 0))
 
 
 def _flag(holds: Floats, source: Floats) -> Floats:

@@ -8,23 +8,13 @@ from modelling.errors import InputError
 from modelling.numerics import Floats
 from modelling.races.covariates import Derived
 from modelling.races.entries import Entries
-from modelling.races.names import HALF_TIME_GOALS, distance_in, words_in
-from modelling.races.specification import HALF_TIME, START, RaceSpecification, Stage
-from modelling.races.timing import field_places
+from modelling.races.fields import field_places
+from modelling.races.specification import START, RaceSpecification, Stage
+from modelling.roles.splits_names import parsed, suggests_a_result
 from modelling.sequential.design import FEWEST_RACES, contested, factors, numbers
 from modelling.sequential.layout import Layout
 from modelling.sequential.validation import somers_d
 
-_RESULT_WORDS = {"finish", "finishing", "final", "result", "margin", "medal", "place", "placing", "winner", "won"}
-_FULL_TIME = {
-    "goals",
-    "sa",
-    "fouls",
-    "cards",
-    "corners",
-    *(s + c for s in "HA" for c in ("S", "ST", "F", "C", "Y", "R")),
-}
-_HALF_TIME = {*HALF_TIME_GOALS, "home1h", "away1h", "dhtg"}
 _NEARLY_ALWAYS = 0.98
 
 
@@ -36,7 +26,7 @@ def check_stages(entries: Entries, specification: RaceSpecification, derived: Ma
     known_at |= {column: mark.name for mark in sheet.marks for column in (mark.time, mark.position) if column}
     for stage in specification.stages:
         for column in _columns(stage, entries, derived):
-            if column in (sheet.outcome, sheet.opponent_score):
+            if column in (sheet.outcome, sheet.status, sheet.total):
                 raise InputError(f"'{column}' is the outcome. Take it out of the stage {stage.name}.")
             if known_at.get(column) in order[order.index(stage.name) + 1 :]:
                 raise InputError(f"'{column}' is not known until {known_at[column]}. Take it out of {stage.name}.")
@@ -62,14 +52,10 @@ def _columns(stage: Stage, entries: Entries, derived: Mapping[str, Derived]) -> 
 
 
 def _reason(entries: Entries, column: str, later: Sequence[str], passed: int) -> str | None:
-    values, distance = numbers(entries.table, column), distance_in(column)
-    if _RESULT_WORDS.intersection(words_in(column)):
+    values, distance = numbers(entries.table, column), parsed(column).distance
+    if suggests_a_result(column):
         return "its name suggests a result"
-    if entries.sheet.opponent_score and column in _FULL_TIME:
-        return "it is a total for the whole match"
-    if HALF_TIME in later and column in _HALF_TIME:
-        return "it comes from the half-time score"
-    if distance and (stage := next((name for name in later if distance_in(name) == distance), None)):
+    if distance and (stage := next((name for name in later if parsed(name).distance == distance), None)):
         return f"its name points to {stage}"
     if _gives_winner(entries, values):
         return "on its own it all but names the winner"

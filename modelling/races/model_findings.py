@@ -1,25 +1,37 @@
 """The sprint paper's tables and figures, and held-out checks, for the user's own races."""
 
+from typing import TypeVar
+
+import numpy as np
 import pandas as pd
 
 from modelling.charts import race_models
 from modelling.findings import Finding
 from modelling.numerics import Z95
-from modelling.races.wording import place, points
+from modelling.races.analysed_races import METHODS, AnalysedRaces
+from modelling.races.holding_out import WholeRaceHeldOut
+from modelling.races.route import point_text
 from modelling.sequential import comparison, validation
-from modelling.sequential.chain import METHODS
 from modelling.sequential.comparison import Models
 from modelling.sequential.validation import FOLDS, HeldOut
-from modelling.wording.figures import percent
+from modelling.wording.figures import percent, percentage_points
 from modelling.wording.phrases import counted, listed
 
+Shown = TypeVar("Shown")
+
 _PAIR = ("sequential", "measurement_error")
+_HYPHENATED = {method: name.lower().replace(" ", "-") for method, name in METHODS.items()}
+_DIAGONAL = "On the diagonal, what is given 30% happens 30% of the time."
 _SHORT = {"naive": "naive", "sequential": "sequential", "measurement_error": "with error"}
 
 
 def _method(models: Models) -> str:
     races = counted(models["naive"].n_races, "race")
     return f"The naive, sequential and measurement-error models, each fitted to {races}."
+
+
+def _named(by_method: dict[str, Shown]) -> dict[str, Shown]:
+    return {METHODS[method]: shown for method, shown in by_method.items()}
 
 
 def _p_value(p: float) -> str:
@@ -37,7 +49,7 @@ def coefficients(models: Models, stage: str) -> Finding:
         columns[f"p ({_SHORT[method]})"] = table["p"].map(_p_value)
     counts = [len(models[method].stages[stage].theta) for method in ("naive", "sequential")]
     return Finding(
-        f"At {place(stage)} the naive model has {counted(counts[0], 'term')} and the sequential ones have {counts[1]}",
+        f"At {point_text(stage)} the naive model has {counted(counts[0], 'term')} and the others have {counts[1]}",
         table=pd.DataFrame(columns).reindex(terms).rename_axis("Term").reset_index(),
         detail="Effects are on the log-odds of winning, each with its standard error (SE). "
         "The score is what the stage before made of the race so far.",
@@ -89,7 +101,7 @@ def difference_sizes(models: Models) -> Finding:
     table = comparison.difference_sizes(models)
     close = table.iloc[:2, -1].sum() / table.iloc[:, -1].sum()
     return Finding(
-        f"At {table.columns[-1]}, allowing for error moves {percent(close)} of chances by under two points",
+        f"At {table.columns[-1]}, allowing for error moves {percent(close)} of chances by under two percentage points",
         table=table.reset_index(),
         detail="Chances counted by how far apart the sequential and measurement-error models put them.",
         method=_method(models),
@@ -100,7 +112,7 @@ def mean_differences(models: Models, stage: str) -> Finding:
     """Tables 6 and 7."""
     table = comparison.mean_differences(models, stage)
     return Finding(
-        f"At {stage} the largest mean difference between the two models is {points(table.abs().max().max() / 100)}",
+        f"At {stage} the two models' means differ by at most {percentage_points(table.abs().max().max() / 100)}",
         table=table.round(2).rename(columns="{} error variance".format).rename_axis(columns=None).reset_index(),
         detail="The sequential chance less the measurement-error one, in points, by thirds of the incoming score and "
         "of its error variance: for all, then by how the two models' incoming scores compare.",
@@ -114,8 +126,10 @@ def response(models: Models, stage: str, term: str) -> Finding:
     high = curves[curves["level"] == comparison.THIRDS[-1]]
     plain, corrected = (high["chance"][high["method"] == method].to_numpy() for method in _PAIR)
     return Finding(
-        f"Where the score is least certain, the models' widest gap is {points(abs(plain - corrected).max())}",
-        race_models.response(curves, f"Change in {term}" if models["naive"].race else term),
+        f"Where the score is least sure, the widest gap is {percentage_points(abs(plain - corrected).max())}",
+        race_models.response(
+            curves.assign(method=curves["method"].map(METHODS)), f"Change in {term}" if models["naive"].race else term
+        ),
         detail=f"Each panel is a real race at {stage}, with '{term}' varied and all else as it was.",
         method=_method(models),
     )
@@ -125,10 +139,10 @@ def discrimination(models: Models, seed: int) -> Finding:
     """Figure 3."""
     lines = {method: validation.discrimination(model, seed)["corrected"] for method, model in models.items()}
     own = lines["measurement_error"]
-    first, last = (f"{own.iloc[i]:.2f} at {place(own.index[i])}" for i in (0, -1))
+    first, last = (f"{own.iloc[i]:.2f} at {point_text(own.index[i])}" for i in (0, -1))
     return Finding(
         f"Somers' D goes from {first} to {last}",
-        race_models.by_stage(lines, "Somers' D, .632 corrected", ".2f"),
+        race_models.by_stage(_named(lines), "Somers' D, .632 corrected", ".2f"),
         detail="How well the chances rank winners above losers: 0 is a coin toss and 1 is always right. "
         "The headline is for the measurement-error model.",
         method=_method(models),
@@ -142,9 +156,9 @@ def beyond_favourite(models: Models) -> Finding:
     bars = {method: further - further.shift(fill_value=0) for method, further in lines.items()}
     favourite, own = results["measurement_error"]
     return Finding(
-        f"The favourite wins {percent(favourite)} of races; by {place(own.index[-1])} the model calls "
+        f"The favourite wins {percent(favourite)} of races; by {point_text(own.index[-1])} the model calls "
         f"{percent(favourite + own.iloc[-1])}",
-        race_models.by_stage(lines, "Further races called correctly", ".0%", bars),
+        race_models.by_stage(_named(lines), "Further races called correctly", ".0%", _named(bars)),
         detail="Lines are the total so far and bars each stage's own part, on the races that were fitted.",
         method=_method(models),
     )
@@ -157,30 +171,80 @@ def held_out(checks: HeldOut) -> Finding:
     scores["worse"] = (scores["behind"] > Z95 * scores["se"]) & (scores["behind"] > 0.001)
     verdicts: dict[str, list[str]] = {}
     for stage in checks.stages:
-        level = [METHODS[method].lower() for method in METHODS if not scores.loc[(stage, method), "worse"]]
-        tied = f"the {listed(level)} models did best and cannot be told apart"
-        verdict = {1: f"the {level[0]} model did best", 2: tied, 3: "the three methods cannot be told apart"}[
-            len(level)
-        ]
-        verdicts.setdefault(verdict, []).append(place(stage))
+        level = [_HYPHENATED[method] for method in checks.chances if not scores.loc[(stage, method), "worse"]]
+        if len(level) == len(checks.chances):
+            verdict = "the methods cannot be told apart"
+        elif len(level) == 1:
+            verdict = f"the {level[0]} model did best"
+        else:
+            verdict = f"the {listed(level)} models did best and cannot be told apart"
+        verdicts.setdefault(verdict, []).append(point_text(stage))
     said = [f"At {listed(stages, len(stages))}, {verdict}." for verdict, stages in verdicts.items()]
-    last = next(verdict for verdict, stages in verdicts.items() if place(checks.stages[-1]) in stages)
+    where = f" at {point_text(checks.stages[-1])}" if len(verdicts) > 1 else ""
     table = scores.drop(columns="worse").round(4).rename(index=METHODS, level="method").reset_index()
     return Finding(
-        f"On races held out, {last}" + f" at {place(checks.stages[-1])}" * (len(verdicts) > 1),
+        f"On races held out, {verdict}{where}",
         table=table.set_axis(["Stage", "Method", "Log-loss", "Brier score", "Behind the best", "SE of that"], axis=1),
         detail=" ".join([*said, "Log-loss and the Brier score measure error, so lower is better."]),
-        method=f"{FOLDS}-fold cross-validation over {counted(checks.layout.n_races, 'whole race')}.",
+        method=_folds(checks.layout.n_races),
     )
 
 
-def calibration(checks: HeldOut, stage: str) -> Finding:
-    tables = {method: checks.calibration(stage, method) for method in METHODS}
-    own = tables["measurement_error"]
-    off = ((own["chance"] - own["won"]).abs() * own["count"]).sum() / own["count"].sum()
+def _folds(n_races: int) -> str:
+    return f"{FOLDS}-fold cross-validation over {counted(n_races, 'whole race')}."
+
+
+def _off_by(table: pd.DataFrame) -> str:
+    return percentage_points(np.average((table["chance"] - table["won"]).abs(), weights=table["count"]))
+
+
+def calibration(checks: HeldOut, stage: str, method: str) -> Finding:
+    tables = {other: checks.calibration(stage, other) for other in checks.chances}
     return Finding(
-        f"At {place(stage)}, held-out chances are {points(off)} from the share who won, on average",
+        f"At {point_text(stage)}, held-out chances are {_off_by(tables[method])} from the share who won, on average",
+        race_models.calibration(_named(tables)),
+        detail=f"{_DIAGONAL} The headline is for the {_HYPHENATED[method]} model.",
+        method=_folds(checks.layout.n_races),
+    )
+
+
+def whole_race_scores(checks: WholeRaceHeldOut) -> Finding:
+    scores = checks.scores()
+    table = scores.round(3).assign(winner_over_half=scores["winner_over_half"].map(percent)).reset_index()
+    columns = ["Part of the race", "Winner's log-loss", "Knowing nothing", "Winner given over 50%"]
+    part = "at the start" if len(scores) == 1 else f"in the {scores.index[-1].lower()}"
+    return Finding(
+        f"On races held out, the winner had over a 50% chance {percent(scores['winner_over_half'].iloc[-1])} of the "
+        f"time {part}",
+        table=table.set_axis(columns, axis=1),
+        detail="Log-loss measures error, so lower is better. Knowing nothing gives all who are racing the same chance.",
+        method=_folds(checks.n_races),
+    )
+
+
+def whole_race_calibration(checks: WholeRaceHeldOut) -> Finding:
+    tables = {stake: checks.calibration(stake) for stake in checks.chances}
+    return Finding(
+        f"Held-out chances of winning are {_off_by(tables['Winning'])} from what happened, on average",
         race_models.calibration(tables),
-        detail="On the diagonal, those given 30% win 30% of the time. The headline is for the measurement-error model.",
-        method=f"{FOLDS}-fold cross-validation over {counted(checks.layout.n_races, 'whole race')}.",
+        detail=f"{_DIAGONAL} Every point of every race is counted.",
+        method=_folds(checks.n_races),
+    )
+
+
+def whole_race_estimates(analysed: AnalysedRaces) -> Finding:
+    model = analysed.whole_race
+    estimates = model.coefficients()
+    said = [
+        f"{estimate:z.2f} ± {se:.2f}".replace("-", "−") for estimate, se in estimates[["estimate", "se"]].to_numpy()
+    ]
+    table = estimates.assign(said=said).pivot(index="term", columns="covered", values="said").reindex(model.terms)
+    table = table.rename(columns=lambda share: f"{share:.0%} covered" if share else "Start")
+    return Finding(
+        f"The whole-race model has {len(model.terms)} terms, fitted to {counted(model.n_races, 'race')}",
+        table=table.rename_axis(index="Term", columns=None).reset_index(),
+        detail="Each cell is the term's effect on the score, with its standard error; a lead of 1 in score wins about "
+        "two duels in three. The terms overlap, so read them together and not one by one. "
+        f"{len(model.stops):,} of {model.starters:,} starters did not finish, and every chance allows for that.",
+        method="A model of the first three places, whose coefficients change smoothly with the distance covered.",
     )

@@ -1,60 +1,148 @@
-"""Findings about a single race."""
+"""Findings about the chances in a single race."""
 
-from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from modelling.charts import race_bars, race_curve
+from modelling.charts import race_bars, race_curve, theme
 from modelling.findings import Finding
 from modelling.races import sentences
-from modelling.races.analysed_races import AnalysedRaces
-from modelling.races.curves import REST, Curves, action_name, trace
+from modelling.races.analysed_races import METHODS, AnalysedRaces
+from modelling.races.curves import LESS_LEFT, REST, Curves
+from modelling.races.entries import Entries
 from modelling.races.specification import START
-from modelling.races.wording import place, points, stretch
-from modelling.sequential.chain import METHODS
-from modelling.sequential.design import numbers
-from modelling.sequential.explanation import neutral_values
-from modelling.wording.figures import percent
+from modelling.races.stakes import WIN, Stake
+from modelling.wording import phrases
+from modelling.wording.figures import percent, percentage_points
 
 _MOST_LISTED = 50
+_MEDALS = 3
+_IN_REACH = 0.15
+
+
+def stakes(entries: Entries, competitor: str) -> dict[str, Stake]:
+    """What can be asked of one competitor in a single race, by name."""
+    names = entries.about["competitor"].tolist()
+    offered = {"Winning": WIN}
+    if len(names) > 2:
+        for top in range(2, min(len(names), _MOST_LISTED + 1)):
+            offered["Top 3 (a medal)" if top == _MEDALS else f"Top {top}"] = Stake(top)
+        first = max(names.index(competitor) - _MOST_LISTED // 2, 0)
+        rivals = [name for name in names[first : first + _MOST_LISTED] if name != competitor]
+        offered |= {f"Beating {rival}": Stake(between=(competitor, rival)) for rival in rivals}
+    return offered
+
+
+def stake_in_play(analysed: AnalysedRaces, entries: Entries, competitor: str) -> Stake:
+    """The win or the medals, where the competitor got one or came close. Otherwise, beating the nearest rival."""
+    about = entries.about
+    if len(about) <= 2:
+        return WIN
+    row = about["competitor"].tolist().index(competitor)
+    place = about["place"].iloc[row]
+    if place == 1 or np.isnan(about["won"].iloc[row]):
+        return WIN
+    winning = np.nan_to_num(analysed.trace(entries).chance[row, :-1])
+    medals = Stake(min(_MEDALS, len(about) - 1))
+    placed = analysed.trace(entries, medals).chance[row]
+    if np.isnan(placed[-1]):  # the sheet names only the winner
+        return WIN
+    if placed[-1] > 0:
+        # A medal that was never in doubt was not what the race was about, for someone who looked like winning.
+        return WIN if np.nanmin(placed) > 0.8 and winning.max() > 0.5 else medals
+    if np.nanmax(placed) > _IN_REACH or np.isnan(place):
+        return medals
+    return Stake(between=(competitor, nearest_rival(entries, competitor)))
+
+
+def nearest_rival(entries: Entries, competitor: str) -> str:
+    """In a single race, whichever neighbour in the finishing order was closer on the clock."""
+    about = entries.about
+    names = about["competitor"].tolist()
+    row = names.index(competitor)
+    neighbours = [other for other in (row - 1, row + 1) if 0 <= other < len(names)]
+    apart = (about["finish"].iloc[neighbours] - about["finish"].iloc[row]).abs().fillna(np.inf)
+    return names[neighbours[int(apart.argmin())]]
+
+
+def chance_title(curves: Curves, row: int) -> str:
+    return f"Chance of {curves.stake.of(curves.competitors[row])}"
+
+
+def course_of(curves: Curves) -> race_curve.Course:
+    return race_curve.Course(curves.points, curves.covered[0])
+
+
+def _drawn(curves: Curves, row: int) -> list[int]:
+    """The chosen competitor and then, in finishing order, those whose chance was most in the balance."""
+    chance = np.nan_to_num(curves.chance[:, :-1])
+    interest = chance.max(axis=1) if curves.stake.top == 1 else (chance * (1 - chance)).sum(axis=1)
+    interest += curves.chance[:, -1] > 0
+    others = [other for other in np.argsort(-interest, kind="stable") if other != row]
+    others = [int(other) for other in others if np.isfinite(curves.chance[other]).any()]
+    room = len(theme.PALETTE) - 1 if len(curves.points) <= 20 else 4
+    return [row, *sorted(others[:room])]
 
 
 def curve(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Finding:
     row = curves.index(competitor)
-    point = curves.turning_point(row)
-    detail = [
-        f"{curves.who['race'].iloc[row]}.",
-        sentences.account(curves, row, point) if point else "",
-        sentences.close_second(curves, row),
-        *sentences.cautions(curves),
-        "Nothing here tells the two apart before the start, so every race opens on the usual share."
-        * (curves.entries.sheet.head_to_head and not analysed.model.covariates.get(START)),
-        "The band shows how sure the model is of each chance (95%).",
+    turn, drawn = curves.turning_point(row), _drawn(curves, row)
+    detail = [f"{curves.who['race'].iloc[row]}.", sentences.margin(curves.who, row)]
+    if turn:
+        detail += [sentences.account(curves, row, *turn), sentences.close_second(curves, row)]
+    detail += sentences.cautions(curves)
+    if curves.entries.sheet.head_to_head and not analysed.model.covariates.get(START):
+        detail.append("Nothing here tells the two apart before the start, so every race opens on the usual share.")
+    if np.isfinite(curves.lower[row, :-1]).any():
+        detail.append("The band shows how sure the model is of each chance (95%).")
+    rivals = np.delete(curves.gap, row, axis=0)
+    lead = np.fmin.reduce(rivals, axis=0, initial=np.nan) - curves.gap[row]
+    figure = race_curve.curve(
+        course_of(curves),
+        [race_curve.Line(curves.competitors[own], curves.chance[own], curves.gap[own]) for own in drawn],
+        band=(curves.lower[row], curves.upper[row]),
+        lead=lead if curves.entries.sheet.marks else None,
+        turn=turn,
+        labelled=curves.milestones(row),
+        title=chance_title(curves, row),
+    )
+    return Finding(
+        sentences.headline(curves, row), figure, detail=phrases.sentences(*detail), method=analysed.method_note
+    )
+
+
+def _spans(curves: Curves, row: int) -> list[tuple[int, int]]:
+    """What was known before the start, and then each stretch of the story that has a swing."""
+    points = curves.milestones(row)
+    spans = [(0, 0), *pairwise(points)]
+    return [
+        (first, last) for first, last in spans if curves.actions(row, first, last) and curves.chance[row, last] >= 0
     ]
-    figure, said = race_curve.curve(curves, row), " ".join(filter(None, detail))
-    return Finding(sentences.headline(curves, row), figure, detail=said, method=analysed.method_note)
 
 
 def swing_parts(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Finding:
     """The actions behind each swing before the finish."""
     row, steps = curves.index(competitor), []
-    for point, name in enumerate(curves.points[:-1]):
-        if actions := curves.actions(row, point):
-            ordered = sorted(actions, key=lambda action: action == REST)
-            parts = [(sentences.action_label(curves, row, point, action), actions[action]) for action in ordered]
-            steps.append((name, float(curves.chance[row, point]), parts))
+    for first, last in _spans(curves, row):
+        if last < len(curves.points) - 1:
+            actions = curves.actions(row, first, last)
+            ordered = sorted(actions, key=lambda action: action in (REST, LESS_LEFT))
+            parts = [(sentences.action_label(curves, row, last, action), actions[action]) for action in ordered]
+            steps.append((curves.points[last], float(curves.chance[row, last]), parts))
     if steps:
-        first, chance, parts = steps[0]
+        name, chance, parts = steps[0]
         level = "The usual share" if curves.entries.sheet.head_to_head else "An even field"
-        steps.insert(0, (level if first == START else START, chance - sum(part for _, part in parts), []))
-    turn = curves.turning_point(row)
-    untaken = "actions not taken, and " * bool(_own_covariates(analysed))
-    rest = f"“{REST}” is {untaken}what was already known counting for more, or less, as the finish nears."
+        steps.insert(0, (level if name == START else START, chance - sum(part for _, part in parts), []))
+    turn, rest = curves.turning_point(row), ""
+    if REST in curves.parts:
+        rest = (
+            f"“{REST}” is actions not taken, and what was already known counting for more or less as the finish nears."
+        )
     return Finding(
         sentences.turning_point(curves, row),
-        race_bars.waterfall(steps) if steps else None,
-        detail=f"{sentences.account(curves, row, turn)} {rest}" if turn else "",
+        race_bars.waterfall(steps, chance_title(curves, row)) if steps else None,
+        detail=phrases.sentences(sentences.account(curves, row, *turn), rest) if turn else "",
         method=analysed.method_note,
     )
 
@@ -62,141 +150,40 @@ def swing_parts(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Fin
 def commentary(curves: Curves, competitor: str) -> list[str]:
     """The race, stretch by stretch."""
     row = curves.index(competitor)
-    return [sentences.account(curves, row, point) for point in range(len(curves.points)) if curves.actions(row, point)]
+    return [sentences.account(curves, row, first, last) for first, last in _spans(curves, row)]
 
 
-def chance_table(curves: Curves, rows: list[int], by: str) -> pd.DataFrame:
-    """The chances of some competitors at each point, as they are said, beside their "race" or "competitor"."""
-    said = [["" if np.isnan(chance) else percent(chance) for chance in own] for own in curves.chance[rows]]
-    names = curves.who[by].iloc[rows].reset_index(drop=True).rename(by.capitalize())
-    return pd.concat([names, pd.DataFrame(said, columns=list(curves.points))], axis=1)
+def chance_table(curves: Curves, rows: list[int], points: list[int], by: str) -> pd.DataFrame:
+    """The chances of some competitors before the finish, as they are said, beside their "race" or "competitor"."""
+    points = [point for point in points if point < len(curves.points) - 1]
+    said = [["" if np.isnan(chance) else percent(chance) for chance in own] for own in curves.chance[rows][:, points]]
+    table = pd.DataFrame(said, columns=[curves.points[point] for point in points])
+    table.insert(0, by.capitalize(), curves.who[by].iloc[rows].tolist(), allow_duplicates=True)
+    table.insert(table.shape[1], "Result", sentences.places_text(curves.who.iloc[rows]), allow_duplicates=True)
+    return table
 
 
-def numbers_behind(analysed: AnalysedRaces, curves: Curves) -> Finding:
-    table = chance_table(curves, [curves.index(name) for name in curves.competitors[:_MOST_LISTED]], "competitor")
-    return Finding(f"The chances in {curves.who['race'].iloc[0]}", table=table, method=analysed.method_note)
+def numbers_behind(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Finding:
+    rows = np.flatnonzero(curves.stake.among(curves.who))[:_MOST_LISTED].tolist()
+    table = chance_table(curves, rows, curves.milestones(curves.index(competitor)), "competitor")
+    stake = "finishing ahead of the other" if curves.stake.between else curves.stake.of(competitor)
+    return Finding(f"The chances of {stake} in {curves.who['race'].iloc[0]}", table=table, method=analysed.method_note)
 
 
-def three_methods(fits: dict[str, AnalysedRaces], chosen: str, race: str, competitor: str) -> Finding:
-    curves = {method: analysed.curves(race) for method, analysed in fits.items()}
+def methods(fits: dict[str, AnalysedRaces], chosen: str, entries: Entries, competitor: str) -> Finding:
+    """One competitor's chance of winning by each method, at the points that they all have."""
+    curves = {method: analysed.trace(entries) for method, analysed in fits.items()}
+    shared = set.intersection(*(set(own.points) for own in curves.values()))
+    curves = {method: own.only(np.isin(own.points, list(shared))) for method, own in curves.items()}
     lines = {METHODS[method]: own.chance[own.index(competitor)] for method, own in curves.items()}
     apart = np.nan_to_num(np.ptp(list(lines.values()), axis=0))
-    widest = f"differ by up to {points(apart.max())}, at {place(curves[chosen].points[apart.argmax()])}"
+    verdict = "agree to within a percentage point"
+    if apart.max() >= 0.01:
+        verdict = f"differ by up to {percentage_points(apart.max())}, {curves[chosen].route.at(int(apart.argmax()))}"
     return Finding(
-        f"For {competitor}, the three methods {widest if apart.max() >= 0.01 else 'agree to within a point'}",
-        race_curve.overlay(curves[chosen], lines, METHODS[chosen]),
+        f"For {competitor}, the methods {verdict}",
+        race_curve.overlay(course_of(curves[chosen]), lines, METHODS[chosen], "Chance of winning"),
         detail="The naive model refits every covariate so far. The sequential one carries a score from stage to stage. "
-        "The measurement-error one allows for that score being an estimate.",
+        "The measurement-error one allows for that score being an estimate. Race models says which predicts best.",
         method=fits[chosen].method_note,
     )
-
-
-@dataclass(frozen=True)
-class Lever:
-    """Something in a race that can be changed: a column's value, or the seconds taken to reach a mark."""
-
-    actual: float
-    least: float
-    most: float
-    step: float
-    column: str | None = None
-    mark: int | None = None
-
-
-def _own_covariates(analysed: AnalysedRaces) -> list[str]:
-    """The columns of the user's table that the model reads."""
-    read = neutral_values(analysed.model)
-    return [column for column in analysed.entries.table.columns if column in read]
-
-
-def levers(analysed: AnalysedRaces, curves: Curves, competitor: str) -> dict[str, Lever]:
-    """By name, each with a range that the races give reason to believe."""
-    entries, row, found = analysed.entries, curves.index(competitor), {}
-    marks, own = [mark.name for mark in entries.sheet.marks], row % len(curves.entries.table)
-    for point, name in enumerate(curves.points[:-1]):
-        if name in marks and np.isfinite(curves.seconds[row, point]):
-            everyone = analysed.everything
-            swing = np.nanquantile(np.abs(everyone.gap[:, point] - everyone.gap[:, point - 1]), 0.8)
-            step = float(10 ** np.floor(np.log10(max(swing, 0.01) / 10)))
-            reach = float(np.ceil(swing / step) * step) or step
-            label = f"Seconds faster {stretch(curves.points, point)}"
-            found[label] = Lever(0.0, -reach, reach, step, mark=marks.index(name))
-    stage_of = {term: stage for stage, terms in analysed.model.covariates.items() for term in terms}
-    for column in _own_covariates(analysed):
-        values, actual = numbers(entries.table, column), float(numbers(curves.entries.table, column)[own])
-        least, most = float(np.nanmin(values)), float(np.nanmax(values))
-        if np.isfinite(actual) and least < most:
-            step = 1.0 if np.nanmax(values % 1) == 0 else float(10 ** np.floor(np.log10((most - least) / 20)))
-            action = ": ".join(filter(None, sentences.owner(curves, row, action_name(column))))
-            label = f"{action} ({stage_of.get(column, column)})"
-            found[column if label in found else label] = Lever(actual, least, most, step, column=column)
-    return dict(sorted(found.items(), key=lambda item: item[0].endswith(f"({START})")))
-
-
-def first_lever(curves: Curves, competitor: str, offered: dict[str, Lever]) -> str | None:
-    """The one to show first: one that acts at the turning point."""
-    point = curves.turning_point(curves.index(competitor)) or 0
-    ends = stretch(curves.points, point), f"({curves.points[point]})"
-    return next((label for label in offered if label.endswith(ends)), None)
-
-
-def changed(analysed: AnalysedRaces, curves: Curves, competitor: str, lever: Lever, value: float) -> Curves:
-    """The same race with one thing changed and its result unknown. Time saved is kept to the end."""
-    entries = curves.entries
-    own, table, times = curves.index(competitor) % len(entries.table), entries.table.copy(), entries.times.copy()
-    if lever.column:
-        table[lever.column] = np.where(table.index == own, value, numbers(table, lever.column))
-    else:
-        times[own, lever.mark :] -= value
-    return trace(
-        analysed.model,
-        replace(entries, table=table, times=times, about=entries.about.assign(won=np.nan, drawn=False)),
-        False,
-    )
-
-
-def what_if(analysed: AnalysedRaces, curves: Curves, competitor: str, name: str, lever: Lever, value: float) -> Finding:
-    row = curves.index(competitor)
-    real, other = curves.chance[row], changed(analysed, curves, competitor, lever, value).chance[row]
-    moved = np.flatnonzero(np.abs(other - real) > 1e-9)
-    if len(moved):
-        last = moved[-1]
-        change = f"“{name}” at {value:g}"
-        if lever.mark is not None:
-            change = f"{abs(value):g} s {'faster' if value > 0 else 'slower'}{name.removeprefix('Seconds faster')}"
-        headline = (
-            f"With {change}, {competitor} would have had {percent(other[last])} at {place(curves.points[last])}, "
-            f"not {percent(real[last])}"
-        )
-    else:
-        headline = f"Move the slider to see how the chance of {competitor} would change"
-    return Finding(
-        headline,
-        race_curve.overlay(curves, {"As raced": real, "With the change": other}, "With the change"),
-        detail="Everything else stays as it was. This is how such races have tended to end, not proof of cause.",
-        method=analysed.method_note,
-    )
-
-
-def blank_race(analysed: AnalysedRaces, race: str) -> pd.DataFrame:
-    """A sheet to fill in for a new race, with the line-up of `race` and nothing that happens after the start."""
-    entries = analysed.entries.of_race(race)
-    sheet, table = entries.sheet, entries.table
-    read = _own_covariates(analysed)
-    known = [
-        sheet.category,
-        sheet.opponent,
-        sheet.qualifying,
-        *(c for c in read if c in analysed.model.covariates.get(START, ())),
-    ]
-    blank = table[[column for column in dict.fromkeys(known) if column]].copy()
-    if sheet.competitor:
-        blank.insert(0, sheet.competitor, entries.about["competitor"])
-    blank = blank.assign(**{column: np.nan for column in read if column not in blank})
-    if sheet.long:
-        blank = blank.merge(pd.DataFrame({sheet.long.mark: [mark.time for mark in sheet.marks]}), how="cross")
-        times, positions = [sheet.long.time], [sheet.long.position]
-    else:
-        times, positions = [mark.time for mark in sheet.marks], [mark.position for mark in sheet.marks]
-    blank = blank.assign(**dict.fromkeys(times, pd.Series("", index=blank.index, dtype="str")))
-    return blank.assign(**dict.fromkeys(filter(None, positions), np.nan))

@@ -3,62 +3,110 @@
 import numpy as np
 import pandas as pd
 
+from modelling.races import finishing, sentences
 from modelling.races.analysed_races import AnalysedRaces
 from modelling.races.covariates import derive
 from modelling.races.entries import Entries
+from modelling.races.fields import field_any, field_best, field_count
+from modelling.races.sections import Sections
 from modelling.races.specification import START
+from modelling.sequential.chain import SequentialModel
 from modelling.wording.figures import clock
-from modelling.wording.phrases import counted
+from modelling.wording.phrases import counted, listed, quoted
+from modelling.wording.phrases import sentences as paragraph
 
 
 def unusual(entries: Entries) -> pd.DataFrame:
     """Each kind of irregularity that occurs: how often, an example, and what is done about it."""
-    about, race, timed = entries.about, entries.race, ~np.isnan(entries.times)
-    winners, starters = np.bincount(race, about["won"] == 1)[race], np.bincount(race)[race]
-    undecided, field = about["won"].isna().to_numpy(), not entries.sheet.head_to_head
-    finished = timed[:, -1] if entries.sheet.marks else np.ones(len(race), dtype=bool)
-    short = undecided & (np.bincount(race, finished)[race] == 0) & (np.bincount(race, timed.any(axis=1))[race] > 0)
-    first = ~about["race"].duplicated().to_numpy()
+    about, race, status = entries.about, entries.race, entries.about["status"]
+    first, decided = ~about["race"].duplicated(), about["won"].notna()
+    field = not entries.sheet.head_to_head
+    fastest = field_best(about["finish"].where(about["place"].notna()).to_numpy(), race)
+    usual = about["length"][first].value_counts(normalize=True)
+    shorter = (about["length"] < usual.index[0]) & (usual.iloc[0] >= 0.5)
     kinds = [
-        ("Races of another length, or unfinished", short & first, "Not fitted; drawn as far as they go"),
-        ("Other races with no result", undecided & ~short & ~about["drawn"] & first, "Not fitted"),
-        ("Draws", about["drawn"], "Not fitted, so each chance is that of winning if someone does"),
-        ("Dead heats", (winners > 1) & first, "Not fitted; drawn with the win shared"),
-        ("Races with one competitor", (starters == 1) & field, "Not fitted or drawn"),
-        ("Non-finishers", ~finished & ~undecided, "Beaten; their chance ends where their times do"),
+        ("Shorter races", first & decided & shorter, "Decided where their times end"),
+        ("Races with no result", first & ~decided, "Not fitted; drawn as far as they go"),
+        ("Dead heats", first & (field_count((about["won"] == 1).to_numpy(), race) > 1), "The win is shared"),
+        ("Races with one competitor", (np.bincount(race)[race] == 1) & field, "Not fitted"),
+        (
+            "Winners who were not the fastest",
+            (about["won"] == 1) & (about["finish"] > fastest + 1e-6),
+            "The stated result stands",
+        ),
+        ("Disqualified", status == finishing.DISQUALIFIED, "No place, whatever their time"),
+        ("No place or official time", status == finishing.UNPLACED, "No place, as if disqualified"),
+        ("Non-finishers", status == finishing.NOT_FINISHED, "Beaten; their chance ends where their times do"),
+        ("Non-starters", status == finishing.NOT_STARTED, "Given no chance"),
+        ("Lapped finishers", status == finishing.LAPPED, "Placed behind those with more laps"),
         ("Unnamed competitors", about["unnamed"] & field, "Kept, numbered, and given no form"),
-        ("Competitors with a missed split", about["missed"], "Given the field's mean split there"),
+        ("Competitors with a missed split", entries.guessed.any(axis=1), "Estimated from the field's split there"),
+        (
+            "Results that rest on a missed lap",
+            first & field_any(about["estimated"].to_numpy(), race),
+            "Add placings to be sure",
+        ),
         ("Times out of order, or 60 times off", about["wrong"], "Set aside, and the race not fitted"),
     ]
     rows = [(kind, int(flag.sum()), done, about["race"][flag].iloc[0]) for kind, flag, done in kinds if flag.any()]
-    rows += [("Rows that name no race", entries.unplaced, "Left out", "")] * bool(entries.unplaced)
+    rows += [(reason, count, "Left out", "") for reason, count in entries.left_out.items()]
+    if entries.unread:
+        rows.append(("Other columns with times", len(entries.unread), "Not used", quoted(entries.unread)))
     return pd.DataFrame(rows, columns=["What", "How many", "What is done", "For example"])
 
 
-def summary(analysed: AnalysedRaces) -> str:
-    read, fitted = len(analysed.races), analysed.model.n_races
-    rest = f" The other {read - fitted:,} lack a single winner or a covariate." * (read > fitted)
-    return (
-        f"{counted(read, 'race')} read and {fitted:,} fitted, in {counted(len(analysed.model.stages), 'stage')}.{rest}"
+def summary(entries: Entries, analysed: AnalysedRaces | None = None) -> str:
+    """What was read, how the times were taken, and what decides the order."""
+    sheet, read = entries.sheet, counted(len(entries.races), "race")
+    said = [f"{read} read and {analysed.fit.n_races:,} fitted." if analysed else f"{read} read."]
+    if sheet.marks:
+        kind = "the time of one stretch" if sheet.lap_times else "a running time"
+        if sheet.time_of_day and sheet.pursuit:
+            kind = "a time of day, counted from the first start"
+        elif sheet.time_of_day and (sheet.start or (sheet.long and sheet.long.start)):
+            kind = "a time of day, counted from the competitor's own start"
+        elif sheet.time_of_day:
+            kind = "a time of day, counted from a common start that is estimated"
+        said.append(f"Each of the {counted(len(sheet.marks), 'mark')} holds {kind}.")
+    deciding = [f"'{column}'" for column in (sheet.outcome, sheet.status, sheet.total) if column]
+    if not sheet.outcome and not sheet.total:
+        deciding.append("the times")
+    return paragraph(*said, f"The order comes from {listed(deciding)}.")
+
+
+def finishing_order(race: Entries, analysed: AnalysedRaces | None = None) -> pd.DataFrame:
+    """One race as it was read: its order, its running times, and the covariates that any stages take from it."""
+    about = race.about
+    shown = {"Result": sentences.places_text(about), "Competitor": about["competitor"].tolist()}
+    if race.sheet.head_to_head:
+        shown["Opponent"] = about["opponent"].tolist()
+    if race.sheet.marks:
+        sections = Sections.of(race)
+        for point, seconds in zip(sections.route.points[1:], sections.running(race).T[1:], strict=True):
+            shown[point] = ["" if np.isnan(time) else clock(time) for time in seconds]
+    if analysed and isinstance(analysed.fit, SequentialModel):
+        derived = derive(race, list(analysed.fit.stages))
+        for term in (term for terms in analysed.fit.covariates.values() for term in terms):
+            if term in derived:
+                shown[term] = derived[term].values.round(3).tolist()
+            elif term in race.table.columns:
+                shown[term] = race.table[term].tolist()
+    return pd.DataFrame(shown)
+
+
+def results(entries: Entries) -> pd.DataFrame:
+    """Every race's finishing order."""
+    order = np.lexsort((entries.about["place"], entries.race))
+    columns = (
+        ["race", "competitor", "opponent", "place"]
+        if entries.sheet.head_to_head
+        else ["race", "competitor", "place", "status", "finish"]
     )
-
-
-def first_race(analysed: AnalysedRaces) -> pd.DataFrame:
-    """One fitted race as it was read: its running times, and the covariates that the model takes from it."""
-    model = analysed.model
-    entries = analysed.entries.of_race(analysed.entries.about["race"].iloc[model.training.layout.rows.max()])
-    shown = entries.about[["race", "competitor", "won"]].rename(columns=str.capitalize).astype({"Won": bool})
-    for mark, seconds in zip(entries.sheet.marks, entries.times.T, strict=True):
-        shown[mark.name] = ["" if np.isnan(time) else clock(time) for time in seconds]
-    derived = derive(entries, list(model.stages))
-    for term in (term for terms in model.covariates.values() for term in terms):
-        if term in derived or term in entries.table.columns:
-            shown[term] = derived[term].values.round(3) if term in derived else entries.table[term]
-    return shown
+    return entries.about[columns].iloc[order].rename(columns={"finish": "seconds"}).reset_index(drop=True)
 
 
 def offered(entries: Entries, stages: list[str]) -> dict[str, list[str]]:
     """The derived covariates that each stage may use. What is known before the start goes with the first."""
     derived = derive(entries.take(np.flatnonzero(entries.race == 0)), stages)
-    home = {name: stages[0] if covariate.stage == START else covariate.stage for name, covariate in derived.items()}
-    return {stage: [name for name in derived if home[name] == stage] for stage in stages}
+    home = {name: stages[0] if own.stage == START else own.stage for name, own in derived.items() if stages}
+    return {stage: [name for name in home if home[name] == stage] for stage in stages}

@@ -1,142 +1,221 @@
 """What happened in one race, in sentences that a coach could read out."""
 
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from modelling.races.covariates import PACE
-from modelling.races.curves import NOT_ACTIONS, STOPPED, Curves
-from modelling.races.wording import against_usual, place, points, stretch, swing
-from modelling.wording.figures import percent
-from modelling.wording.phrases import listed, opening
+from modelling.races.curves import LESS_LEFT, NOT_ACTIONS, RETIREMENTS, STOPPED, Curves
+from modelling.races.entries import Entries
+from modelling.races.finishing import DISQUALIFIED, LAPPED, NOT_FINISHED, NOT_STARTED, RACING, UNPLACED
+from modelling.races.stage_curves import OPPONENT
+from modelling.wording.figures import clock, percent, percentage_points, shown_change, signed
+from modelling.wording.phrases import listed, opening, ordinal, possessive, sentences, with_article
 
 _WORTH_SAYING = 0.01
+_OUT = {
+    DISQUALIFIED: "ended disqualified",
+    NOT_STARTED: "did not start",
+    NOT_FINISHED: "did not finish",
+    UNPLACED: "got no official result",
+}
+
+
+def gap_text(seconds: float) -> str:
+    """ "0.35 s", "1:12.4"."""
+    size = abs(seconds)
+    return f"{size:.2f} s" if size < 60 else clock(size, decimals=1 if size < 600 else 0)
+
+
+def result_text(who: pd.DataFrame, row: int) -> str:
+    """How one competitor of a single race finished: "won", "finished second". Empty while there is no result."""
+    own = who.iloc[row]
+    if own["status"] in _OUT:
+        return _OUT[own["status"]]
+    if np.isnan(own["place"]):
+        return "" if np.isnan(own["won"]) else "did not win"
+    shared = (who["place"] == own["place"]).sum() > 1
+    if own["place"] == 1:
+        return "shared the win in a dead heat" if shared else "won"
+    if len(who) == 2 and own["place"] == 2:
+        return f"lost to {who['competitor'].iloc[1 - row]}"
+    return f"finished {'equal ' if shared else ''}{ordinal(int(own['place']), in_words=True)}"
+
+
+def places_text(who: pd.DataFrame) -> list[str]:
+    """ "2nd", or why there is no place."""
+    return [
+        status if np.isnan(place) else ordinal(int(place))
+        for place, status in zip(who["place"], who["status"], strict=True)
+    ]
+
+
+def margin(who: pd.DataFrame, row: int) -> str:
+    """The finishing time, and how far it was from the winner's or, for the winner, from the runner-up's."""
+    own = who.iloc[row]
+    if own["status"] == LAPPED:
+        return f"{own['competitor']} finished a lap or more down."
+    if np.isnan(own["finish"]):
+        return ""
+    others = who[(who["competitor"] != own["competitor"]) & who["place"].notna()].sort_values("place")
+    time = f"{possessive(own['competitor'])} time was {clock(own['finish'])}"
+    apart = own["finish"] - others["finish"].iloc[0] if len(others) else np.nan
+    # A penalty can put the order and the times at odds, and a margin would then mislead.
+    if not abs(apart) >= 0.005 or (apart < 0) != (own["place"] == 1):
+        return f"{time}."
+    return f"{time}, {gap_text(apart)} {'ahead of' if apart < 0 else 'behind'} {others['competitor'].iloc[0]}."
 
 
 def headline(curves: Curves, row: int) -> str:
-    name, won, chance = curves.who["competitor"].iloc[row], curves.who["won"].iloc[row], curves.chance[row, :-1]
-    if np.isnan(chance).all():
-        return f"Too little is known of this race to give {name} a chance"
-    if curves.entries.about["drawn"].iloc[0]:
-        return f"{name} drew, from {percent(chance[-1])} at {place(curves.points[-2])}"
-    if np.isnan(won):
-        last = int(np.flatnonzero(~np.isnan(chance))[-1])
-        return f"{name}: {percent(chance[last])} to win at {place(curves.points[last])}"
-    if curves.chance[row, -1] not in (0, 1):
-        return f"{name} shared the win in a dead heat"
-    if np.ptp(curves.chance[:, 0]) == 0 and np.isfinite(chance[1:]).any():  # an even start says nothing of anyone
+    name, chance, got = curves.competitors[row], curves.chance[row, :-1], curves.chance[row, -1]
+    result, stake = result_text(curves.who, row), curves.stake.of(name)
+    if not (chance > 0).any():
+        return f"{name} {result}" if result else f"Too little is known of this race to give {name} a chance"
+
+    def moment(point: int) -> str:
+        return f"{with_article(percent(chance[point]))} chance of {stake} {curves.route.at(point)}"
+
+    if not result:
+        return f"{name}: {moment(int(np.flatnonzero(~np.isnan(chance))[-1]))}"
+    even_start = np.ptp(curves.chance[curves.stake.among(curves.who), 0]) < 1e-9
+    if even_start and (chance[1:] > 0).any():  # it says nothing of anyone
         chance = np.append(np.nan, chance[1:])
-    point = int(np.nanargmin(chance) if won else np.nanargmax(chance))
-    moment = f"{percent(chance[point])} at {place(curves.points[point])}"
-    if won:
-        return f"{name} won from {moment}" if chance[point] < 0.5 else f"{name} won, never below {moment}"
-    winners = listed(curves.who["competitor"][curves.who["won"] == 1].tolist())
-    return f"{name} peaked at {moment}, and {winners} won"
+    if got > 0:
+        lowest = int(np.nanargmin(chance))
+        if chance[lowest] < 0.5:
+            return f"{name} {result}, from {moment(lowest)}"
+        return f"{name} {result}, never with less than {with_article(percent(chance[lowest]))} chance of {stake}"
+    return f"{name} {result}, after peaking at {moment(int(np.nanargmax(chance)))}"
 
 
 def turning_point(curves: Curves, row: int) -> str:
-    name, point = curves.who["competitor"].iloc[row], curves.turning_point(row)
-    if point is None:
+    name, turn = curves.competitors[row], curves.turning_point(row)
+    if turn is None:
         return f"No swing can be shown for {name} yet"
-    before, after = curves.chance[row, point - 1 : point + 1]
-    where = stretch(curves.points, point)
+    before, after = curves.chance[row, list(turn)]
+    chance = f"{possessive(name)} chance of {curves.stake.of(name)}"
     if abs(after - before) < _WORTH_SAYING:
-        return f"No stage moved the chance of {name} by as much as a point"
-    return f"The race turned for {name} {where}: from {percent(before)} to {percent(after)}"
+        return f"No stretch moved {chance} by as much as a percentage point"
+    return f"{chance} moved most {curves.route.stretch(*turn)}: from {percent(before)} to {percent(after)}"
 
 
 def close_second(curves: Curves, row: int) -> str:
-    """Names any stage that swung the same way as the turning point and nearly as far."""
-    turn, swings = curves.turning_point(row), np.diff(curves.chance[row])
-    if turn is None or abs(swings[turn - 1]) < _WORTH_SAYING:
+    """Names any stretch that swung the same way as the turning point and nearly as far."""
+    turn, points = curves.turning_point(row), curves.milestones(row)
+    if turn is None or abs(largest := curves.chance[row, turn[1]] - curves.chance[row, turn[0]]) < _WORTH_SAYING:
         return ""
-    shares = enumerate(swings[:-1] / swings[turn - 1], start=1)
-    near = [stretch(curves.points, point) for point, share in shares if share > 0.85 and point != turn]
-    return f"The chance moved about as far {listed(near)}." if near else ""
+    spans = [span for span in pairwise(points[:-1]) if span != turn]
+    near = [(a, b) for a, b in spans if 0.85 < (curves.chance[row, b] - curves.chance[row, a]) / largest <= 1]
+    return f"It moved about as far {listed([curves.route.stretch(*span) for span in near])}." if near else ""
 
 
-def account(curves: Curves, row: int, point: int) -> str:
-    """One swing, and the actions behind it."""
-    actions, after = curves.actions(row, point), curves.chance[row, point]
-    before, where = after - sum(actions.values()), stretch(curves.points, point)
-    where, change = opening(where), swing(before, after)
+def account(curves: Curves, row: int, first: int, last: int) -> str:
+    """The swing between two points, and the actions behind it. From 0 to 0, what was known before the start."""
+    name, actions, after = curves.competitors[row], curves.actions(row, first, last), curves.chance[row, last]
+    before = curves.chance[row, first] if last else after - sum(actions.values())
+    where, change = opening(curves.route.stretch(first, last)), shown_change(before, after)
     if STOPPED in actions:
         return f"{where} the times stop, and with them a chance of {percent(before)}."
-    if point == len(curves.points) - 1:
-        level = "a draw" if curves.entries.sheet.opponent_score else "a dead heat"
-        result = "a win" if after == 1 else level if after else "defeat"
-        return f"{where} a chance of {percent(before)} became {result}{_pace(curves, row, point)}."
-    if not point:
+    pace = _pace(curves, row, first, last)
+    if last == len(curves.points) - 1:
+        came_in = f"From {with_article(percent(before))} chance {curves.route.at(first)}"
+        return f"{came_in}, {name} {result_text(curves.who, row)}{pace}."
+    if not last:
         moved = f"was {percent(after)}, against {percent(before)} knowing nothing of this race"
     elif change:
-        moved = f"{'rose' if change > 0 else 'fell'} {points(change)} to {percent(after)}"
+        moved = f"{'rose' if change > 0 else 'fell'} from {percent(before)} to {percent(after)}"
     else:
         moved = f"held at {percent(after)}"
     reasons = [
-        f"{action_label(curves, row, point, action)}: {points(part, signed=True)}."
+        f"{action_label(curves, row, last, action)} {signed(100 * part)}"
         for action, part in actions.items()
-        if abs(part) >= _WORTH_SAYING and action not in NOT_ACTIONS
+        if abs(part) >= _WORTH_SAYING and action not in NOT_ACTIONS and not (pace and action == PACE)
     ]
-    pace = _pace(curves, row, point)
-    if pace and set(actions) <= {PACE, *NOT_ACTIONS}:  # the split has said it all
-        reasons = []
-    return " ".join([f"{where} the chance {moved}{pace}.", *reasons[:3]])
+    if reasons:
+        reasons = [f"In percentage points: {'; '.join(reasons[:3])}."]
+    if actions.get(RETIREMENTS, 0) >= 2 * _WORTH_SAYING:
+        gone = (curves.chance[:, first] > _WORTH_SAYING) & (curves.chance[:, last] == 0)
+        if gone.any():
+            reasons.append(f"{listed(curves.who['competitor'][gone].tolist())} stopped.")
+    if abs(waiting := actions.get(LESS_LEFT, 0)) > max(abs(change) / 2, 0.05):
+        worth = f"{'added' if waiting > 0 else 'cost'} {percentage_points(waiting)}"
+        reasons.append(f"Just holding every gap, with less of the race left, {worth}.")
+    return sentences(f"{where} the chance {moved}{pace}.", *reasons)
+
+
+def against_usual(value: float, usual: float) -> str:
+    """ "0.4, usually 1.2", with just enough figures to tell the two apart."""
+    for figures in range(max(2, len(f"{max(abs(value), abs(usual)):.0f}")), 7):
+        if f"{value:.{figures}g}" != f"{usual:.{figures}g}":
+            return f"{value:,.{figures}g}, usually {usual:,.{figures}g}".replace("-", "−")
+    return f"{value:,g}, as usual"
 
 
 def action_label(curves: Curves, row: int, point: int, action: str) -> str:
     """ "Pace", "Ann overtakes", "Acceleration for Ann (0.9, usually 0.5)"."""
-    if action in NOT_ACTIONS:
+    if action in NOT_ACTIONS or action == "Form":
         return action
     whose, what = owner(curves, row, action)
-    if (curves.points[point], action) not in curves.measured:
+    if (point, action) not in curves.measured:
         return f"{whose} {what}" if whose else action
-    values, usual = curves.measured[curves.points[point], action]
+    values, usual = curves.measured[point, action]
     subject = f"{opening(what)} for {whose}" if whose else action
     return f"{subject} ({against_usual(values[row % len(values)], usual)})"
 
 
 def owner(curves: Curves, row: int, action: str) -> tuple[str, str]:
     """In a head-to-head, whose action it was, whichever of the two the story is about; and the action alone."""
-    what, names = action[0].lower() + action[1:], curves.entries.about.iloc[row % len(curves.entries.about)]
+    what, names = action.removeprefix(OPPONENT), curves.entries.about.iloc[row % len(curves.entries.about)]
+    what = what[0].lower() + what[1:]
     if not curves.entries.sheet.head_to_head:
         return "", what
-    return names["opponent" if what.startswith("opponent ") else "competitor"], what.removeprefix("opponent ")
+    return names["opponent" if action.startswith(OPPONENT) else "competitor"], what
 
 
-def cautions(curves: Curves) -> list[str]:
-    """Whatever makes this race's curve less than it seems."""
-    about, sheet, said = curves.entries.about, curves.entries.sheet, []
-    if sheet.marks and sheet.finish_timed and about["won"].isna().all():
-        said.append(f"There is no result, so the chances are for a race that goes on to {sheet.marks[-1].name}.")
-    if sheet.opponent_score:
-        said.append("Draws are set aside: each chance is that of winning if someone does.")
-    unknown = np.isnan(curves.chance[: len(about), :-1])
-    flags: dict[str, Any] = {
-        "Some times for {} were missing, so the field's mean split stands in.": about["missed"],
+def reading_cautions(entries: Entries) -> list[str]:
+    """Whatever makes one race's times or order less than they seem."""
+    about, said = entries.about, []
+    if entries.sheet.marks and (about["status"] == RACING).any():
+        ends = [mark.name for mark in entries.sheet.marks if mark.distance == about["length"].iloc[0]]
+        if ends and entries.sheet.finish_timed:
+            said.append(f"There is no result, so this is taken as a race that goes on to {ends[0]}.")
+    flags = {
+        "Some times for {} were missed, and are estimated from the field's.": entries.guessed.any(axis=1),
+        "With no official result, the place of {} rests on that estimate.": about["estimated"],
         "Some times for {} cannot be right and were set aside.": about["wrong"],
-        "With no further times, {} cannot win.": (curves.chance[: len(about), :-1] == 0).any(axis=1),
-        "No earlier race gives {} any form.": (curves.entries.form == 0).all(axis=1) & sheet.form,
-        "A value is missing for {}, so later chances are among the others.": (unknown & ~unknown.all(axis=0)).any(
-            axis=1
-        ),
     }
     return said + [
         text.format(listed(about["competitor"][flag].tolist())) for text, flag in flags.items() if flag.any()
     ]
 
 
-def _pace(curves: Curves, row: int, point: int) -> str:
-    """The competitor's split against that of the best-placed rival."""
-    if not point or not (point == len(curves.points) - 1 or (curves.points[point], PACE) in curves.parts):
+def cautions(curves: Curves) -> list[str]:
+    """Whatever makes this race's curve less than it seems."""
+    entries = curves.entries
+    about, among = entries.about, curves.stake.among(entries.about)
+    unknown = np.isnan(curves.chance[: len(about), :-1]) & among[:, None]
+    flags = {
+        "No earlier race gives {} any form.": (entries.form == 0).all(axis=1) & entries.sheet.form & among,
+        "A value is missing for {}, so later chances are among the others.": (
+            (unknown & ~unknown[among].all(axis=0)).any(axis=1) & (about["status"] != NOT_FINISHED)
+        ),
+    }
+    said = [text.format(listed(about["competitor"][flag].tolist())) for text, flag in flags.items() if flag.any()]
+    return [*reading_cautions(entries), *said]
+
+
+def _pace(curves: Curves, row: int, first: int, last: int) -> str:
+    """The competitor's split against that of the rival who most threatens what is at stake."""
+    times = np.where(curves.stake.among(curves.who), curves.seconds[:, last], np.nan)
+    times[row] = np.nan
+    if not last or np.isnan(times).all():
         return ""
-    times = np.where(np.arange(len(curves.who)) == row, np.nan, curves.seconds[:, point])
-    if np.isnan(times).all():
-        return ""
-    rival = int(np.nanargmin(times))
-    splits = curves.seconds[:, point] - curves.seconds[:, point - 1]
-    gained, name = splits[rival] - splits[row], curves.who["competitor"].iloc[rival]
+    rival = int(np.argsort(times)[min(curves.stake.top, np.isfinite(times).sum()) - 1])
+    splits = curves.seconds[:, last] - curves.seconds[:, first]
+    gained, name = splits[rival] - splits[row], curves.competitors[rival]
     if np.isnan(gained):
         return ""
     if abs(gained) < 0.005:
         return f", with the same split as {name}"
-    return f", with a split {abs(gained):.2f} s {'faster' if gained > 0 else 'slower'} than {name}"
+    return f", with a split {gap_text(gained)} {'faster' if gained > 0 else 'slower'} than {possessive(name)}"

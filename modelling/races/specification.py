@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 START = "Start"
 FINISH = "Finish"
-HALF_TIME = "Half time"
+
+WHOLE_RACE = "whole_race"
+"""The method that fits one model over the share of the distance covered. The others fit a model for each stage."""
+
+_SHORTEST_COURSE = 50
 
 
 @dataclass(frozen=True)
 class Mark:
-    """A timing point, `distance` metres from where the clock started.
+    """A timing point, `distance` from where the clock started. The one called `FINISH` ends a race of any length.
 
     In a wide sheet `time` and `position` name its columns. In a long one `time` is its label in the mark column.
     """
@@ -27,6 +31,7 @@ class LongForm:
     mark: str
     time: str
     position: str | None = None
+    start: str | None = None  # the label of the rows that hold each competitor's starting time
 
 
 @dataclass(frozen=True)
@@ -43,24 +48,46 @@ class Velodrome:
 
 @dataclass(frozen=True)
 class Sheet:
-    """What a table's columns mean. A row is a competitor or, with `head_to_head`, a whole race between two."""
+    """What a table's columns mean. A row is a competitor or, with `head_to_head`, a whole race between two.
+
+    Where `lap_times` or `pursuit` is None, both readings are tried, and the user is asked if their winners differ.
+    """
 
     race: str | None = None
     competitor: str | None = None
     head_to_head: bool = False
     opponent: str | None = None
-    outcome: str | None = None  # without one, the lowest time at the last mark wins
+    outcome: str | None = None  # placings, yes and no, or the winner's name. It outranks the times.
     date: str | None = None
     category: str | None = None  # a name means one competitor only within this, such as a boat class
     marks: tuple[Mark, ...] = ()
     long: LongForm | None = None
-    lap_times: bool = False
+    lap_times: bool | None = False
     finish_timed: bool = True  # whether the last mark is the finish
     qualifying: str | None = None
     qualifying_is_time: bool = False
     form: bool = False
     velodrome: Velodrome | None = None
-    opponent_score: str | None = None  # in a head-to-head; `outcome` is then the competitor's, and level is a draw
+    race_parts: tuple[str, ...] = ()  # further columns that tell races apart
+    round: str | None = None  # to find a race by
+    status: str | None = None  # DNF, DSQ and the like
+    grid: str | None = None  # the order before the start, 1 being the best
+    total: str | None = None  # the official finishing time, which outranks the splits
+    time_of_day: bool = False  # whether the marks hold readings of a clock that did not start with the race
+    start: str | None = None  # each competitor's starting time on that clock
+    pursuit: bool | None = False  # whether the first across the line wins, though they started apart
+    course: str = "metres"  # what distances count: "metres", "laps", or "time" for shares of a typical race's time
+    short_races: bool | None = None  # whether races that end at an earlier mark are finished; None judges each
+    paired: tuple[tuple[str, str], ...] = ()  # where a row holds both competitors' times: each column and its rival
+    theirs: tuple[str, ...] | None = None  # in a head-to-head, the opponent's covariates; None goes by their names
+
+    @property
+    def in_metres(self) -> bool:
+        return bool(self.marks) and self.course == "metres" and self.marks[-1].distance >= _SHORTEST_COURSE
+
+    @property
+    def has_finish_mark(self) -> bool:
+        return bool(self.marks) and self.marks[-1].name == FINISH
 
 
 @dataclass(frozen=True)
@@ -73,7 +100,7 @@ class Stage:
 
 @dataclass(frozen=True)
 class RaceSpecification:
-    """A whole race analysis."""
+    """A whole race analysis. Of the `stages`, the whole-race method reads only the user's own columns at the start."""
 
     sheet: Sheet = Sheet()
     stages: tuple[Stage, ...] = ()

@@ -1,90 +1,140 @@
-"""A whole debrief for one competitor in one race, and the tables that an analysis hands over."""
+"""A whole debrief for one competitor in one race."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from modelling.charts import race_bars
 from modelling.findings import Finding
-from modelling.races import one_race, preview, profiles, sentences
+from modelling.races import one_race, pacing, profiles, sentences
 from modelling.races.analysed_races import AnalysedRaces
 from modelling.races.curves import Curves
-from modelling.races.wording import points, stretch, stretch_label, swing
-from modelling.wording.phrases import counted
+from modelling.races.entries import Entries
+from modelling.races.sections import Sections
+from modelling.races.stakes import Stake
+from modelling.wording.figures import percent
+from modelling.wording.phrases import counted, possessive
+
+_BARS = 8
+_SIDES = {"strength": True, "to work on": False}
 
 
-def draft(analysed: AnalysedRaces, race: str, competitor: str) -> list[Finding]:
-    """The curve, the turning point, one strength, one thing to work on, and the competitor's earlier races."""
-    curves = analysed.curves(race)
-    # One stage, with no times to cover the run to the line, has no best and worst.
-    sides = (True, False) if len(curves.points) > 3 or curves.entries.sheet.marks else ()
-    return [
-        one_race.curve(analysed, curves, competitor),
-        one_race.swing_parts(analysed, curves, competitor),
-        *(_stretch_card(analysed, curves, competitor, best) for best in sides),
-        _earlier_races(analysed, curves, competitor),
-    ]
+def draft(analysed: AnalysedRaces, race: str, competitor: str, stake: Stake | None = None) -> dict[str, Finding]:
+    """The curve, the turning point, the best and worst stretches, the pacing, and the competitor's earlier races.
 
-
-def result_tables(analysed: AnalysedRaces) -> dict[str, pd.DataFrame]:
-    stages, curves = analysed.model.stages, analysed.everything
-    chances = pd.DataFrame(curves.chance, columns=list(curves.points))
-    fits = [(name, fit.loglik, fit.events_per_term, fit.independence_p, fit.correlated) for name, fit in stages.items()]
-    return {
-        "Race coefficients": pd.concat(
-            {name: fit.coefficients for name, fit in stages.items()}, names=["stage"]
-        ).reset_index(),
-        "Race stages": pd.DataFrame(
-            fits, columns=["stage", "loglik", "events_per_term", "independence_p", "correlated"]
-        ),
-        "Win probability": pd.concat([curves.who[["race", "competitor"]], chances], axis=1),
-        "Unusual races": preview.unusual(analysed.entries),
+    Without a `stake`, it is the one that was in play for them.
+    """
+    entries = analysed.entries.of_race(race)
+    curves = analysed.trace(entries, stake or one_race.stake_in_play(analysed, entries, competitor), detail=True)
+    cards = {
+        "curve": one_race.curve(analysed, curves, competitor),
+        "turning point": one_race.swing_parts(analysed, curves, competitor),
+    }
+    if entries.sheet.marks:
+        rival = next((name for name in curves.stake.between or () if name != competitor), None)
+        return cards | by_the_clock(analysed.entries, race, competitor, rival)
+    if len(curves.points) > 3:  # one stage has no best and worst
+        cards |= {name: _swing_card(analysed, curves, competitor, best) for name, best in _SIDES.items()}
+    rows = _earlier(analysed.entries, race, competitor)
+    return cards | {
+        "earlier races": _habit_card(
+            profiles.swing_habit(analysed, competitor, rows), competitor, rows, analysed.entries
+        )
     }
 
 
-def _stretch_card(analysed: AnalysedRaces, curves: Curves, competitor: str, best: bool) -> Finding:
-    """The best or the worst stretch: by the clock against the chief rival where there are times, or else by the swing.
+def by_the_clock(everything: Entries, race: str, competitor: str, rival: str | None = None) -> dict[str, Finding]:
+    """The cards that need no model."""
+    entries = everything.of_race(race)
+    cards = {"pacing": pacing.pacing(everything, entries, competitor)}
+    if len(entries.about) > 1 and cards["pacing"].figure is not None:
+        rival = rival or _chief_rival(entries, competitor)
+        cards |= {name: _split_card(entries, competitor, rival, best) for name, best in _SIDES.items()}
+    if len(everything.races) > 1 and profiles.has_splits(everything):
+        rows = _earlier(everything, race, competitor)
+        cards["earlier races"] = _habit_card(
+            profiles.pace_habit(everything, competitor, rows), competitor, rows, everything
+        )
+    return cards
 
-    It is called a strength, or something to work on, only if the chance moved that way too.
-    """
-    row, opening, sign = curves.index(competitor), "A strength" if best else "To work on", 1 if best else -1
-    splits, swings = np.diff(curves.seconds), np.diff(curves.chance[row])
-    rivals = (name for name in curves.competitors if name != competitor)
-    rival = next((name for name in rivals if np.isfinite(splits[curves.index(name)] - splits[row]).any()), None)
-    gains = splits[curves.index(rival)] - splits[row] if rival else np.append(swings[:-1], np.nan)
+
+def _chief_rival(race: Entries, competitor: str) -> str:
+    """The winner or, for the winner, the runner-up. Someone far back is measured against whoever was nearest."""
+    names = race.about["competitor"].tolist()
+    if names.index(competitor) >= _BARS:
+        return one_race.nearest_rival(race, competitor)
+    return next(name for name in names if name != competitor)
+
+
+def _split_card(race: Entries, competitor: str, rival: str, best: bool) -> Finding:
+    """The stretch with most gained on, or lost to, the rival."""
+    sections, names = Sections.of(race), race.about["competitor"]
+    splits, (row, other) = sections.splits(race), (names.tolist().index(name) for name in (competitor, rival))
+    gains = splits[other] - splits[row]
     if np.isnan(gains).all():
-        return Finding(f"{opening}: too little of this race is known to tell")
-    agreed = (sign * gains > 0) & (sign * swings > 0)
-    point = int(np.nanargmax(np.where(agreed | ~agreed.any(), sign * gains, np.nan))) + 1
-    gain, where = gains[point - 1], stretch(curves.points, point)
-    if not agreed.any():
-        opening = "The weakest stretch" if not best else "The best stretch" if gain > 0 else "The least costly stretch"
-    if rival:
-        moved = f"gained {gain:.2f} s on" if gain > 0 else f"lost {-gain:.2f} s to" if gain < 0 else "kept pace with"
-        headline = f"{competitor} {moved} {rival} {where}"
-        behind = pd.Series(splits[:, point - 1] - np.nanmin(splits[:, point - 1])).dropna().sort_values()
-        shown = behind[(np.arange(len(behind)) < 8) | behind.index.isin([row, curves.index(rival)])]
-        title = f"Seconds slower than the fastest, {stretch_label(curves.points, point)}"
-        figure = race_bars.split_bars(curves.who["competitor"][shown.index].tolist(), shown.tolist(), competitor, title)
+        return Finding(
+            f"Too little of {possessive(competitor)} race is known to name a {'best' if best else 'weakest'} stretch"
+        )
+    at = int(np.nanargmax(gains) if best else np.nanargmin(gains))
+    gain, where = round(gains[at], 2), sections.route.stretch(at, at + 1)
+    if gain > 0:
+        opening, moved = "A strength" if best else "The weakest stretch", f"gained {sentences.gap_text(gain)} on"
+    elif gain < 0:
+        opening, moved = "The least costly stretch" if best else "To work on", f"lost {sentences.gap_text(gain)} to"
     else:
-        change = points(swing(*curves.chance[row, point - 1 : point + 1]))
-        headline = f"{competitor} {'gained' if gain > 0 else 'lost'} {change} {where}"
-        actions = curves.actions(row, point)
-        labels = [sentences.action_label(curves, row, point, action) for action in actions]
-        figure = race_bars.signed_bars(labels, list(actions.values()), "Points of winning chance")
-    detail = sentences.account(curves, row, point) if np.isfinite(swings[point - 1]) else ""
-    return Finding(f"{opening}: {headline}", figure, detail=detail, method=analysed.method_note)
+        opening, moved = "The best stretch" if best else "The weakest stretch", "kept pace with"
+    behind = pd.Series(splits[:, at] - np.nanmin(splits[:, at])).dropna().sort_values()
+    rank = int((behind < behind[row] - 1e-6).sum()) + 1
+    shown = behind[(np.arange(len(behind)) < _BARS) | behind.index.isin([row, other])]
+    title = f"Seconds slower than the fastest, {sections.route.label(at, at + 1)}"
+    return Finding(
+        f"{opening}: {competitor} {moved} {rival} {where}",
+        race_bars.split_bars(names[shown.index].tolist(), shown.tolist(), competitor, title),
+        detail=f"That split ranked {rank} of {len(behind)} in {race.about['race'].iloc[0]}.",
+        method="Split times as recorded, with no model.",
+    )
 
 
-def _earlier_races(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Finding:
-    own, who = curves.who.iloc[curves.index(competitor)], analysed.everything.who
-    if pd.isna(own["date"]):
-        earlier = who["race"].isin(analysed.races[analysed.races.index(own["race"]) + 1 :])
+def _swing_card(analysed: AnalysedRaces, curves: Curves, competitor: str, best: bool) -> Finding:
+    """The stage before the run to the line in which the chance rose or fell most."""
+    row = curves.index(competitor)
+    swings = np.diff(curves.chance[row, :-1])
+    if np.isnan(swings).all():
+        return Finding(
+            f"Too little of {possessive(competitor)} race is known to name a {'best' if best else 'weakest'} stage"
+        )
+    first = int(np.nanargmax(swings) if best else np.nanargmin(swings))
+    if swings[first] > 0:
+        opening, moved = "A strength" if best else "The weakest stage", "rose"
     else:
-        earlier = who["date"] < own["date"]
-    rows = profiles.rows_of(analysed, competitor, own["category"]) & earlier.to_numpy() & (not own["unnamed"])
-    if rows.sum() < profiles.FEWEST_RACES:
-        earlier_races = counted(int(rows.sum()), "earlier race") if rows.any() else "no earlier race"
-        headline = f"{competitor} has {earlier_races}: too few races to tell a habit"
-        return profiles.record(analysed, headline, rows) if rows.any() else Finding(headline)
-    found = profiles.profile(analysed, competitor, rows)
-    return Finding(f"In earlier races: {found.headline}", found.figure, detail=found.detail, method=found.method)
+        opening, moved = "The least costly stage" if best else "To work on", "fell"
+    before, after = (percent(chance) for chance in curves.chance[row, first : first + 2])
+    change = f"held at {after}" if before == after else f"{moved} from {before} to {after}"
+    actions = curves.actions(row, first, first + 1)
+    labels = [sentences.action_label(curves, row, first + 1, action) for action in actions]
+    return Finding(
+        f"{opening}: the chance for {competitor} {change} {curves.route.stretch(first, first + 1)}",
+        race_bars.signed_bars(labels, [100 * part for part in actions.values()], "Percentage points of chance"),
+        detail=sentences.account(curves, row, first, first + 1),
+        method=analysed.method_note,
+    )
+
+
+def _earlier(entries: Entries, race: str, competitor: str) -> np.ndarray:
+    who = entries.appearances
+    own = who[(who["race"] == race) & (who["competitor"] == competitor)].iloc[0]
+    if np.isnan(own["day"]):
+        earlier = who["race"].isin(entries.races[entries.races.index(race) + 1 :])
+    else:
+        earlier = who["day"] < own["day"]
+    return profiles.rows_of(entries, competitor, own["category"]) & earlier.to_numpy() & (not own["unnamed"])
+
+
+def _habit_card(habit: Finding, competitor: str, rows: np.ndarray, entries: Entries) -> Finding:
+    if habit.claim is not None:
+        return replace(habit, headline=f"In earlier races: {habit.headline}")
+    if not rows.any():
+        return Finding(f"{competitor} has no earlier race here to compare with")
+    headline = f"{competitor} has {counted(int(rows.sum()), 'earlier race')}: too few to tell a habit from luck"
+    return profiles.record(entries, headline, rows)

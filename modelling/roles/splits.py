@@ -300,3 +300,24 @@ def grid_column(table: pd.DataFrame) -> str | None:
 def result_column(table: pd.DataFrame) -> str | None:
     """A column that says who won, by yes and no or by name."""
     return named([column for column in table.columns if isinstance(column, str)], ("won", "win", "winner", "outcome"))
+
+
+def is_an_occasion(column: str) -> bool:
+    """Whether a column names where or at what meeting a race was, rather than what kind of race it was."""
+    return parsed(column).says({*_OCCASIONS, "track", "course", "city", "location"})
+
+
+def beside_the_marks(table: pd.DataFrame, roles: Roles) -> tuple[str | None, str | None, str | None]:
+    """In a table with a row for each mark, the columns of track positions, starting times and finishing times."""
+    rest = table.drop(columns=[column for column in (roles.outcome, roles.mark, roles.place, roles.who) if column])
+    columns = [column for column in rest.columns if isinstance(column, str)]
+    position = named(columns, ("track position", "position", "pos", "track", "line"))
+    if position and table[position].dtype.kind not in "fiu":
+        position = None
+    rows = table.head(_ROWS_LOOKED_AT)
+    entry = rows.groupby([*filter(None, [roles.who, roles.contest, roles.when]), *race_parts(rows, roles)]).ngroup()
+    steady = [column for column in sample_times(rest) if (rows[column].groupby(entry).nunique() <= 1).all()]
+    start = next((column for column in steady if parsed(column).is_start), None)
+    totals = (column for column in steady if parsed(column).is_finish or parsed(column).words == ("time",))
+    total = next((c for c in totals if written_as_times(table, c) or (table[c].dropna() % 1 > 0).any()), None)
+    return position, start, total

@@ -1,5 +1,6 @@
 """Which columns of a table hold the times of a race, where each mark has a column of its own."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -7,8 +8,8 @@ import pandas as pd
 
 from modelling.errors import InputError
 from modelling.numerics import Floats
-from modelling.roles.splits_names import NOT_A_TIME, OPPONENT_WORDS, POSITION_WORDS, TIME_WORDS, parsed
-from modelling.tables.times import to_seconds
+from modelling.roles.splits_names import FINISH_WORDS, NOT_A_TIME, OPPONENT_WORDS, POSITION_WORDS, TIME_WORDS, parsed
+from modelling.times import to_seconds
 
 _ROWS_LOOKED_AT = 400
 _LEGS = {"swim", "bike", "cycle", "run", "ski", "row", "paddle", "transition", "t", "fly", "back", "breast", "free"}
@@ -222,3 +223,14 @@ def without_side(column: str) -> tuple[int, str]:
     if name.to_go:
         rest.append("to go")
     return side, " ".join(rest)
+
+
+def other_times(table: pd.DataFrame, used: Collection[str]) -> tuple[str, ...]:
+    """The columns besides those `used` that are written or named as times, and that hold any."""
+    rest = table[[column for column in table.columns if column not in used]]
+    named = {column for column in map(str, rest.columns) if parsed(column).says_only(TIME_WORDS | FINISH_WORDS)}
+    return tuple(
+        column
+        for column, seconds in sample_times(rest).items()
+        if written_as_times(table, column) or (column in named and (seconds % 1 > 0).any())
+    )

@@ -1,10 +1,11 @@
 """What the name of a column, or the label of a timing mark, says about it."""
 
 import re
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+HALF_MARATHON, MARATHON = 21_097.5, 42_195.0
 METRES = {"m": 1.0, "k": 1000.0, "km": 1000.0, "mi": 1609.344, "y": 0.9144, "f": 201.168}
 _UNIT_WORDS = {
     **dict.fromkeys(("m", "metre", "metres", "meter", "meters"), "m"),
@@ -38,6 +39,7 @@ NOT_A_TIME = {
     *("gap", "behind", "diff", "margin", "pb", "sb", "best", "record", "reaction", "rt", "penalty", "proj"),
     *("projected", "predicted", "target", "average", "avg", "mean", "fastest", "pit", "sleep", *QUALIFYING_WORDS),
 }
+_LEG_WORDS = {"leg", "stage", "section", "sector", "segment"}
 _BEFORE_THE_START = {"ratio", "form", "rating", "odds", *QUALIFYING_WORDS}
 _RESULT_WORDS = {"finish", "finishing", "final", "result", "margin", "medal", "place", "placing", "winner", "won"}
 
@@ -74,9 +76,22 @@ class Name:
         return self.number is None and self.says({*FINISH_WORDS, "finishing"}) and self.says_only(allowed)
 
     @property
+    def is_a_lap(self) -> bool:
+        return self.says({"lap"})
+
+    @property
+    def is_a_leg(self) -> bool:
+        """Legs, unlike laps, need not be of one length."""
+        return self.says(_LEG_WORDS)
+
+    @property
     def is_half(self) -> bool:
         halves = {"half", "halfway", "hm", "halb"}
-        return self.number is None and self.says(halves) and self.says_only({*halves, *TIME_WORDS, "way", "marathon"})
+        return (
+            self.number in (None, HALF_MARATHON)
+            and self.says(halves)
+            and self.says_only({*halves, *TIME_WORDS, "way", "marathon"})
+        )
 
 
 @lru_cache(maxsize=4096)
@@ -99,9 +114,47 @@ def parsed(name: str) -> Name:
     return Name(tuple(words), number, unit, to_go=bool(_TO_GO.search(name)))
 
 
-def unit_of(column: str) -> str | None:
-    """The unit that a column of marks names, as "distance_km" does."""
-    return next((_UNIT_WORDS[word] for word in parsed(column).words if word in _UNIT_WORDS), None)
+def mark_names(labels: Sequence[str], column: str | None) -> dict[str, Name]:
+    """What each of a course's labels says, given the others and, in a long table, the `column` that holds them."""
+    names = {label: parsed(label) for label in labels}
+    counted = [name for name in names.values() if name.number is not None and not name.unit]
+    measured = any(name.unit for name in names.values())
+    if len({name.words for name in counted}) > 1 or (not measured and len(counted) < len(names) / 2):
+        # T1 and T2 among a triathlon's legs are names, not a count.
+        names = {label: name if name.unit else replace(name, number=None) for label, name in names.items()}
+    heading = parsed(column or "")
+    unit = next((_UNIT_WORDS[word] for word in heading.words if word in _UNIT_WORDS), None)
+    for label, name in names.items():
+        if name.number is not None:
+            words, to_go = (*name.words, *heading.words), name.to_go or heading.to_go
+            names[label] = Name(words, name.number, unit=name.unit or unit, to_go=to_go)
+    furthest = max((name.distance or 0 for name in names.values() if name.unit in ("km", "mi")), default=0)
+    if 15_000 <= furthest <= MARATHON + 1:
+        names |= {label: replace(name, number=HALF_MARATHON, unit="m") for label, name in names.items() if name.is_half}
+    return names
+
+
+def mark_labels(sources: Sequence[str], names: Sequence[Name], in_metres: bool) -> list[str]:
+    """What to call each mark: "500 m", "Half", "Lap 3", "Bike"."""
+    units = {name.unit or "m" for name in names if name.number is not None and not name.is_half}
+    unit, labels = units.pop() if len(units) == 1 else "m", []
+    for source, name in zip(sources, names, strict=True):
+        if name.is_half:
+            label = "Half"
+        elif name.is_start:
+            label = "Start split"
+        elif name.distance is None:
+            own = " ".join(
+                word for word in source.replace("_", " ").split() if word.casefold() not in ("time", "split")
+            )
+            label = own[:1].upper() + own[1:] or source
+        elif in_metres:
+            label = f"{name.distance / METRES[unit]:g} {'yd' if unit == 'y' else unit}"
+        else:
+            word = next((word for word in name.words if word in {"lap", "hurdle", "run", *_LEG_WORDS}), "mark")
+            label = f"{word.capitalize()} {name.number:g}"
+        labels.append(f"{label} to go" if name.to_go else label)
+    return labels
 
 
 def all_named(columns: Iterable[str], names: Iterable[str]) -> list[str]:
@@ -143,3 +196,17 @@ def action_name(column: str) -> str:
     if words and column.replace("_", "").isalnum():
         return " ".join(words).capitalize()
     return column
+
+
+def round_words(label: str) -> list[str]:
+    """What a round's code stands for: "FA" is final a, "SA/B 1" a semi-final and "H2" a heat."""
+    code = label.strip().casefold()
+    if final := re.fullmatch(r"f ?([a-z]?)", code):
+        return ["final", *filter(None, [final[1]])]
+    codes = {
+        r"s(f|[a-z]{1,2}(/[a-z])*)? ?\d*|semi.*": ["semi", "semifinal", "final"],
+        r"q(f|[a-z]{2})? ?\d*|quarter.*": ["quarter", "quarterfinal", "final"],
+        r"h ?\d*": ["heat"],
+        r"r ?\d*": ["repechage"],
+    }
+    return next((words for pattern, words in codes.items() if re.fullmatch(pattern, code)), [])

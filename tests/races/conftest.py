@@ -14,22 +14,30 @@ def lanes():
 
 @pytest.fixture(scope="session")
 def analyse():
-    """As proposed, but quickly: few replicates, and no form unless asked for."""
-
-    def analysed(table, form=False, **changes):
-        proposed = propose(table)
-        if proposed.sheet.form and not form:
-            proposed = replace(proposed, sheet=replace(proposed.sheet, form=False), stages=proposed.stages[1:])
-        return modelling.analyse_races(table, replace(proposed, replicates=25, **changes))
-
-    return analysed
+    """As proposed, with few replicates."""
+    return lambda table, **changes: modelling.analyse_races(table, replace(propose(table), replicates=25, **changes))
 
 
 @pytest.fixture(scope="session")
 def regatta(lanes, analyse):
-    return analyse(lanes, form=True)
+    return analyse(lanes)
+
+
+@pytest.fixture(scope="session")
+def staged(lanes, analyse):
+    return analyse(lanes, method="measurement_error")
 
 
 @pytest.fixture(scope="session")
 def sprint(analyse):
     return analyse(modelling.read_sample("sprint"))
+
+
+@pytest.fixture(scope="session")
+def karts(analyse):
+    return analyse(modelling.read_sample("laps"))
+
+
+@pytest.fixture(scope="session")
+def rowing(shared):
+    return modelling.analyse_races(modelling.read_table(shared / "data/rowing/world_championships.csv"))

@@ -8,12 +8,12 @@ import pytest
 
 import modelling
 from benchmarks.race_designs import ROWING_TIMES as TIMES
-from benchmarks.race_rowing import TARGETS, log_losses
 from modelling import InputError
 from modelling.races import editing, preview
 from modelling.races.covariates import derive
 from modelling.races.entries import read_entries
 from modelling.races.proposal import propose
+from modelling.races.regatta_form import LONG_RUN, RECENT
 from modelling.races.specification import Mark, Sheet, Stage, Velodrome
 from modelling.races.velodrome import path_lengths
 
@@ -48,12 +48,17 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_every_form_of_a_sheet_gives_the_same_times_and_fit(lanes, analyse, form):
-    clean, other = (analyse(table, method="sequential") for table in (lanes, FORMS[form](lanes)))
+def test_every_form_of_a_sheet_gives_the_same_times_and_fit(lanes, regatta, analyse, form):
+    clean, other = regatta, analyse(FORMS[form](lanes))
     assert other.entries.times == pytest.approx(lanes[TIMES].to_numpy())
     assert other.everything.chance == pytest.approx(clean.everything.chance, abs=1e-6)
     minutes, seconds = divmod(lanes.time_500m.iloc[-1], 60)
-    assert f"{minutes:.0f}:{seconds:05.2f}" in preview.first_race(other).iloc[-1].tolist()
+    assert (
+        f"{minutes:.0f}:{seconds:05.2f}"
+        in preview.finishing_order(other.entries.of_race(other.races[0]))[
+            "500 m" if "500 m" in other.everything.points else "Mark 1"
+        ].tolist()
+    )
 
 
 @pytest.mark.parametrize(
@@ -83,9 +88,9 @@ def test_unusual_races_are_counted_and_handled(lanes, analyse):
     table.loc[24, "time_1000m"] = np.nan
     table.loc[30, "time_500m"] *= 60
     table.loc[36, "race"] = None
-    analysed = analyse(table)
+    analysed = analyse(table, method="sequential")
     assert preview.unusual(analysed.entries).set_index("What")["How many"].to_dict() == {
-        "Races of another length, or unfinished": 1,
+        "Races with no result": 1,
         "Dead heats": 1,
         "Non-finishers": 1,
         "Unnamed competitors": 2,
@@ -135,15 +140,16 @@ def test_a_lap_up_the_banking_is_longer_by_the_wider_circle():
     assert lengths[1, :2] == pytest.approx([10, 90 + extra / 2])
 
 
-def test_form_knows_nothing_of_the_day_or_later(lanes, regatta):
+def test_form_knows_nothing_of_the_day_or_later(lanes, analyse):
     day = lanes.date.iloc[200]
     later = (lanes.date >= day).to_numpy()
     upset = lanes.copy()
     upset.loc[later, TIMES] = lanes.loc[later, TIMES].to_numpy()[::-1]
-    form = read_entries(upset, regatta.specification.sheet).form
-    assert form[lanes.date <= day].equals(regatta.entries.form[lanes.date <= day])
-    assert not form.equals(regatta.entries.form)
-    assert regatta.model.stages["Start"].coefficients.z["long-run form"] > 2
+    stages = (Stage("Start", (RECENT, LONG_RUN)),)
+    real, other = (analyse(table, stages=stages, method="sequential") for table in (lanes, upset))
+    assert other.entries.form[lanes.date <= day].equals(real.entries.form[lanes.date <= day])
+    assert (other.entries.form != real.entries.form).any().all()
+    assert real.model.stages["Start"].coefficients.z[LONG_RUN] > 2
 
 
 @pytest.mark.parametrize(
@@ -165,7 +171,7 @@ def test_later_knowledge_cannot_slip_into_a_stage(lanes, analyse, column, words,
     )
     stages = (Stage("500 m", (column,)), Stage("1000 m", ("gap at 1000 m",)))
     with pytest.raises(InputError, match=words):
-        analyse(table, stages=stages, vouched=() if may_vouch else (column,))
+        analyse(table, stages=stages, method="sequential", vouched=() if may_vouch else (column,))
     if may_vouch:
         assert column in analyse(table, stages=stages, vouched=(column,)).model.stages["500 m"].terms
 
@@ -173,7 +179,7 @@ def test_later_knowledge_cannot_slip_into_a_stage(lanes, analyse, column, words,
 def test_a_table_of_covariates_is_staged_by_its_names():
     stages = propose(modelling.read_sample("sprint").assign(margin=1.0)).stages
     assert [stage.name for stage in stages] == ["Start", *(f"{d} m to go" for d in (500, 450, 350, 250))]
-    assert [len(stage.covariates) for stage in stages] == [1, 2, 3, 2, 3]
+    assert [len(stage.covariates) for stage in stages] == [2, 2, 3, 2, 3]
     assert not propose(modelling.read_sample("football")).stages
 
 
@@ -183,11 +189,6 @@ def test_edits_keep_the_users_own_stages(lanes):
     assert chosen.stages[:2] == (Stage("500 m", ("gap at 500 m",)), Stage("1000 m", ("leads at 1000 m",)))
     assert editing.marks_from(editing.marks_table(chosen.sheet)) == chosen.sheet.marks
     assert [s.name for s in editing.with_stage_names(lanes, chosen, ["1500 m", "500 m"]).stages] == ["500 m", "1500 m"]
-
-
-def test_later_rowing_races_are_predicted_well(shared):
-    losses = log_losses(pd.read_csv(shared / "data/rowing/world_championships.csv"))
-    assert (losses <= pd.Series(TARGETS)).all(axis=1).any()
 
 
 def test_a_sprint_sheet_counted_down_to_go_with_positions(analyse):

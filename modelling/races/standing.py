@@ -1,0 +1,163 @@
+"""How each competitor stands at each point of a race, in numbers that mean the same in any sport and at any length.
+
+Point 0 is the start and point i is mark i. Nothing at a point reads a later time.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from modelling.numerics import Floats, Mask
+from modelling.races.covariates import FASTEST, before_the_start
+from modelling.races.entries import Entries
+from modelling.races.fields import (
+    field_best,
+    field_mean,
+    field_median,
+    field_places,
+    last_known,
+    stretch_times,
+)
+from modelling.races.finishing import FINISHED, LAPPED, NOT_STARTED
+from modelling.races.timing import fill_in
+from modelling.roles.splits_names import action_name
+from modelling.sequential.design import factors, term_values
+
+ON_THE_COURSE = (
+    *("gap to the leader", "closeness to the leader", "gap to third", "position"),
+    *("pace so far", "latest pace", "rank of the splits"),
+)
+
+_LATEST = 0.2  # of the distance
+_USUAL_POWER = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """Arrays of (entries, points)."""
+
+    covered: Floats  # the share of the race's distance; NaN where the race has no such point
+    racing: Mask
+    seconds: Floats  # running times, with those of finishers carried on where the clock missed them
+    whole: Floats  # what the race will take, at the leader's usual pace so far
+
+    @classmethod
+    def of(cls, entries: Entries) -> "Course":
+        about, on_course = entries.about, entries.on_course
+        home = about["status"].isin([FINISHED, LAPPED]).to_numpy()
+        times = fill_in(entries.times, on_course & home[:, None], entries.race)
+        times = np.where(on_course, times, np.nan)
+        shares = np.where(on_course, entries.distances / about["length"].to_numpy()[:, None], np.nan)
+        zero = np.zeros((len(about), 1))
+        seconds, covered = np.hstack([zero, times]), np.hstack([zero, shares])
+        racing = ~np.isnan(seconds)
+        racing[:, 0] = about["status"] != NOT_STARTED
+
+        # The median leaves out a stoppage, which would make every gap look small.
+        firsts = np.unique(entries.race, return_index=True)[1]
+        pace = stretch_times(field_best(times, entries.race)[firsts]) / stretch_times(shares[firsts])
+        whole = np.full((len(firsts), seconds.shape[1]), np.nan)
+        for point in range(1, seconds.shape[1]):
+            so_far = np.sort(pace[:, :point], axis=1)
+            middle = np.maximum(np.isfinite(so_far).sum(axis=1) - 1, 0) // 2
+            whole[:, point] = so_far[np.arange(len(firsts)), middle]
+        return cls(covered, racing, seconds, np.where(whole > 0, whole, np.nan)[entries.race])
+
+
+@dataclass(frozen=True)
+class Spread:
+    """How far apart what is left of a race usually puts competitors: `size` × (share left) ** `power` of its time."""
+
+    size: float
+    power: float
+
+    def at(self, covered: Floats) -> Floats:
+        return np.asarray(self.size * (1 - covered) ** self.power)
+
+    @classmethod
+    def of(cls, entries: Entries, course: Course) -> "Spread":
+        """Every finisher's times inform it, so a few races are enough."""
+        finish = entries.about["finish"].to_numpy()
+        if np.isnan(finish).all():
+            finish = last_known(entries.times)[1]
+        left = (finish[:, None] - course.seconds) / course.whole
+        # Two competitors lie closer to their own middle than a larger field does to its.
+        count = np.bincount(entries.race, ~np.isnan(finish))[entries.race][:, None]
+        apart = np.abs(left - field_median(left, entries.race)) * np.sqrt(count / np.maximum(count - 1, 1))
+        known = apart > 1e-9
+        if not known.any():
+            return cls(size=0.01, power=_USUAL_POWER)
+        to_go, band = np.log1p(-course.covered[known]), (10 * course.covered[known]).astype(int)
+        bands = [band == own for own in np.unique(band)]
+        x = np.array([np.median(to_go[own]) for own in bands])
+        y = np.log([1.48 * np.median(apart[known][own]) for own in bands])
+        slope = ((x - x.mean()) @ y + 0.1 * _USUAL_POWER) / (((x - x.mean()) ** 2).sum() + 0.1)
+        power = float(np.clip(slope, 0.3, 1.1))
+        return cls(size=float(np.exp(np.mean(y - power * x))), power=power)
+
+
+def on_the_course(entries: Entries, course: Course, spread: Spread, held_until: Floats | None = None) -> Floats:
+    """The terms of `ON_THE_COURSE`, (terms, entries, points). Higher is better, and at the start all are 0.
+
+    With `held_until`, they are as they would be if each point's gaps held until that share of the distance.
+    """
+    race, seconds = entries.race, course.seconds
+    unit = course.whole * spread.at(course.covered if held_until is None else held_until)
+    place = field_places(seconds.round(5), race)
+    third = -field_best(np.where(place <= 3, -seconds, np.nan), race)
+
+    # Pace is each stretch against the field's, cut short so that a pit stop or a fall counts as one slow stretch.
+    stretches = stretch_times(seconds[:, 1:])
+    behind = (stretches - field_median(stretches, race)) / course.whole[:, 1:]
+    lengths = stretch_times(course.covered[:, 1:])
+    limit = 2 * spread.size * lengths**0.8
+    lost = np.column_stack([np.zeros(len(race)), np.nancumsum(behind.clip(-limit, limit), axis=1)])
+    earlier = _points_before(course.covered, entries)
+    since = course.covered - np.take_along_axis(course.covered, earlier, axis=1)
+    lately = lost - np.take_along_axis(lost, earlier, axis=1)
+    ranks = np.column_stack([np.full(len(race), np.nan), np.log(field_places(stretches.round(5), race))])
+
+    with np.errstate(invalid="ignore", divide="ignore"):
+        gap = (field_best(seconds, race) - seconds) / unit
+        terms = [
+            _softened(gap, 6),
+            np.arcsinh(3 * gap),
+            _softened((third - seconds) / unit, 1),
+            -np.log(place),
+            _softened(-lost / (spread.size * course.covered**0.7), 2),
+            _softened(-lately / (spread.size * since**0.7), 2),
+            -np.nancumsum(ranks, axis=1) / np.isfinite(ranks).cumsum(axis=1),
+        ]
+    return np.nan_to_num(np.array(terms), posinf=0, neginf=0)
+
+
+def _points_before(covered: Floats, entries: Entries) -> np.ndarray:
+    """For each point, the latest one that lies at least `_LATEST` of the race earlier, or else the start."""
+    distances = np.append(0, entries.distances)
+    reach = distances - _LATEST * entries.about["length"].to_numpy()[:, None]
+    earlier = np.maximum(np.searchsorted(distances, reach + 1e-9, side="right") - 1, 0)
+    timed = np.maximum.accumulate(np.where(np.isnan(covered), 0, np.arange(len(distances))), axis=1)
+    return np.take_along_axis(timed, earlier, axis=1)
+
+
+def _softened(values: Floats, beyond: float) -> Floats:
+    """Unchanged near 0, and growing only as a logarithm once well `beyond`."""
+    return np.asarray(beyond * np.arcsinh(values / beyond))
+
+
+def before_the_race(entries: Entries, own: Sequence[str]) -> dict[str, tuple[str, Floats]]:
+    """By name, what a coach would call each thing known at the start, and its values less the field's mean.
+
+    `own` are the user's covariates. A missing value counts as the field's mean.
+    """
+    found = {name: (known.action, known.values) for name, known in before_the_start(entries) if name != FASTEST}
+    for term in own:
+        values = np.full(len(entries.table), np.nan)
+        if set(factors(term, entries.table.columns)) <= set(entries.table.columns):
+            values = term_values(entries.table, [term])[0]
+        found[term] = action_name(term), values
+    return {
+        name: (action, np.nan_to_num(values - field_mean(values, entries.race)))
+        for name, (action, values) in found.items()
+    }

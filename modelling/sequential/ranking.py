@@ -1,0 +1,172 @@
+"""A model of finishing orders: each competitor's performance is their score plus logistic noise, and the best wins.
+
+Unlike the logit's, this noise is the same on both sides, so a favourite who fails to win is not taken to be nearly
+sure of second. A small share of races are upsets, by weather or a crash, in which scores count for much less.
+Every chance is one integral over a performance, which a fixed grid takes.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from modelling.numerics import Floats, Ints, Segments
+
+NOISE_VARIANCE = np.pi**2 / 3
+LEAST_CHANCE = 1e-9
+UPSET_SCALE = 0.3
+
+_NOISE = np.arange(-9.0, 13.0, 1.5)
+_NOISE_WEIGHTS = expit(_NOISE) * expit(-_NOISE) / (expit(_NOISE) * expit(-_NOISE)).sum()
+_USUAL_UPSETS, _UPSET_PRIOR = 0.05, 50.0  # the prior's share, and the weight of facts that it is worth
+_MOST_STEPS = 60
+_SETTLED = 0.05
+_WIDEST_GAP = 14.0  # between neighbouring scores; a wider one changes no chance by a millionth
+_CELLS = 400_000
+
+
+@dataclass(frozen=True, eq=False)
+class Placings:
+    """Facts of the form "this competitor was beaten by exactly these and beat all the others".
+
+    Each fact has a pair for every rival. The pairs of one fact are consecutive, and `fact` numbers them from 0.
+    """
+
+    x: Floats  # (pairs, terms): the terms of whoever came ahead, less the other's
+    beat: Floats  # (pairs,): 1 where the fact's competitor came ahead, and -1 where the rival did
+    fact: Ints
+    weight: Floats  # (facts,)
+
+    def evaluate(self, beta: Floats, upsets: float) -> tuple[float, Floats, Floats, float]:
+        """The weighted log-likelihood, its gradient, roughly its information, and the weight of the upsets seen."""
+        facts, lead = Segments.of(self.fact), self.x @ beta
+        usual, upset = self._given(lead, facts), self._given(UPSET_SCALE * lead, facts)
+        each = np.logaddexp(np.log1p(-upsets) + usual[0], np.log(upsets) + upset[0])
+        was_upset = np.exp(np.log(upsets) + upset[0] - each)
+
+        # The two kinds of race count by how likely each is to have produced the fact.
+        _, slope, curvature, own = usual
+        weight, upset_weight = self.weight * (1 - was_upset), facts.spread(self.weight * was_upset)
+        gradient = self.x.T @ (facts.spread(weight) * slope + UPSET_SCALE * upset_weight * upset[1])
+        bend = facts.spread(weight) * curvature + UPSET_SCALE**2 * upset_weight * upset[2]
+        # The noise is shared by a fact's pairs. Taking it out, as if all were normal, removes one direction.
+        shared = csr_array((curvature * self.beat, np.arange(len(self.fact)), facts.bounds)) @ self.x
+        information = (self.x.T * bend) @ self.x - (shared.T * (weight / own)) @ shared
+        return float(self.weight @ each), gradient, information, float(self.weight @ was_upset)
+
+    def _given(self, lead: Floats, facts: Segments) -> tuple[Floats, Floats, Floats, Floats]:
+        """Each fact's log-likelihood, each pair's slope and curvature, and each fact's curvature in its own noise."""
+        # Given the competitor's own noise, the rivals come ahead or behind independently.
+        against = np.exp(-lead.clip(-40, 40)) * np.where(
+            self.beat > 0, np.exp(-_NOISE)[:, None], np.exp(_NOISE)[:, None]
+        )
+        log_joint = np.log(_NOISE_WEIGHTS)[:, None] - facts.sum(np.log1p(against))
+        top = log_joint.max(axis=0)
+        posterior = np.exp(log_joint - top)
+        total = posterior.sum(axis=0)
+        posterior /= total
+        # Average each pair's slope and curvature over what the fact says of that noise.
+        reversal = against / (1 + against)
+        weighted = facts.spread(posterior) * reversal
+        curvature = np.einsum("np,np->p", weighted, 1 - reversal)
+        own = 2 * (expit(_NOISE) * expit(-_NOISE)) @ posterior + facts.sum(curvature)
+        return top + np.log(total), weighted.sum(axis=0), curvature, own
+
+
+@dataclass(frozen=True, eq=False)
+class RankingFit:
+    beta: Floats
+    covariance: Floats
+    upsets: float  # the share of races in which scores count for only `UPSET_SCALE` of their worth
+
+
+def fit_placings(placings: Placings, prior_mean: Floats, prior_precision: Floats) -> RankingFit:
+    """The posterior mode under independent normal priors, by Newton's steps. The share of upsets moves by EM."""
+
+    def posterior(beta: Floats, upsets: float) -> tuple[float, Floats, Floats, float]:
+        value, gradient, information, seen = placings.evaluate(beta, upsets)
+        pull = prior_precision * (beta - prior_mean)
+        value += _UPSET_PRIOR * (_USUAL_UPSETS * np.log(upsets) + (1 - _USUAL_UPSETS) * np.log1p(-upsets))
+        share = (seen + _UPSET_PRIOR * _USUAL_UPSETS) / (placings.weight.sum() + _UPSET_PRIOR)
+        return value - pull @ (beta - prior_mean) / 2, gradient - pull, information + np.diag(prior_precision), share
+
+    beta, upsets = prior_mean, _USUAL_UPSETS
+    value, gradient, information, share = posterior(beta, upsets)
+    for _ in range(_MOST_STEPS):
+        step, upsets = np.linalg.solve(information, gradient), share
+        while (trial := posterior(beta + step, upsets))[0] < value and np.abs(step).max() > 1e-6:
+            step = step / 2
+        gained = trial[0] - value
+        beta, (value, gradient, information, share) = beta + step, trial
+        if gained < _SETTLED:
+            break
+    return RankingFit(beta, np.linalg.inv(information), upsets)
+
+
+def top_chances(scores: Floats, stopping: Floats, top: int, upsets: float = 0.0) -> Floats:
+    """Each competitor's chance of finishing among the first `top`, given that someone finishes.
+
+    `scores` is (contests, competitors), with NaN for those who are out, and `stopping` (contests,) is the chance that
+    any one competitor fails to finish.
+    """
+    chances = np.zeros(scores.shape)
+    top = min(top, scores.shape[1])
+    nodes = 40 + 8 * int(np.sqrt(top))
+    step = max(_CELLS // (scores.shape[1] * nodes * top), 1)
+    for first in range(0, len(scores), step):
+        part = slice(first, first + step)
+        chances[part] = (1 - upsets) * _integrate(scores[part].T, stopping[part], top, nodes).T
+        if upsets:
+            chances[part] += upsets * _integrate(UPSET_SCALE * scores[part].T, stopping[part], top, 2 * nodes // 3).T
+    return np.where(np.isnan(scores), 0.0, chances.clip(LEAST_CHANCE, 1 - LEAST_CHANCE))
+
+
+def _integrate(scores: Floats, stopping: Floats, top: int, nodes: int) -> Floats:
+    """`scores` is (competitors, contests) here."""
+    finishes = np.where(np.isnan(scores), 0.0, 1 - stopping)
+    scores = _closed_up(scores)
+    # The grid covers the performances that could be in the top, allowing for a few of the best to stop.
+    lowest = np.sort(scores, axis=0)[-min(top + 2, len(scores))]
+    grid = np.linspace(np.maximum(lowest, -_WIDEST_GAP * (top + 1)) - 9, 11 + np.log(len(scores)), nodes, axis=-1)
+    beats = 1 / (1 + np.exp(-scores)[..., None] * np.exp(grid))
+    ahead = finishes[..., None] * beats
+    density = ahead * (1 - beats)
+    if top == 1:
+        behind = np.maximum(1 - ahead, 1e-300)
+        within = behind.prod(axis=0) / behind
+    else:
+        within = _fewer_than(ahead, top)
+    chances = (density * within).sum(axis=-1)
+
+    # Scaling to the number of places that will be filled takes out the grid's step and its error.
+    counts = _counts(finishes, top)[-1]
+    filled = (top - ((top - np.arange(top))[:, None] * counts).sum(axis=0)) / np.maximum(1 - counts[0], 1e-300)
+    return np.asarray(chances * filled / np.maximum(chances.sum(axis=0), 1e-300))
+
+
+def _closed_up(scores: Floats) -> Floats:
+    """From 0 downwards, with wide gaps narrowed so that one grid spans them. Those who are out join the last."""
+    filled = np.where(np.isnan(scores), np.nan_to_num(np.fmin.reduce(scores, axis=0)), scores)
+    order = np.argsort(-filled, axis=0)
+    ranked = np.take_along_axis(filled, order, axis=0)
+    narrowed = np.maximum(np.diff(ranked, axis=0, prepend=ranked[:1]), -_WIDEST_GAP).cumsum(axis=0)
+    np.put_along_axis(filled, order, np.maximum(narrowed, -600), axis=0)
+    return filled
+
+
+def _counts(happens: Floats, top: int) -> Floats:
+    """Element [i, k] is the chance that exactly k of the first i independent events happen, for k under `top`."""
+    counts = np.zeros((len(happens) + 1, top, *happens.shape[1:]))
+    counts[0, 0] = 1
+    for i, chance in enumerate(happens):
+        counts[i + 1] = counts[i] * (1 - chance)
+        counts[i + 1, 1:] += counts[i, :-1] * chance
+    return counts
+
+
+def _fewer_than(ahead: Floats, top: int) -> Floats:
+    """For each competitor, the chance that fewer than `top` of the others are ahead."""
+    before = _counts(ahead, top)[:-1]
+    after = _counts(ahead[::-1], top)[-2::-1].cumsum(axis=1)
+    return np.asarray((before * after[:, ::-1]).sum(axis=1))

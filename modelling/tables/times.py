@@ -1,1 +1,0 @@
-from modelling.times import to_seconds as to_seconds
