@@ -90,7 +90,8 @@ class Measure:
         if self.unit == "place":
             return f"{self.gap(difference)} {'further back' if up else 'further up'}"
         if self.unit in ("count", "goals", "points", "runs"):
-            return f"{self.figure(abs(difference))} {'more' if up else 'fewer'} {self.name}"
+            noun = self.name if self.unit == "count" or self.name.endswith("s") else self.unit
+            return f"{self.figure(abs(difference))} {'more' if up else 'fewer'} {noun}"
         return f"{self.gap(difference)} {'higher' if up else 'lower'}"
 
     def is_better(self, difference: float) -> bool | None:

@@ -35,7 +35,7 @@ def test_a_corrected_name_and_unit_reach_the_sentences(open_page):
     app = open_page("teams", sample="athletes")
     app.selectbox(key="role_None_unit").set_value("points").run()
     app.switch_page("pages/athletes.py").run()
-    assert "'s level was 12" in text_of(app)
+    assert "'s underlying time was 12" in text_of(app)
     assert " points on " in text_of(app)
 
 
