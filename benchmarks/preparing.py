@@ -29,7 +29,7 @@ STEPS: dict[str, steps.AnyStep] = {
     "Filter by a range": steps.Filter("date", low="2000-01-01"),
     "Merge labels": steps.MergeLabels("team", ("team 1", "team 2"), "team 3"),
     "Expression": steps.Compute("score", "if(count_1 > 3, 6*count_2 + count_3, log(measure_1))"),
-    "Age": steps.Age("age", "born", "date"),
+    "Age": steps.Age("years", "born", "date"),
     "Combine columns": steps.Combine("edition", ("season", "league")),
     "Choose columns": steps.KeepColumns(("count_6", "count_7"), exclude=True),
     "Join 20,000 athletes": steps.Join("athletes", (("athlete", "athlete"),)),

@@ -37,14 +37,13 @@ def distribution(table: pd.DataFrame, name: str, measure: Measure) -> Finding:
         return Finding(f"{name} has no values", detail=detail)
     if values.dtype.kind == "O":
         return _labels(labels_of(values), name, detail)
-    low, middle, high = values.quantile([0, 0.5, 1])
     if values.dtype.kind == "M":
         counts, edges = np.histogram(values.to_numpy("datetime64[D]").astype(int), bins=60)
         centres = np.datetime_as_string(edges[:-1].round().astype(int).astype("datetime64[D]"))
-        headline = f"{name} runs from {day_text(low)} to {day_text(high)}"
+        headline = f"{name} runs from {day_text(values.min())} to {day_text(values.max())}"
     else:
         centres, counts = _binned(values.to_numpy(float))
-        low, middle, high = (_said(value, measure) for value in (low, middle, high))
+        low, middle, high = (_said(value, measure) for value in values.quantile([0, 0.5, 1]))
         headline = f"{name} runs from {low} to {high}, with a median of {middle}"
     bars = {"type": "bar", "x": centres.tolist(), "y": counts.tolist(), "marker": {"color": BLUE}}
     across = {"title": {"text": escaped(name)}}

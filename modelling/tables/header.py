@@ -29,7 +29,7 @@ def row_text(columns: list[Cells], row: int) -> str:
 
 def fill_of(columns: list[Cells]) -> Ints:
     """The number of filled cells in each row."""
-    count = np.zeros(len(columns[0]), np.int16)
+    count = np.zeros(len(columns[0]), np.int32)
     for cells in columns:
         count += filled(cells)
     return count
@@ -53,7 +53,7 @@ class Top:
         self.columns = [cells.take(self.rows) for cells in grid.columns]
         self.fill = fill[self.rows]
         self.figures = figures_in(self.columns)
-        self.wordy = ~self.figures.any(axis=1)
+        self.wordy = self.figures.sum(axis=1) == 0
 
     def first_full(self) -> int:
         """The first row that is about as full as the rest and, if one nearby does, holds only words."""

@@ -29,7 +29,7 @@ def table_in(grid: Grid) -> Grid:
     keep = np.ones(len(fill), bool)
 
     def leave_out(rows: Mask, reason: str) -> None:
-        grid.log.leave_out(reason, np.count_nonzero(rows & keep))
+        grid.log.leave_out(reason, int((rows & keep).sum()))
         keep[rows] = False
 
     leave_out(fill == 0, "empty")

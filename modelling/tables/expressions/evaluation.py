@@ -131,7 +131,7 @@ def _unit_after(name: str, units: list[str]) -> str:
 def _date_arithmetic(sign: str, date: Result, other: Result) -> Result:
     """One date less another is a number of days, and a number added to a date is days."""
     if sign == "-" and other.kind == "date":
-        return Result((date.values - other.values) / _DAY)
+        return Result(pd.to_timedelta(date.values - other.values) / _DAY)
     _require(sign, [other], "number")
     days = other.values if sign == "+" else -other.values
     return Result((date.values + pd.to_timedelta(days.where(days.abs() < 50_000), unit="D")).dt.as_unit("us"))
@@ -176,7 +176,8 @@ def _function(call: Call, parts: list[Result]) -> Result:
         return Result(first.values.fillna(last.values), first.unit)
     if name in ("min", "max"):
         _require(name, parts, *["number"] * max(len(parts), 2))
-        values = reduce(np.minimum if name == "min" else np.maximum, (part.values for part in parts))
+        columns = pd.concat([part.values for part in parts], axis=1, ignore_index=True)
+        values = columns.min(axis=1, skipna=False) if name == "min" else columns.max(axis=1, skipna=False)
         return Result(values, first.unit or last.unit)
     if name == "round":
         _require(name, parts, *["number"] * min(len(parts), 2))
@@ -188,8 +189,10 @@ def _function(call: Call, parts: list[Result]) -> Result:
     if not isinstance(separator, Constant) or not separator.value or _whole_number(call, 2) < 1:
         raise InputError(f"Write it as {FUNCTIONS[name]}, counting the pieces from 1.")
     codes, labels = pd.factorize(first.values)
-    pieces = labels.str.split(str(separator.value), regex=False).str.get(_whole_number(call, 2) - 1)
-    return Result(pd.Series(pieces.astype("str").str.strip().array.take(codes, allow_fill=True)))
+    place = _whole_number(call, 2) - 1
+    split = (label.split(str(separator.value)) for label in labels)
+    pieces = pd.array([parts[place].strip() if place < len(parts) else None for parts in split], dtype="str")
+    return Result(pd.Series(pieces.take(codes, allow_fill=True)))
 
 
 def _years_between(born: pd.Series, day: pd.Series) -> pd.Series:
