@@ -6,6 +6,7 @@ from modelling.roles.description import described
 from modelling.tables.dataset import Dataset
 from pages.roles.roles_form import RolesForm
 from pages.shared import navigation, receipt, saved, sources, state
+from pages.shared.findings import load_plotly
 from pages.shared.widgets import plain
 
 # A question, what Formline does about it, and for each button its label, sample and page.
@@ -97,3 +98,4 @@ else:
 
 st.divider()
 saved.offer()
+load_plotly()

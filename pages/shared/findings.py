@@ -1,11 +1,9 @@
 """Draws a finding, with the ways to keep it."""
 
-from collections.abc import Callable, Sequence
-
 import pandas as pd
 import streamlit as st
 
-from modelling.charts.theme import PLOT_CONFIG
+from modelling.charts.theme import PLOT_CONFIG, figure
 from modelling.findings import Finding
 from modelling.tables.export import csv_bytes, excel_bytes
 from pages.shared import state
@@ -35,12 +33,10 @@ def show(finding: Finding, key: str) -> None:
                 _downloads(finding.table, key)
 
 
-def draft_button(label: str, draft: Callable[[], Sequence[Finding]]) -> None:
-    """One click adds a whole set of cards and opens the debrief."""
-    if st.button(plain(label), type="primary", icon=":material/auto_stories:", key="draft"):
-        with st.spinner("Drafting the debrief"):
-            state.add_to_debrief(draft())
-        st.switch_page("pages/debrief.py")
+def load_plotly() -> None:
+    """An unseen, empty chart, so that the browser fetches Plotly while the user reads a page without one."""
+    with st.container(key="unseen_chart"):
+        st.plotly_chart(figure([]), theme=None, height=10, config={"staticPlot": True})
 
 
 def _table(table: pd.DataFrame) -> None:
