@@ -1,7 +1,7 @@
 """An analysis's results as a workbook, and as a script that works them out again. Both come from the pages' reports."""
 
+import ast
 from contextlib import suppress
-from importlib.util import find_spec
 from io import BytesIO
 from textwrap import indent
 from zipfile import ZipFile
@@ -81,7 +81,8 @@ def script_bundle(analysis: Analysis) -> bytes:
     analysis, parts = settled(analysis), []
     for name in _applying(analysis):
         with suppress(InputError):  # the closing lines print the reason
-            if lines := report(name).script(analysis).strip():
+            lines = report(name).script(analysis).strip()
+            if ast.parse(lines).body:  # a report with nothing to fit gives only a comment
                 parts.append(_PART.format(title=REPORTS[name], lines=indent(lines, "    ")))
     file = BytesIO()
     with ZipFile(file, "w") as bundle:
@@ -91,5 +92,4 @@ def script_bundle(analysis: Analysis) -> bytes:
 
 
 def _applying(analysis: Analysis) -> list[str]:
-    ready = [name for name in REPORTS if find_spec(f"modelling.reports.{name}_report")]
-    return [name for name in ready if hasattr(report(name), "applies") and report(name).applies(analysis)]
+    return [name for name in REPORTS if report(name).applies(analysis)]

@@ -1,5 +1,6 @@
 """Suggested models are written into an analysis when it is saved, so that no later suggestion alters it."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -10,12 +11,14 @@ from modelling.reports import memory
 from modelling.reports.catalogue import report
 
 
-def settled(analysis: Analysis) -> Analysis:
-    """With the suggested model of each kind that suits the data."""
-    for name in MODELS:
-        with suppress(InputError, ModuleNotFoundError):
-            if getattr(analysis, name) is None and report(name).applies(analysis):
-                analysis = _with_suggestion(analysis, name)
+def settled(analysis: Analysis, kinds: Iterable[str] = MODELS) -> Analysis:
+    """With the suggested model of each kind that suits the data, where the analyst has chosen none."""
+    for kind in kinds:
+        with suppress(InputError):
+            if getattr(analysis, kind) is None and report(kind).applies(analysis):
+                owner: Any = report(kind)
+                model = owner.model_of(analysis) if kind == "season" else owner.specification(analysis)
+                analysis = replace(analysis, proposed=(*analysis.proposed, kind), **{kind: model})
     return analysis
 
 
@@ -24,15 +27,5 @@ def settled_so_far(analysis: Analysis) -> Analysis:
 
     Nobody has seen figures from the others.
     """
-    for name in MODELS:
-        if getattr(analysis, name) is None and analysis.data and memory.known(analysis.data, f"{name} proposal"):
-            with suppress(InputError, ModuleNotFoundError):
-                if report(name).applies(analysis):
-                    analysis = _with_suggestion(analysis, name)
-    return analysis
-
-
-def _with_suggestion(analysis: Analysis, name: str) -> Analysis:
-    owner: Any = report(name)
-    model = owner.model_of(analysis) if name == "season" else owner.specification(analysis)
-    return replace(analysis, proposed=(*analysis.proposed, name), **{name: model})
+    data = analysis.data
+    return settled(analysis, [kind for kind in MODELS if data and memory.known(data, f"{kind} proposal")])

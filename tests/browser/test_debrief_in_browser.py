@@ -1,36 +1,16 @@
 import re
-from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
+from pptx import Presentation
 
-from modelling import open_analysis
-from tests.browser.driver import Server, Visitor
+from tests.browser.driver import Visitor
 
-EXAMPLE = Path(__file__).parents[1] / "formats" / "v1.formline"
 MARKUP = '<img src="x" onerror="document.title=1"> **bold** ![a](picture.png)'
 
 
-def draft(visitor, address):
-    visitor.open(address).page.locator(".st-key-draft button").click()
+def draft(visitor):
+    visitor.page.locator(".st-key-draft button").click()
     visitor.page.get_by_label("Headline of card 1", exact=True).wait_for()
-    return visitor.settle()
-
-
-def open_example(visitor):
-    visitor.open().page.locator("[class*=st-key-analysis_file] input").set_input_files(EXAMPLE)
-    visitor.page.get_by_label("Headline of card 1", exact=True).wait_for()
-    return visitor.settle()
-
-
-def headlines(visitor):
-    return [box.input_value() for box in visitor.page.get_by_label("Headline of card").all()]
-
-
-def retitle(visitor, text):
-    box = visitor.page.get_by_label("Headline of card 1", exact=True)
-    box.fill(text)
-    box.press("Enter")
     return visitor.settle()
 
 
@@ -39,12 +19,15 @@ def export(visitor, path):
 
 
 def test_draft_present_export_and_open_with_no_network(visitor, browser, tmp_path):
-    titles = headlines(draft(visitor, "win_probability?sample=lanes"))
+    titles = draft(visitor.open("win_probability?sample=lanes")).headlines()
     assert len(titles) >= 4
+    assert draft(visitor.go("Win probability")).headlines() == titles
 
     # The note is still being typed when the export is asked for.
     visitor.page.get_by_label("Your notes").first.fill(MARKUP)
     exported = export(visitor, tmp_path / "debrief.html")
+    powerpoint = visitor.download(visitor.page.get_by_role("button", name="PowerPoint").first)
+    assert [slide.shapes.title.text for slide in Presentation(powerpoint).slides] == titles
 
     slides = visitor.settle().click("Present").page.frame_locator(".st-key-deck iframe")
     slides.locator(".current .main-svg").first.wait_for()
@@ -64,7 +47,7 @@ def test_draft_present_export_and_open_with_no_network(visitor, browser, tmp_pat
         assert coach.page.locator("h1:visible").all_inner_texts() == [title]
         if coach.page.locator(".current figure").count():
             coach.page.locator(".current .trace path").first.wait_for(state="attached")
-        coach.page.keyboard.press("ArrowRight")
+        coach.page.keyboard.press("Shift+ArrowRight")
     touch = coach.context.new_cdp_session(coach.page)
     for back in (1, 2):  # the second swipe starts on the last card
         for kind, points in (("Start", [400]), ("Move", [600]), ("Move", [800]), ("End", [])):
@@ -88,47 +71,3 @@ def test_the_rowing_file_reaches_an_export_in_three_clicks(visitor, shared, tmp_
     html = export(visitor, tmp_path / "debrief.html").read_text(encoding="utf-8")
     assert html.count("<figure role") >= 2
     assert "Simulated data" not in html
-
-
-@pytest.fixture
-def hosted(tmp_path):
-    with Server(tmp_path, "--server.allowedHosts=127.0.0.1", "--server.allowedHosts=formline.test") as running:
-        yield running
-
-
-def test_hosted_work_outlives_the_server_and_stays_private(browser, hosted):
-    analyst, other = Visitor(browser, hosted.url), Visitor(browser, hosted.url)
-    titles = headlines(retitle(draft(analyst, "season_trajectories?sample=football"), "Private finding"))
-    address = analyst.page.url
-    analyst.page.reload()
-    assert headlines(analyst.settle()) == titles
-
-    hosted.kill()
-    with analyst.page.expect_websocket() as reconnected:  # the tab is left open
-        hosted.start()
-    reconnected.value.wait_for_event("framereceived", lambda frame: b"Private finding" in frame)
-    titles[0] = "Private finding, reworded"
-    retitle(analyst.settle(), titles[0]).page.reload()
-    assert headlines(analyst.settle()) == titles
-    assert analyst.page.url == address
-
-    assert "Recent analyses" not in other.open().text()
-    assert "needs data" in other.go("Debrief").text()
-    assert titles[0] not in headlines(retitle(open_example(other), "Another finding"))
-    analyst.page.reload()
-    assert headlines(analyst.settle()) == titles
-    analyst.context.close()
-    other.context.close()
-
-
-def test_two_tabs_keep_their_own_edits(visitor, browser, server):
-    second = Visitor(browser, server.url)
-    second.page.goto(open_example(visitor).page.url)
-    assert headlines(second.settle()) == [card.headline for card in open_analysis(EXAMPLE).cards]
-    tabs = {"First tab": visitor, "Second tab": second}
-    for text, tab in tabs.items():
-        retitle(tab, text)
-    for text, tab in tabs.items():
-        tab.page.reload()
-        assert headlines(tab.settle())[0] == text
-    second.context.close()

@@ -57,6 +57,13 @@ def athletes():
     return Analysis(Dataset.of("Athletes", with_gaps(table, time=13), simulated=True))
 
 
+def races():
+    table = read_sample("lanes").head(360)
+    return Analysis(
+        Dataset.of("Races", with_gaps(table, time_1000m=29), simulated=True), view={"race_whole_checked": True}
+    )
+
+
 MODEL = {
     "Coefficients": Shown("effects", "estimate"),
     "Parameters": Shown("effects", "se"),
@@ -68,6 +75,12 @@ MODEL = {
     "Through time": Shown("season_trajectories", "expected", some=4),
     "Checks": Shown("checks", "verdict"),
     "Collinearity": Shown("checks", "variance inflation"),
+}
+ATHLETES = {
+    "Athletes now": Shown("athletes", "expected", rows=slice(10)),
+    "Athletes' changes": Shown("athletes", "change", rows=slice(5)),
+    "Age curve": Shown("athletes", "expected"),
+    "Athlete's forecast": Shown("athletes", "lower"),
 }
 CASES = {
     matches: MODEL
@@ -84,21 +97,26 @@ CASES = {
         "Estimates side by side": Shown("compare_models", "Fouls"),
         "Kept, Fouls": Shown("compare_models", "estimate", decimals=3),
     },
-    athletes: MODEL
+    athletes: MODEL | ATHLETES | {"Through time": Shown("athletes", "observed", some=5, decimals=3)},
+    races: ATHLETES
     | {
-        "Through time": Shown("athletes", "observed", some=5, decimals=3),
-        "Athletes now": Shown("athletes", "expected"),
-        "Athletes' changes": Shown("athletes", "change"),
-        "Age curve": Shown("athletes", "expected"),
-        "Athlete's forecast": Shown("athletes", "lower"),
+        "Race results": Shown("race_stages", "competitor", some=6),
+        "Unusual races": Shown("race_stages", "What"),
+        "Win probability": Shown("win_probability", "chance", some=12),
+        "Whole-race coefficients": Shown("race_models", "estimate", decimals=2),
+        "Race coefficients": Shown("race_models", "estimate", decimals=3, rows=slice(-3, None)),
+        "Race stages": Shown("race_models", "events_per_term", decimals=1),
+        "Comebacks": Shown("competitors", "Seconds behind"),
+        "Whole race held out": Shown("race_models", "Winner's log-loss"),
+        "Held-out scores": Shown("race_models", "Log-loss"),
     },
 }
-
 OWN_CALLS = {  # the sheets that the script also makes for itself
     "Coefficients": (lambda made: made["fit"].coefficients, "estimate"),
     "Comparison": (lambda made: made["comparison"].rename(columns=str.upper), "AIC"),
     "Chances through matches": (lambda made: made["games"].chances(), "home_win"),
     "Team form": (lambda made: made["teams"].form(made["sheets"]["Team form"]["team"].iloc[0]), "rating"),
+    "Win probability": (lambda made: made["races"].chances(), "chance"),
     "Athlete's forecast": (lambda made: made["athletes"].forecast(made["athletes"].featured), "lower"),
 }
 
