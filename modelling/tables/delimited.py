@@ -57,7 +57,7 @@ def read_delimited(name: str, content: bytes, encoding: str | None = None) -> Gr
     if len(columns[0]) < lines:
         _check_quotes(name, columns, separator, width)
     about = FileRead(name, encoding=codecs.lookup(used).name)
-    if not data.isascii() and (encoding or about.encoding == "cp1252"):
+    if encoding or about.encoding == "cp1252":
         about.accented = _accented(columns)
     if about.accented and not encoding:
         log.warnings.append(

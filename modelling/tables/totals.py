@@ -83,13 +83,20 @@ class _Table:
         return [rows for rows in families if rows.mean() <= 0.4]
 
     def looks_odd(self, row: int) -> bool:
-        """Whether the row stands alone with a blank, or with a figure unlike those in a sample of the rest."""
-        rows = np.append(np.arange(1, self.size - _FOOT, self.size // 500), row)
+        """Whether a row at the top or foot lacks a label, or has a figure unlike a sample of its column."""
+        return bool(self.gaps[row]) or row in self._odd_edges
+
+    @cached_property
+    def _odd_edges(self) -> set[int]:
+        edges = np.array([0, *range(self.size - _FOOT, self.size)])
+        rows = np.append(edges, np.arange(1, self.size - _FOOT, self.size // 500))
+        odd = np.zeros(len(edges), bool)
         for cells in self.figures:
-            *rest, own = np.nan_to_num(read_numbers(cells.take(rows), ""))
-            if own > 2 * np.quantile(rest, 0.99) + 10 or (own % 1 and not np.any(np.mod(rest, 1))):
-                return True
-        return bool(self.gaps[row])
+            own, sample = np.split(np.nan_to_num(read_numbers(cells.take(rows), "")), [len(edges)])
+            odd |= own > 2 * np.quantile(sample, 0.99) + 10
+            if not (sample % 1).any():
+                odd |= own % 1 > 0
+        return set(edges[odd].tolist())
 
     def towers(self, row: int) -> bool:
         """Whether most of the row's figures are three times any above them, as in a total that is out of date."""
