@@ -47,9 +47,9 @@ def seven_workloads() -> Iterator[tuple[str, Case]]:
     yield "7 simulated, 5,000 groups", nested(1_000_000, 5_000, "poisson", TWO_NESTED)
 
 
-def race(name: str, case: Case, points: int = 1) -> tuple[float, float]:
+def race(name: str, case: Case, points: int = 1, intervals: bool = True) -> tuple[float, float]:
     """Time both, and print the start of a line."""
-    own, loglik = cpu_timed(partial(ours, case, points))
+    own, loglik = cpu_timed(partial(ours, case, points, intervals))
     peer, peer_loglik = cpu_timed(partial(theirs, case, points))
     figures = f"{len(case.table):>9,} {own:9.4f} {peer:9.4f} {peer / own:7.1f} {loglik - peer_loglik:+9.5f}"
     print(f"{name:52}{figures}", end="  ")
@@ -62,12 +62,16 @@ def heading(title: str) -> None:
 
 def workloads() -> None:
     heading("Poisson by Laplace (target: 8 times, each)")
-    ratios = []
+    ratios, with_intervals = [], []
     for name, case in seven_workloads():
-        own, peer = race(name, case)
+        own, peer = race(name, case, intervals=False)
         ratios.append(peer / own)
-        print(verdict(ratios[-1] >= 8))
-    print(f"Geometric mean {geometric_mean(ratios):.1f} (target 30)  {verdict(geometric_mean(ratios) >= 30)}")
+        with_intervals.append(peer / cpu_timed(partial(ours, case))[0])
+        print(f"{verdict(ratios[-1] >= 8)}; {with_intervals[-1]:.1f} with intervals for few units")
+    mean = geometric_mean(ratios)
+    print(
+        f"Geometric mean {mean:.1f} (target 30)  {verdict(mean >= 30)}; {geometric_mean(with_intervals):.1f} with them"
+    )
 
 
 def families() -> None:

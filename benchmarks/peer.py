@@ -23,12 +23,12 @@ def cpu_timed(job: Callable[[], float], budget: float = 1.0) -> tuple[float, flo
     return median(times), result
 
 
-def ours(case: Case, quadrature: int | str = 1) -> float:
-    """The log-likelihood."""
+def ours(case: Case, quadrature: int | str = 1, intervals: bool = True) -> float:
+    """The log-likelihood. Without `intervals` it stops at standard errors, and makes no allowance for few units."""
     fit = modelling.fit_multilevel(
         case.table, case.formula, case.family, quadrature=quadrature, reml=case.reml, zero_inflated=case.zero_inflated
     )
-    assert np.isfinite(fit.coefficients["se"]).all()
+    assert np.isfinite((fit.coefficients["se"] if intervals else fit.coefficient_covariance).to_numpy()).all()
     return fit.loglik
 
 

@@ -1,8 +1,8 @@
 """Array types and small numerical tools that both engines use."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,9 +51,13 @@ class Segments:
         self.starts = starts
         self.bounds = np.append(starts, length)
         self.counts = self.bounds[1:] - starts
-        self.owner = np.arange(len(starts)).repeat(self.counts)
         self._single = len(starts) == length
         self._short = length < 8 * len(starts)
+
+    @cached_property
+    def owner(self) -> Ints:
+        """The run of each member."""
+        return np.arange(len(self.starts)).repeat(self.counts)
 
     @classmethod
     def of(cls, keys: Ints) -> "Segments":
@@ -95,6 +99,11 @@ def distinct(keys: Ints, bound: int) -> tuple[Ints, Ints]:
 
 def independent_columns(gram: Floats, tolerance: float = 1e-11) -> tuple[Ints, Floats]:
     """The columns that do not repeat earlier ones, and the Cholesky factor of their `gram` matrix."""
+    with suppress(np.linalg.LinAlgError):
+        lower = np.linalg.cholesky(gram)
+        if (lower.diagonal() ** 2 > tolerance * gram.diagonal()).all():
+            return np.arange(len(gram)), lower
+    # Some column does repeat, so the factor is built a column at a time, passing over those.
     lower = np.zeros_like(gram)
     kept = []
     for j in range(len(gram)):

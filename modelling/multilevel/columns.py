@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
 from modelling.errors import InputError, require_columns
 from modelling.labels import INTERCEPT, label_text
@@ -29,18 +29,27 @@ class Source:
         for column, series in self.series.items():
             if series.dtype == object:
                 self.series[column] = series.infer_objects()
+        self._types = {column: series.dtype for column, series in self.series.items()}
         self.size = len(table)
         self.rows: Ints | slice = slice(None)
         self._numbers: dict[str, Floats] = {}
         self._labels: dict[str, tuple[Ints, pd.Index]] = {}
 
     def keep(self, rows: Mask) -> None:
-        self.size = int(rows.sum())
+        self.size = int(np.count_nonzero(rows))
         self.rows = slice(None) if self.size == len(rows) else np.flatnonzero(rows)
 
     def is_numeric(self, column: str) -> bool:
-        dtype = self.series[column].dtype
-        return is_numeric_dtype(dtype) or is_timedelta64_dtype(dtype)
+        dtype = self._types[column]
+        return self._plain(column) or is_numeric_dtype(dtype) or is_timedelta64_dtype(dtype)
+
+    def _plain(self, column: str) -> bool:
+        """Whether it holds NumPy's own numbers, which need none of the slower conversions."""
+        dtype = self._types[column]
+        return isinstance(dtype, np.dtype) and dtype.kind in "fiub"
+
+    def is_logical(self, column: str) -> bool:
+        return self._types[column].kind == "b"
 
     def missing(self, column: str) -> Mask:
         if self.is_numeric(column):
@@ -69,8 +78,11 @@ class Source:
     def _all_numbers(self, column: str) -> Floats:
         if column not in self._numbers:
             series = self.series[column]
-            series = series.dt.total_seconds() if is_timedelta64_dtype(series.dtype) else series
-            self._numbers[column] = series.to_numpy(dtype=float, na_value=np.nan)
+            if self._plain(column):
+                self._numbers[column] = np.asarray(series.values, dtype=float)
+            else:
+                series = series.dt.total_seconds() if is_timedelta64_dtype(series.dtype) else series
+                self._numbers[column] = series.to_numpy(dtype=float, na_value=np.nan)
         return self._numbers[column]
 
     def _all_labels(self, column: str) -> tuple[Ints, pd.Index]:
@@ -91,7 +103,7 @@ class Coding:
         self._scalings: dict[int, tuple[float, float]] = {}
         self._operands = [Coding(operand, source) for operand in variable.operands]
         column = variable.column
-        self.logical = not variable.steps and is_bool_dtype(source.series[column].dtype)
+        self.logical = not variable.steps and source.is_logical(column)
         if curved and "factor" in variable.steps:
             raise InputError(f"'{variable.name}' holds categories, so it cannot make a curve. Remove factor() or s().")
         if curved and not source.is_numeric(column):
@@ -221,7 +233,7 @@ def matrix(
             if key not in values:
                 coding = codings[variable]
                 coded = coding.numbers(source) if label is None else coding.indicators(source)
-                values[key] = coded[..., order]
+                values[key] = coded if isinstance(order, slice) else coded.take(order, axis=-1, mode="clip")
             factors.append(values[key] if label is None else values[key][label])
         row[:] = prod(factors[1:], start=factors[0]) if factors else 1
     return result

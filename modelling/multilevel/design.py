@@ -151,8 +151,8 @@ def build_design(table: pd.DataFrame, model: Specification) -> Design:
 
 
 def _usable_rows(model: Specification, source: Source) -> Mask:
-    used = complete_rows(source, model.columns)
-    if used.sum() < 3:
+    used = complete_rows(source, list(source.series))
+    if np.count_nonzero(used) < 3:
         gaps = sorted(model.columns, key=lambda column: -source.missing(column).sum())
         cause = f"Most of the gaps are in '{gaps[0]}': leave it out." if not used.all() else "Load more rows."
         raise InputError(f"Only {used.sum()} rows have every column that the model uses. {cause}")

@@ -32,7 +32,9 @@ class Units:
     @cached_property
     def units(self) -> pd.DataFrame:
         """Each unit's label in each group column."""
-        texts = (pd.array([label_text(v) for v in values], dtype="str").take(codes) for codes, values in self.keys)
+        texts = (
+            pd.array([label_text(v) for v in values.tolist()], dtype="str").take(codes) for codes, values in self.keys
+        )
         return pd.DataFrame(dict(zip(self.group, texts, strict=True)))
 
     @cached_property
@@ -40,7 +42,7 @@ class Units:
         """The units in natural order, seasons by time."""
         ranks = []
         for codes, values in self.keys:
-            keys = [natural_key(label_text(value)) for value in values]
+            keys = [natural_key(label_text(value)) for value in values.tolist()]
             ranks.append(np.argsort(sorted(range(len(keys)), key=keys.__getitem__))[codes])
         return np.lexsort(ranks[::-1])
 
@@ -53,16 +55,27 @@ class Units:
         """The unit of each of the source's rows, or −1 for a new one or where the source names none."""
         if not set(self.group) <= set(source.series):
             return np.full(source.size, -1)
-        known, wanted = np.zeros(len(self.units), dtype=np.intp), np.zeros(source.size, dtype=np.intp)
-        for column, (codes, values) in zip(self.group, self.keys, strict=True):
-            row_codes, row_values = source.labels(column)
-            texts = pd.Index([label_text(value) for value in (*values, *row_values)]).factorize()[0]
-            own = np.concatenate([texts[codes], np.append(texts[len(values) :], len(texts))[row_codes]])
-            both = pd.factorize(np.concatenate([known, wanted]) * (len(texts) + 1) + own)[0]
-            known, wanted = both[: len(known)], both[len(known) :]
-        units = np.full(len(known) + len(wanted), -1)
-        units[known] = np.arange(len(known))
-        return units[wanted]
+        (steps, units), found = self._lookup, np.zeros(source.size, dtype=np.intp)
+        for column, (numbers, combinations) in zip(self.group, steps, strict=True):
+            codes, values = source.labels(column)
+            own = np.array([*(numbers.get(label_text(value), -1) for value in values.tolist()), -1])[codes]
+            found = combinations.get_indexer(np.where((found < 0) | (own < 0), -1, found * len(numbers) + own))
+        return np.append(units, -1)[found]
+
+    @cached_property
+    def _lookup(self) -> tuple[list[tuple[dict[str, int], pd.Index]], Ints]:
+        """What `find` needs, worked out once.
+
+        For each group column: a number for each label, and the distinct combinations of labels up to that
+        column. Then the unit of each whole combination.
+        """
+        steps, combination = [], np.zeros(self.grouping.units, dtype=np.intp)
+        for codes, values in self.keys:
+            numbers: dict[str, int] = {}
+            own = np.array([numbers.setdefault(label_text(value), len(numbers)) for value in values.tolist()])
+            combination, distinct = pd.factorize(combination * len(numbers) + own[codes])
+            steps.append((numbers, pd.Index(distinct)))
+        return steps, member_of(combination, len(distinct))
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ from modelling.multilevel.engine.loadings import Spread
 from modelling.multilevel.engine.mode import Mode, find_mode
 from modelling.multilevel.engine.optimise import EXACT, Known, Point, positive
 from modelling.multilevel.engine.precision import Precision
-from modelling.multilevel.engine.problem import Problem
+from modelling.multilevel.engine.problem import Problem, end_to_end
 from modelling.multilevel.families.base import Integrated
 from modelling.numerics import Floats
 
-_WELL_KNOWN = 0.01  # the posterior variance of η below which log det H hardly bends with β
+_WELL_KNOWN = 0.01  # the average posterior variance of η below which log det H hardly bends with β
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -233,8 +233,11 @@ class Laplace:
         return np.empty(0)
 
     def known(self, point: Point[State]) -> Known | None:
-        """Where every row's effects are well known, the information in β is that of the joint density."""
-        if max(leverages.max() for leverages in point.state.leverages) > _WELL_KNOWN:
+        """Where the effects are well known, the information in β is that of the joint density."""
+        cells = self.problem.layout.cells
+        totals = cells.sum(end_to_end(point.state.leverages))
+        # A predictor that varies within cells weighs each row alike, and one that does not, each cell.
+        if max(totals.sum() / cells.bounds[-1], np.mean(totals / cells.counts)) > _WELL_KNOWN:
             return None
         information = self.fixed_information(point)[0][self.betas, self.betas]
         return Known(information=information, slopes=np.zeros((0, len(information))))

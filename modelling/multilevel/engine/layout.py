@@ -129,6 +129,8 @@ def _sort_rows(keys: Ints) -> tuple[Ints | slice, Segments]:
         return slice(None), Segments.of(keys)
     # Sorting keys that carry their row number is several times faster than a stable argsort.
     bits = len(keys).bit_length()
-    packed = (keys << bits) | np.arange(len(keys))
+    kind = np.int32 if int(keys.max()).bit_length() + bits < 32 else np.int64
+    packed = keys.astype(kind) << bits
+    packed |= np.arange(len(keys), dtype=kind)
     packed.sort()
-    return packed & ((1 << bits) - 1), Segments.of(packed >> bits)
+    return (packed & ((1 << bits) - 1)).astype(np.intp, copy=False), Segments.of(packed >> bits)

@@ -40,9 +40,9 @@ class NestedFactor:
         self.lowers: list[Floats] = []
         self.logdet = 0.0
         for siblings in self.tree:
-            pivot = front[0, 0] + 1
-            lower = front[1:, 0] / pivot
+            pivot, lower = front[0, 0] + 1, front[1:, 0]
             if len(lower):
+                lower = lower / pivot
                 front = to_parents(siblings, front[1:, 1:] - lower[:, None] * front[0, 1:])
             self.pivots.append(pivot)
             self.lowers.append(lower)
@@ -51,6 +51,8 @@ class NestedFactor:
     def solve(self, vectors: Floats) -> Floats:
         """H⁻¹ times a vector of effects, or times each row of a matrix."""
         system = self.system
+        if len(self.tree) == 1:
+            return vectors / self.pivots[0].take(system.home)
         # Up the tree: L⁻¹, on contributions.
         rest, heads = vectors.take(system.effect_of, axis=-1) * system.share, []
         for siblings, lower in zip(self.tree[:-1], self.lowers, strict=False):
@@ -93,12 +95,12 @@ class NestedSystem:
     def __init__(self, tree: Tree, effect_of: Ints, size: int) -> None:
         self.tree, self.effect_of = tree, effect_of
         self.share = 1 / np.bincount(effect_of.ravel())[effect_of]  # turns values into contributions
-        self._home = np.empty(size, dtype=np.intp)
-        self._home[effect_of.ravel()] = np.arange(effect_of.size)
+        self.home = np.empty(size, dtype=np.intp)  # one place of each effect among the values
+        self.home[effect_of.ravel()] = np.arange(effect_of.size)
 
     def effects(self, values: Floats) -> Floats:
         """Each effect once, from values as (…, axis, leaf)."""
-        return values.reshape(*values.shape[:-2], self.effect_of.size).take(self._home, axis=-1)
+        return values.reshape(*values.shape[:-2], self.effect_of.size).take(self.home, axis=-1)
 
     def gather(self, moments: Floats) -> Floats:
         return moments

@@ -1,9 +1,11 @@
 """Quasi-Newton ascent on an exact gradient, confirmed by the Hessian that standard errors need anyway."""
 
 from dataclasses import dataclass
+from math import isfinite
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
+from scipy.linalg import lapack
 
 from modelling.numerics import Floats, Ints
 
@@ -32,7 +34,7 @@ class Point(Generic[State]):
 
     @property
     def finite(self) -> bool:
-        return bool(np.isfinite(self.value + self.gradient.sum()))
+        return isfinite(self.value + self.gradient.sum())
 
 
 @dataclass(frozen=True)
@@ -156,6 +158,9 @@ def maximise(objective: Objective[State], point: Point[State], information: Floa
 
 def positive(matrix: Floats) -> Floats:
     """The nearest matrix that is safely positive definite, whatever the scale of each parameter."""
+    lower, failed = lapack.dpotrf(matrix, lower=True) if matrix.size else (matrix, False)
+    if not failed and (lower.diagonal() ** 2 > 1e-4 * matrix.diagonal() + 1e-8).all():
+        return matrix
     matrix = np.nan_to_num(matrix, posinf=0, neginf=0)
     scale = np.sqrt(np.maximum(np.abs(matrix.diagonal()), 1e-8))
     values, vectors = np.linalg.eigh(matrix / scale / scale[:, None])
