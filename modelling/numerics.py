@@ -100,7 +100,7 @@ def distinct(keys: Ints, bound: int) -> tuple[Ints, Ints]:
 def independent_columns(gram: Floats, tolerance: float = 1e-11) -> tuple[Ints, Floats]:
     """The columns that do not repeat earlier ones, and the Cholesky factor of their `gram` matrix."""
     with suppress(np.linalg.LinAlgError):
-        lower = np.linalg.cholesky(gram)
+        lower: Floats = np.linalg.cholesky(gram).astype(float, copy=False)
         if (lower.diagonal() ** 2 > tolerance * gram.diagonal()).all():
             return np.arange(len(gram)), lower
     # Some column does repeat, so the factor is built a column at a time, passing over those.

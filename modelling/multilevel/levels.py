@@ -59,7 +59,9 @@ class Units:
         for column, (numbers, combinations) in zip(self.group, steps, strict=True):
             codes, values = source.labels(column)
             own = np.array([*(numbers.get(label_text(value), -1) for value in values.tolist()), -1])[codes]
-            found = combinations.get_indexer(np.where((found < 0) | (own < 0), -1, found * len(numbers) + own))
+            found = combinations.get_indexer(
+                pd.Index(np.where((found < 0) | (own < 0), -1, found * len(numbers) + own))
+            )
         return np.append(units, -1)[found]
 
     @cached_property

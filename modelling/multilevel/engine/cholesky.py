@@ -35,8 +35,8 @@ class Cholesky:
                 step.pairs.subtract(stored, lowers, pivots)
             self.steps.append((step.columns, refilled(step.across, lowers), refilled(step.down, lowers)))
         # No round reads the core, so all are taken off it together.
-        for own, update in pattern.into_core:
-            update.subtract(stored, self.lowers.take(own), self.pivots.take(pattern.columns.take(own)))
+        for entries, update in pattern.into_core:
+            update.subtract(stored, self.lowers.take(entries), self.pivots.take(pattern.columns.take(entries)))
         self.logdet = float(np.log(self.pivots).sum())
         # Each block is factored, divides the rows below it, and takes their square off the later blocks.
         self.blocks = [(block.rows, block.below, *block.parts(stored)) for block in pattern.blocks]
@@ -45,8 +45,8 @@ class Cholesky:
             self.logdet += np.inf if failed else 2 * float(np.log(own.diagonal()).sum())
             if len(below):
                 blas.dtrsm(1.0, own, under, side=1, lower=True, trans_a=1, overwrite_b=True)
-                update = blas.dsyrk(1.0, under, lower=True).T
-                np.subtract.at(stored, front, update[pattern.triangle[: len(below), : len(below)]])
+                taken = blas.dsyrk(1.0, under, lower=True).T
+                np.subtract.at(stored, front, taken[pattern.triangle[: len(below), : len(below)]])
 
     def solve(self, vectors: Floats) -> Floats:
         """H⁻¹ times a vector, or times each row of a matrix."""
@@ -99,8 +99,8 @@ class Cholesky:
                 own -= follows.T @ under
         # A column's entries are −Σl. The core's share of that is known now, and the rest round by round.
         products = np.zeros(len(self.lowers))
-        for own, update in pattern.into_core:
-            products[own] = update.times(inverse, self.lowers.take(own))
+        for entries, update in pattern.into_core:
+            products[entries] = update.times(inverse, self.lowers.take(entries))
         for step in reversed(pattern.rounds):
             lowers, product = self.lowers[step.entries], products[step.entries]
             if len(step.pairs.second):

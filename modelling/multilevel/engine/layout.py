@@ -43,7 +43,8 @@ class Layout:
         row_of_cell = self.cells.starts if isinstance(self.order, slice) else self.order[self.cells.starts]
         self.unit_of_cell = [grouping.codes.take(row_of_cell) for grouping in groupings]
         self.axes = [slice(0)] * len(groupings)  # of each grouping
-        bounds, effect_of = [0], []
+        bounds = [0]
+        effect_of: list[Ints] = []
         for k in finest_first:
             self.axes[k] = slice(len(effect_of), len(effect_of) + groupings[k].effects)
             for _ in range(groupings[k].effects):
@@ -130,7 +131,7 @@ def _sort_rows(keys: Ints) -> tuple[Ints | slice, Segments]:
     # Sorting keys that carry their row number is several times faster than a stable argsort.
     bits = len(keys).bit_length()
     kind = np.int32 if int(keys.max()).bit_length() + bits < 32 else np.int64
-    packed = keys.astype(kind) << bits
+    packed = np.left_shift(keys.astype(kind), bits)
     packed |= np.arange(len(keys), dtype=kind)
     packed.sort()
     return (packed & ((1 << bits) - 1)).astype(np.intp, copy=False), Segments.of(packed >> bits)

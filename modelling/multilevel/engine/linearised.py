@@ -74,4 +74,4 @@ class Normal(Precision):
             keys = np.minimum(first, second) * self.size + np.maximum(first, second)
             at = np.minimum(np.searchsorted(better[0], keys), len(better[0]) - 1)
             values = np.where(better[0][at] == keys, better[1][at], values)
-        return np.bincount(row, weights[weights != 0] * values, minlength=sums.shape[0])
+        return np.bincount(row, weights[weights != 0] * values, minlength=sums.shape[0]).astype(float)

@@ -147,7 +147,8 @@ class Loadings:
     def _inverse(self, spread: Spread) -> Floats:
         """Λ⁻¹, or what there is of it on a boundary."""
         lower = self.lower(spread.theta)
-        return np.linalg.inv(lower) if np.abs(lower.diagonal()).min() > 1e-12 else np.linalg.pinv(lower)
+        inverse = np.linalg.inv(lower) if np.abs(lower.diagonal()).min() > 1e-12 else np.linalg.pinv(lower)
+        return inverse.astype(float, copy=False)
 
     def _shaped(self, u: Floats, axes: slice) -> Floats:
         """A block's effects as (…, axis, unit)."""

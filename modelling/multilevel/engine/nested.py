@@ -76,6 +76,7 @@ class NestedFactor:
         for j in reversed(range(len(self.tree) - 1)):
             lower = self.lowers[j]
             above = to_children(self.tree[j], inverse)
+            # This axis follows those above it, which gives its covariance with them and then its variance.
             edge = -(above * lower).sum(1)
             if seeds is None:
                 corner = 1 / self.pivots[j]

@@ -105,7 +105,7 @@ def climb(
     """BFGS from `information`, until less than `close` remains to gain or no step gains."""
     for done in range(_MAX_STEPS):
         try:
-            step = np.linalg.solve(information, point.gradient)
+            step: Floats = np.linalg.solve(information, point.gradient).astype(float, copy=False)
         except np.linalg.LinAlgError:  # updates along a flat direction have worn the curvature away
             information = objective.information(point)
             continue
@@ -138,9 +138,11 @@ def maximise(objective: Objective[State], point: Point[State], information: Floa
         if point.slack > EXACT:
             point = objective.at(point.parameters, point, EXACT)
         directions, curvatures, slopes = _curvature(objective, point, information)
+        # The information and its inverse, with any flat or wrongly bent direction made slightly positive.
         sizes = np.maximum(np.abs(curvatures), _FLAT)
         inverse = np.linalg.inv(directions)
         information, covariance = inverse.T * sizes @ inverse, directions / sizes @ directions.T
+        # At a saddle, leave along the direction that bends upwards most.
         if len(curvatures) and curvatures[0] < -10 * _FLAT:
             away = directions[:, 0] * np.copysign(sizes[0] ** -0.5, directions[:, 0] @ point.gradient)
             trial = _search(objective, point, _capped(objective, point, away), slack=EXACT, tries=8)

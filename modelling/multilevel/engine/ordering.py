@@ -53,7 +53,8 @@ def order_rows(graph: "csr_array", leading: Sequence[slice], last_seen: Floats |
 
     component = connected_components(graph, connection="strong")[1].astype(np.intp)
     names, waiting = np.arange(graph.shape[0]), list(leading)
-    rounds, degrees, neighbours = [], [np.zeros(0, dtype=np.intp)], [np.zeros(0, dtype=np.intp)]
+    rounds: list[Ints] = []
+    degrees, neighbours = [np.zeros(0, dtype=np.intp)], [np.zeros(0, dtype=np.intp)]
     full = False
     while len(names) and len(rounds) < _MAX_ROUNDS:
         degree = np.diff(graph.indptr).astype(np.intp) - 1

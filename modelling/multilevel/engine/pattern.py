@@ -152,7 +152,7 @@ class Pattern:
         for block, own in zip(self.blocks, by_block, strict=True):
             if not len(own):
                 continue
-            columns = np.cumsum(np.diff(self.columns[own], prepend=self.columns[own[0]]) > 0)
+            columns = np.cumsum(np.diff(self.columns[own], prepend=self.columns[own[0]]) > 0).astype(np.intp)
             pairs = to_end[own].sum()
             panel_cost = 20_000 + (columns[-1] + 1) * block.size * (2 + 0.04 * block.size)
             if PAIR_COST * pairs < panel_cost and pairs < _MAX_PAIRS:

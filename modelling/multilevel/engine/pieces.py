@@ -55,7 +55,9 @@ class Piece:
     def linear(self, coefficients: Split) -> Floats:
         """zᵀc for each row, and the curves, from the coefficients of the whole problem. It may be a view."""
         total = self._combined(coefficients.cells[..., self.cells], self._slopes)
-        return total if coefficients.curves is None else total + coefficients.curves @ self.curves
+        if coefficients.curves is None or self.curves is None:
+            return total
+        return total + coefficients.curves @ self.curves
 
     def quadratic(self, matrices: Floats) -> Floats:
         """zᵀMz for each row, from the symmetric M of every cell of the problem. It may be a view."""

@@ -20,7 +20,7 @@ class Precision:
 
     def __init__(self, problem: Problem, spread: Spread, moments: Moments, system: Any = None) -> None:
         self.problem, self.spread, self.moments = problem, spread, moments
-        self.system = system or problem.layout.system
+        self.system: Any = system or problem.layout.system  # nested or sparse, each with its own factor
         self.size = size = problem.layout.size
         self.a = spread.a[:, : len(problem.layout.effect_of)]
         self.inner = self.system.factor(self.a, moments.gathered, spread.prior)

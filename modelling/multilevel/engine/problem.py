@@ -106,7 +106,7 @@ class Problem:
         cells = end_to_end(parts or [piece.moments(w) for piece, w in weighted])
         curves = None
         if len(self.curves):
-            curves = self.totals([piece.totals(piece.curves * w) for piece, w in weighted])
+            curves = self.totals([piece.totals(self.curves[:, piece.rows] * w) for piece, w in weighted])
         return Moments(cells=cells, gathered=self.layout.system.gather(cells), curves=curves)
 
     def weighted(self, moments: Moments, spread: Spread, u: Floats, coefficients: Split | None = None) -> Floats:

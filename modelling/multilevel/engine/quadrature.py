@@ -101,15 +101,18 @@ class Quadrature(Laplace):
         for batch in self.batches:
             grid, leaves = self._grid(mode, batch, True), batch.units[0]
             value += grid.value
+            # With the nodes held, each derivative is the posterior mean of a score.
             for i, chunk in enumerate(batch.chunks):
                 rows = grid.kept[i] if batch.keep else self._density(mode, grid.paths[0], chunk)[1]
                 weights = chunk.cells.spread(grid.weights[0][:, chunk.leaves])
                 by_eta[chunk.rows] = np.einsum("nr,nr->r", weights, rows.r)
                 if len(mode.shape):
                     by_shape += self.family.shape_scores(rows).reshape(len(by_shape), -1) @ weights.ravel()
+            # A acts on the effects at each node, which are û plus the path.
             scores = grid.scores * grid.weights[0]
             totals, u = scores.sum(1), mode.u[system.effect_of[:, leaves]]
             by_matrix += totals @ u.T + scores.reshape(len(scores), -1) @ grid.paths[0].reshape(len(u), -1).T
+            # The nodes move with û, and with the factor that spreads them.
             mean_u = u + np.einsum("inl,nl->il", grid.paths[0], grid.weights[0])
             by_mode[:, leaves] = mode.spread.a.T @ totals - mean_u * system.share[:, leaves]
             self._seed(mode, factor, batch, grid, _mixed(mode.spread.a.T, scores), seeds)
@@ -119,7 +122,7 @@ class Quadrature(Laplace):
             by_eta=pieces,
             by_matrix=by_matrix,
             by_shape=by_shape,
-            by_mode=np.bincount(system.effect_of.ravel(), by_mode.ravel()),
+            by_mode=np.bincount(system.effect_of.ravel(), by_mode.ravel()).astype(float),
             inverse=factor.inverse(seeds),
         )
 
@@ -130,15 +133,18 @@ class Quadrature(Laplace):
         for j, (centre, (nodes, _)) in enumerate(zip(_centres(mode, batch), self.rules, strict=True)):
             units, path = batch.units[j], grid.paths[j]
             pivot, shape = factor.pivots[j][units], (len(nodes), -1, len(centre))
+            # The pull on this axis at each node: the rows' less the prior's. The pivot scales the nodes.
             own = (pulls[0] - grid.weights[j] * (centre + path[0])).reshape(shape)
             seeds[j][0, units] = (1 + nodes @ own.sum(1) / np.sqrt(pivot)) / pivot
             if len(path) > 1:
+                # The lower shifts them by the axes above, which so inherit part of the pull.
                 total = own.sum(0)
                 seeds[j][1:, units] = np.einsum("inl,nl->il", path[1:, : len(total)], total) / pivot
                 above = pulls[1:].reshape(len(path) - 1, *own.shape).sum(1)
                 pulls = to_parents(batch.tree[j], above - factor.lowers[j][:, None, units] * total)
 
     def _grid(self, mode: Mode, batch: _Batch, with_scores: bool) -> _Grid:
+        # Each leaf's log-likelihood, and its scores, at every node of its path.
         paths = self._place(mode, batch)
         loglik = np.zeros(paths[0].shape[1:])
         scores = np.zeros((len(mode.spread.a) * with_scores, *loglik.shape))
@@ -174,6 +180,7 @@ class Quadrature(Laplace):
         return _Grid(value=float(loglik.sum()), paths=paths, weights=joint, scores=scores, kept=kept)
 
     def _place(self, mode: Mode, batch: _Batch) -> list[Floats]:
+        """Down the tree: each axis's nodes lie about its conditional mean given each node above."""
         factor: NestedFactor = mode.factor.inner
         paths = [np.empty((0, 1, batch.units[-1].stop - batch.units[-1].start))]
         for j in reversed(range(len(self.rules))):
@@ -222,6 +229,7 @@ def _bounds(problem: Problem) -> list[Ints]:
 
 
 def _batches(problem: Problem, nodes: int) -> Iterator[_Batch]:
+    """Runs of whole outermost units, each cut into chunks of rows."""
     cells, bounds = problem.layout.cells, _bounds(problem)
     rows = cells.bounds[bounds[0]]
     step = max(_CHUNK // nodes, 16)
@@ -238,5 +246,5 @@ def _batches(problem: Problem, nodes: int) -> Iterator[_Batch]:
         for start in range(rows[first], rows[last], step):
             span = slice(start, min(start + step, rows[last]))
             owner = cells.owner[span] - units[0].start
-            chunks.append(_Chunk(span, slice(owner[0], owner[-1] + 1), Segments.of(owner)))
-        yield _Batch(units, tree, chunks, (rows[last] - rows[first]) * nodes <= _KEPT)
+            chunks.append(_Chunk(rows=span, leaves=slice(owner[0], owner[-1] + 1), cells=Segments.of(owner)))
+        yield _Batch(units=units, tree=tree, chunks=chunks, keep=(rows[last] - rows[first]) * nodes <= _KEPT)

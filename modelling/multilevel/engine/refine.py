@@ -51,14 +51,14 @@ def settle(laplace: Laplace, best: Maximum[State], progress: Progress) -> tuple[
     for rung, count in enumerate(LADDER):
         points = axis_points(point, count)
         if prod(points) == 1:
-            rule = Rule(rule.points, count, 0.0)
+            rule = Rule(points=rule.points, checked_with=count, moved=0.0)
             break
         if not affordable(problem, points, _CHECK_WORK):
             break
         progress(0.5 + 0.4 * rung / len(LADDER), f"Checking with {count} points")
         mode = point.state.mode
         moved = Quadrature(problem, points).value(mode) - objective.value(mode)
-        rule = Rule(rule.points, count, moved)
+        rule = Rule(points=rule.points, checked_with=count, moved=moved)
         # A variance that Laplace puts at zero may leave it, so a refit gives every axis its points.
         everywhere = [count] * len(points)
         points = everywhere if affordable(problem, everywhere, _AUTO_WORK / 10) else points
