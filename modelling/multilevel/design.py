@@ -56,11 +56,6 @@ class Design:
         """The term's effects within u."""
         return self.problem.loadings.span(self.axes(term))
 
-    @property
-    def success(self) -> str | None:
-        """For a response of two labels, the one whose chance is modelled."""
-        return self.problem.family.success
-
     def fixed(self, source: Source) -> Floats:
         """The engine's x for the source's rows, as (coefficient, row)."""
         return self.to_coefficients.T @ matrix(self.columns, self.codings, source)

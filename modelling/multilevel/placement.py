@@ -17,7 +17,6 @@ from modelling.multilevel.columns import Source, matrix
 from modelling.multilevel.curves import Curve
 from modelling.multilevel.design import Design
 from modelling.multilevel.drifts import Paths
-from modelling.multilevel.engine.paths import carried
 from modelling.multilevel.levels import Level
 from modelling.numerics import Floats, Ints, Mask
 from modelling.wording.phrases import quoted
@@ -30,29 +29,6 @@ class Unseen:
     weights: sparse.csr_array  # (row, new effect)
     variances: Floats
     carry: Floats  # one fewer than the new effects
-
-    def variance(self) -> Floats:
-        """Of each row. No row holds two effects that follow each other."""
-        return self.weights.power(2) @ self.variances
-
-    def root(self, mixtures: Floats | None = None) -> Floats:
-        """R for which RRᵀ is the covariance of the rows, or of `mixtures` of them given as (mixture, row)."""
-        weights = self.weights.toarray() if mixtures is None else mixtures @ self.weights
-        return carried(self.carry, weights, backwards=True) * self._fresh()
-
-    def covariance(self) -> Floats:
-        root = self.root()
-        return root @ root.T
-
-    def draw(self, rng: np.random.Generator, count: int) -> Floats:
-        """(draw, row)."""
-        effects = carried(self.carry, rng.standard_normal((count, len(self.variances))) * self._fresh())
-        return (self.weights @ effects.T).T
-
-    def _fresh(self) -> Floats:
-        """Each effect's standard deviation, given the one before."""
-        inherited = np.append(0, self.carry**2 * self.variances[:-1])[: len(self.variances)]
-        return np.sqrt(np.maximum(self.variances - inherited, 0))
 
 
 class _OnLevel:
@@ -157,14 +133,6 @@ class Placement:
         """For each term in which some row has a new unit or a new time."""
         parts = {name: part.unseen(*self._parameters(part.axes, theta)) for name, part in self.parts.items()}
         return {name: part for name, part in parts.items() if part is not None and len(part.variances)}
-
-    def unseen(self, theta: Floats) -> Unseen:
-        parts = self.unseen_by_term(theta).values()
-        return Unseen(
-            weights=sparse.hstack([sparse.csr_array((self.size, 0)), *(part.weights for part in parts)], format="csr"),
-            variances=np.concatenate([[], *(part.variances for part in parts)]),
-            carry=np.concatenate([[], *(np.append(part.carry, 0) for part in parts)])[:-1],
-        )
 
     def _parameters(self, axes: slice, theta: Floats) -> tuple[Floats, float]:
         """A term's Λ, and for a drift its rate."""

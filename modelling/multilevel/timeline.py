@@ -22,7 +22,7 @@ def read_times(column: pd.Series) -> tuple[Floats, TimeUnit]:
         since = column.dt.tz_localize(None) - pd.Timestamp("1970-01-01")
         return (since / _DAY).to_numpy(dtype=float, na_value=np.nan), "day"
     if is_timedelta64_dtype(column.dtype):
-        return (pd.to_timedelta(column) / _DAY).to_numpy(dtype=float, na_value=np.nan), "day"
+        return np.asarray(pd.to_timedelta(column) / _DAY, dtype=float), "day"
     if is_numeric_dtype(column.dtype) and not is_bool_dtype(column.dtype):
         return column.to_numpy(dtype=float, na_value=np.nan), "step"
     codes, values = column.factorize()

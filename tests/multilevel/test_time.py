@@ -91,6 +91,14 @@ def kernel(fit, rows):
     return same * (fit.covariances["athlete"].iloc[0, 0] + own) + shared
 
 
+def unseen_covariance(unseen):
+    """Each new effect is `carry` times the one before it, plus something independent."""
+    effects = np.diag(unseen.variances)
+    for i, carry in enumerate(unseen.carry):
+        effects[i + 1, : i + 1] = effects[: i + 1, i + 1] = carry * effects[i, : i + 1]
+    return unseen.weights @ effects @ unseen.weights.T
+
+
 def test_fits_and_forecasts_are_those_of_dense_algebra(factoring):
     table = log(athletes=10, days=25, seed=2)
     table["y"] += np.sin(table["day"] / 5)
@@ -110,14 +118,22 @@ def test_fits_and_forecasts_are_those_of_dense_algebra(factoring):
     gain = whole[n:, :n] @ np.linalg.inv(total)
     expected = whole[n:, n:] - gain @ whole[:n, n:]
     estimate, rows = fit.estimate, place(fit.design, new)
-    known, unseen, normal = rows.known(estimate.theta), rows.unseen(estimate.theta), fit.posterior.normal
+    known, normal = rows.known(estimate.theta), fit.posterior.normal
+    unseen = sum(map(unseen_covariance, rows.unseen_by_term(estimate.theta).values()))
     assert estimate.scale * known @ estimate.mode == pytest.approx(gain @ residual, abs=1e-8)
-    covariance = known @ normal.solve(known.toarray()).T + unseen.covariance()
+    covariance = known @ normal.solve(known.toarray()).T + unseen
     assert estimate.scale**2 * covariance == pytest.approx(expected, abs=1e-8)
-    assert normal.variance(known) + unseen.variance() == pytest.approx(covariance.diagonal())
-    rng = np.random.default_rng(0)
-    draws = (known @ normal.draw(rng, 20_000).T).T + unseen.draw(rng, 20_000)
-    assert np.cov(draws.T) == pytest.approx(covariance, abs=0.05 * covariance.max())
+    assert normal.variance(known) + unseen.diagonal() == pytest.approx(covariance.diagonal())
+    draws = known @ normal.draw(np.random.default_rng(0), 20_000).T
+    assert np.cov(draws) == pytest.approx(covariance - unseen, abs=0.05 * (covariance - unseen).max())
+
+
+def test_fresh_paths_have_the_drifts_correlation():
+    fit = modelling.fit_multilevel(log("poisson", athletes=3), "y ~ drift(day | athlete)")
+    loadings, paths = fit.design.problem.loadings, fit.design.drifts[0]
+    root = loadings.prior(np.ones(2)).draw(np.eye(len(paths.times)))
+    fading = loadings.chains[0].rate(1.0) * np.abs(paths.times - paths.times[:, None])
+    assert root.T @ root == pytest.approx(np.exp(-fading) * (paths.path_of_point == paths.path_of_point[:, None]))
 
 
 def test_dates_seasons_and_numbers_give_one_fit():

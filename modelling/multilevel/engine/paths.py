@@ -102,7 +102,9 @@ class Springs:
 
     def draw(self, noise: Floats) -> Floats:
         """Paths from white noise: each point is ρ times the one before, and the rest is fresh."""
-        return carried(self.rho, noise * np.sqrt(np.append(1, self.fresh)))
+        bands = np.array([np.ones(len(self.rho) + 1), np.append(-self.rho, 0)])
+        fresh = np.atleast_2d(noise * np.sqrt(np.append(1, self.fresh)))
+        return lapack.dtbtrs(bands, fresh.T, uplo="L")[0].T.reshape(noise.shape)
 
 
 class Prior:
@@ -128,15 +130,6 @@ class Prior:
         for drift in self.drifts:
             result[..., drift.span] = drift.draw(noise[..., drift.span])
         return result
-
-
-def carried(carry: Floats, fresh: Floats, backwards: bool = False) -> Floats:
-    """x[i + 1] = carry[i] x[i] + fresh[i + 1] along the last axis, or with `backwards` the transpose of that."""
-    if not fresh.size:
-        return fresh
-    bands = np.array([np.ones(len(carry) + 1), np.append(-carry, 0)])
-    rows = fresh.reshape(-1, fresh.shape[-1])
-    return lapack.dtbtrs(bands, rows.T, uplo="L", trans="T" if backwards else "N")[0].T.reshape(fresh.shape)
 
 
 def _to_both_ends(on_steps: Floats) -> Floats:

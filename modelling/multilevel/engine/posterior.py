@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from modelling.multilevel.engine.linearised import Linearised, Normal
-from modelling.multilevel.engine.problem import Problem, end_to_end
+from modelling.multilevel.engine.problem import Problem
 from modelling.numerics import Floats, Ints
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ class Posterior:
     w: Floats
     mean: Floats
     adjustment: Floats  # −∂mean/∂β, as (coefficient, effect)
-    shape_adjustment: Floats  # −∂mean/∂free, for the family's free parameters
     paths: Floats | None = None  # by quadrature: the covariance along each nested path, as (axis, axis, leaf)
 
     @cached_property
@@ -32,13 +31,6 @@ class Posterior:
     def variance(self, sums: "csr_array") -> Floats:
         """Of each row of `sums` times the effects."""
         return self.normal.variance(sums, self._by_quadrature)
-
-    @property
-    def used_up(self) -> float:
-        """How many parameters the effects are worth: their number, less tr QH⁻¹."""
-        if not self.problem.loadings.size:
-            return 0.0
-        return float(self.w @ end_to_end(self.normal.leverages(self.normal.inverse())))
 
     @cached_property
     def _by_quadrature(self) -> tuple[Ints, Floats] | None:

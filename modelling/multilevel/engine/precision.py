@@ -23,7 +23,7 @@ class Precision:
         self.system: Any = system or problem.layout.system  # nested or sparse, each with its own factor
         self.size = size = problem.layout.size
         self.a = spread.a[:, : len(problem.layout.effect_of)]
-        self.inner = self.system.factor(self.a, moments.gathered, spread.prior)
+        self.inner: Any = self.system.factor(self.a, moments.gathered, spread.prior)
         self.logdet: float = self.inner.logdet
         self.curved = moments.curves is not None
         if moments.curves is not None:

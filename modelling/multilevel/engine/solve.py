@@ -105,9 +105,7 @@ def solve_gaussian(problem: Problem, reml: bool, to_coefficients: Floats) -> Est
     scale = float(np.sqrt(state.variance))
     eta = problem.offset + state.beta @ problem.x + scale * problem.linear(state.factor.spread, state.u)
     w, adjustment = np.ones(len(eta)), state.adjustment / scale
-    posterior = Posterior(
-        problem=problem, theta=theta, w=w, mean=state.u, adjustment=adjustment, shape_adjustment=adjustment[:0]
-    )
+    posterior = Posterior(problem=problem, theta=theta, w=w, mean=state.u, adjustment=adjustment)
 
     return Estimate(
         loglik=best.point.value + state.factor.spread.prior.handicap,
@@ -165,7 +163,6 @@ def solve_integrated(objective: Laplace, best: Maximum[State], points: int | Non
             w=w,
             mean=mean,
             adjustment=adjustment[betas],
-            shape_adjustment=adjustment[betas.stop :],
             paths=paths,
         )
 
