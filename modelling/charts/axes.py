@@ -1,5 +1,6 @@
-"""Axes in a measure's own units."""
+"""Axes in a measure's own units, and axes of names."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,24 @@ def measure_axis(measure: Measure, values: ArrayLike, title: str = "", better_up
     elif measure.unit == "time":
         axis |= _clock_ticks(np.asarray(values, dtype=float))
     return {**axis, "title": {"text": escaped(text)}}
+
+
+def named_ticks(names: Sequence[str]) -> dict[str, Any]:
+    """A tick for each name, from 0. The places are numbers, so that no name is read as a date."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [escaped(name) for name in names]}
+    return {**ticks, "showgrid": False, "ticklabelstandoff": 6}
+
+
+def row_axis(names: Sequence[str]) -> dict[str, Any]:
+    """An upright axis with a row for each name, the first at the top."""
+    return {**named_ticks(names), "range": [len(names) - 0.5, -0.5]}
+
+
+def season_ticks(seasons: Sequence[str], most: int, first_at: float = 0) -> dict[str, Any]:
+    """For seasons that stand one apart. They are counted back from the latest, which is always named."""
+    every = int(np.ceil(len(seasons) / most))
+    named = range((len(seasons) - 1) % every, len(seasons), every)
+    return {"tickvals": [first_at + i for i in named], "ticktext": [escaped(seasons[i]) for i in named]}
 
 
 def _clock_ticks(seconds: np.ndarray) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from modelling.charts.theme import GREY, Trace, colour, escaped, figure, translucent
+from modelling.wording.phrases import shortened
 
 _MOST_PREDICTORS = 9
 _ROW = 8.0  # the width of the innermost frame
@@ -96,7 +97,7 @@ def _circle(symbol: str, centre: Point, shade: str) -> Trace:
 
 
 def _box(name: str, x: float, y: float) -> dict[str, Any]:
-    text = escaped(name if len(name) <= 14 else f"{name[:13]}…")
+    text = escaped(shortened(name, longest=14))
     return {"text": text, "x": x, "y": y, "bordercolor": GREY, "borderpad": 2, "font": {"size": 14}}
 
 

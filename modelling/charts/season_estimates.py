@@ -1,12 +1,14 @@
 """Charts of estimates: intervals in a column, shares, and chances."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from modelling.charts.axes import named_ticks, row_axis
 from modelling.charts.theme import BLUE, GREY, VERMILION, Trace, colour, escaped, figure, rule
+from modelling.wording.figures import percent
 from modelling.wording.measures import Measure
 
 _LONGEST_LABEL = 52
@@ -14,15 +16,9 @@ _MOST_LABELLED_BARS = 20
 _LETTERS_ACROSS = 64
 
 
-def _listed(labels: Sequence[str]) -> dict[str, Any]:
-    """An axis with one place for each label. Places are numbers, so that no label is read as a date."""
-    short = [label if len(label) <= _LONGEST_LABEL else f"{label[:28]}…{label[-22:]}" for label in labels]
-    return {
-        "tickvals": list(range(len(labels))),
-        "ticktext": [escaped(label) for label in short],
-        "showgrid": False,
-        "ticklabelstandoff": 6,
-    }
+def _clipped(labels: Iterable[str]) -> list[str]:
+    """A long label loses its middle, since its end gives the step or the ranks."""
+    return [label if len(label) <= _LONGEST_LABEL else f"{label[:28]}…{label[-22:]}" for label in labels]
 
 
 def _difference_axis(measure: Measure, title: str) -> tuple[dict[str, Any], float]:
@@ -63,7 +59,7 @@ def differences(table: pd.DataFrame, measure: Measure, title: str) -> Figure:
     return figure(
         traces,
         xaxis=x_axis,
-        yaxis={**_listed(list(table["label"])), "range": [len(table) - 0.4, -0.6]},
+        yaxis=row_axis(_clipped(table["label"])),
         shapes=[rule(0, "x")],
         showlegend=True,
         legend={"y": 1},
@@ -119,13 +115,13 @@ def chance_bars(labels: Sequence[str], chances: pd.Series, title: str) -> Figure
         "x": list(range(len(labels))),
         "y": chances.tolist(),
         "marker": {"color": BLUE},
-        "text": [f"{chance:.0%}" if labelled and chance >= 0.005 else "" for chance in chances],
+        "text": [escaped(percent(chance)) if labelled and chance > 0.005 else "" for chance in chances],
         "textposition": "outside",
         "cliponaxis": False,
         "customdata": [escaped(label) for label in labels],
         "hovertemplate": "%{customdata}: %{y:.1%}<extra></extra>",
     }
-    x_axis = {**_listed(labels), "range": [-0.6, len(labels) - 0.4], "title": {"text": escaped(title)}}
+    x_axis = {**named_ticks(_clipped(labels)), "range": [-0.6, len(labels) - 0.4], "title": {"text": escaped(title)}}
     # Only as many bars are named as a narrow page has room for.
     every = 1 + sum(len(label) + 2 for label in labels) // _LETTERS_ACROSS
     x_axis |= {part: x_axis[part][::every] for part in ("tickvals", "ticktext")}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from plotly.graph_objects import Figure
 
-from modelling.charts.axes import measure_axis
+from modelling.charts.axes import measure_axis, season_ticks
 from modelling.charts.theme import BLUE, FAINT, GREY, PALETTE, SKY, VERMILION, Trace, band, colour, escaped, figure
 from modelling.labels import in_order
 from modelling.wording.measures import Measure
@@ -212,10 +212,7 @@ def series_through_time(
         )
     x_axis: dict[str, Any] = {"title": {"text": escaped(x_title)}}
     if seasons:
-        # Counted back from the latest season, which is always named.
-        ticks = list(range(len(seasons) - 1, -1, -int(np.ceil(len(seasons) / _MOST_TICKS))))
-        x_axis = {"tickvals": ticks, "ticktext": [escaped(seasons[i]) for i in ticks]}
-        x_axis["range"] = [-0.5, len(seasons) - 0.5]
+        x_axis = {**season_ticks(seasons, most=_MOST_TICKS), "range": [-0.5, len(seasons) - 0.5]}
     own = rows.loc[rows["series"] == chosen, ["lower", "upper", "observed"]]
     y_axis = measure_axis(y, np.append(rows["expected"], own))
     return figure(traces, xaxis=x_axis, yaxis=y_axis, showlegend=any(names), height=420)

@@ -8,6 +8,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from modelling.charts import theme
+from modelling.charts.axes import season_ticks
 from modelling.charts.theme import Trace, escaped
 from modelling.numerics import Floats
 
@@ -178,7 +179,6 @@ def season_by_season(
     shapes = [theme.rule(0)]
     if marked:
         shapes.append(_shaded(seasons.index(marked[0]), seasons.index(marked[-1]) + 1))
-    labelled = range(len(seasons) - 1, -1, -int(np.ceil(len(seasons) / _MOST_SEASON_LABELS)))
     return theme.figure(
         traces,
         height=480,
@@ -187,8 +187,7 @@ def season_by_season(
         xaxis={
             "anchor": "y2",
             "range": [0, len(seasons)],
-            "tickvals": [place + 0.5 for place in labelled],
-            "ticktext": [escaped(seasons[place]) for place in labelled],
+            **season_ticks(seasons, most=_MOST_SEASON_LABELS, first_at=0.5),
             "ticks": "outside",
         },
         yaxis=_rating_axis(title, bottom=0.4),

@@ -8,6 +8,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from modelling.charts import theme
+from modelling.charts.axes import row_axis
 from modelling.charts.team_form import RESULT_COLOURS, RIVAL_COLOURS
 from modelling.charts.theme import Trace, escaped
 from modelling.numerics import Floats
@@ -20,15 +21,7 @@ _CHANCES = {"tickformat": ".0%", "range": [-0.02, 1.08]}
 
 def _team_axis(teams: Sequence[str], picked: Sequence[str]) -> dict[str, Any]:
     names = [f"<b>{escaped(team)}</b>" if team in picked else escaped(team) for team in teams]
-    return {
-        "tickvals": list(range(len(teams))),
-        "ticktext": names,
-        "range": [len(teams) - 0.5, -0.5],
-        "showgrid": False,
-        "tickfont": {"size": 14},
-        "ticks": "",
-        "ticklabelstandoff": 6,
-    }
+    return row_axis(teams) | {"ticktext": names, "tickfont": {"size": 14}, "ticks": ""}
 
 
 def _ranges(table: pd.DataFrame, middle: str, picked: Sequence[str], decimals: int, **extra: Any) -> list[Trace]:
