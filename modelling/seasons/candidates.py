@@ -8,7 +8,6 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.timeline import is_time
 from modelling.roles.meaning import Roles
-from modelling.seasons.sentences import is_plural
 from modelling.seasons.study import are_seasons
 from modelling.wording.measures import Measure
 
@@ -17,7 +16,6 @@ MOST_RATINGS = 11
 _MOST_LABELS = 100
 _FEWEST_FOR_A_CURVE = 5
 _FEWEST_TIMES = 3
-_COUNTABLE = ("number", "count", "goals", "points", "runs")
 
 
 @dataclass(frozen=True)
@@ -69,9 +67,9 @@ def family_for(response: pd.Series, measure: Measure) -> str:
     if values.isin([0, 1]).all():
         return plainest_family("hits")
     on_a_scale = values.min() == 1 and 2 < values.max() < MOST_RATINGS and is_whole(values)
-    if on_a_scale and measure.unit == "number" and not is_plural(measure):
+    if on_a_scale and measure.unit == "number" and not measure.is_plural:
         return plainest_family("rating")
-    countable = measure.unit in _COUNTABLE and is_whole(values) and values.min() >= 0
+    countable = (measure.is_counted or measure.unit == "number") and is_whole(values) and values.min() >= 0
     if not countable or values.min() > 0.5 * values.mean():
         return plainest_family("real")
     # Under the plainest family, widely spread counts would get intervals that are far too narrow.

@@ -9,7 +9,6 @@ from modelling.labels import in_order, joined, labels_of, natural_key
 from modelling.multilevel.specification import Specification
 from modelling.roles.meaning import Roles
 from modelling.seasons.choices import with_fixed_level, without_column
-from modelling.seasons.sentences import is_plural
 from modelling.seasons.study import Study
 from modelling.seasons.verdicts import Cure
 from modelling.wording.phrases import counted, listed, opening, plural
@@ -88,7 +87,7 @@ def _jump(study: Study, column: str, means: pd.Series, leaps: pd.Series) -> str:
         size += f" in {series}"
     if leaps.count() > 1:
         size += ", and not only there"
-    verb = "jump" if is_plural(measure) else "jumps"
+    verb = "jump" if measure.is_plural else "jumps"
     return opening(f"{measure.name} {verb} after {season}, {size}. Did the counting change?")
 
 

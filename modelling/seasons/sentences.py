@@ -6,9 +6,7 @@ from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.specification import Specification
 from modelling.roles.meaning import Roles
 from modelling.wording.measures import Measure
-
-_COUNTED_UNITS = ("count", "goals", "points", "runs")
-_PARTICIPLES = ("made", "won", "lost", "hit", "kept", "caught", "taken", "drawn")
+from modelling.wording.phrases import rate_name as rate_name
 
 
 def level_words(roles: Roles, group: tuple[str, ...]) -> str:
@@ -35,42 +33,15 @@ def described(model: Specification) -> str:
     return f"{model} ({', '.join(parts)})"
 
 
-def is_plural(measure: Measure) -> bool:
-    """Whether there can be more or fewer of it."""
-    if measure.unit == "number":
-        return measure.name.lower().endswith("s") and not measure.name.lower().endswith(("ss", "us", "is"))
-    return measure.unit in _COUNTED_UNITS
-
-
-def singular(name: str) -> str:
-    """ "home runs" as "home run", and "catches" as "catch"."""
-    if not is_plural(Measure(name=name)):
-        return name
-    if name.endswith("ies"):
-        return name.removesuffix("ies") + "y"
-    return name[:-2] if name.endswith(("ches", "shes", "sses", "xes")) else name[:-1]
-
-
 def more_goes_with(measure: Measure) -> str:
     """The opening of a sentence about a rise in a predictor: "more fouls go with"."""
-    if is_plural(measure):
+    if measure.is_plural:
         return f"more {measure.name} go with"
     if measure.unit == "place":
         return f"being further back in {measure.name} goes with"
     if measure.unit == "time":
-        return f"a {'slower' if measure.lower_is_better else 'longer'} {measure.name} goes with"
+        return f"a {measure.comparative(up=True)} {measure.name} goes with"
     return f"higher {measure.name} goes with"
-
-
-def rate_name(hits: str, tries: str) -> str:
-    """What to call hits out of tries: "share of shots made", "home run rate"."""
-    if hits.lower() == "won" and tries in ("rows", "results"):
-        return "win rate"
-    if hits.lower() in _PARTICIPLES or (hits.endswith("ed") and " " not in hits):
-        return f"share of {tries} {hits}"
-    if hits.startswith(("a ", "an ")):
-        return f"chance of {hits}"
-    return f"{singular(hits)} rate"
 
 
 @dataclass(frozen=True)
@@ -88,7 +59,7 @@ class Response:
 
     @property
     def is_counted(self) -> bool:
-        return self.measure.unit in _COUNTED_UNITS
+        return self.measure.is_counted
 
     @property
     def is_raced(self) -> bool:
@@ -125,14 +96,8 @@ class Response:
 
     def direction(self, up: bool) -> str:
         """ "more goals", "a faster mark", "lower soreness"."""
-        if self.is_counted:
-            return f"{'more' if up else 'fewer'} {self.name}"
-        if self.measure.unit == "time" and self.measure.lower_is_better:
-            return f"a {'slower' if up else 'faster'} {self.name}"
-        if self.measure.unit == "place":
-            return f"a {'worse' if up else 'better'} {self.name}"
-        way = f"{'higher' if up else 'lower'} {self.name}"
-        return f"a {way}" if self.is_rate else way
+        way = f"{self.measure.comparative(up)} {self.name}"
+        return f"a {way}" if self.is_rate or self.measure.unit in ("time", "place") else way
 
     def moves(self, up: bool) -> str:
         """ "goals rise", "the time improves"."""
@@ -142,9 +107,9 @@ class Response:
         return f"{self.the} {verb}" if self.is_counted else f"{self.the} {verb}s"
 
     def extreme(self, top: bool) -> str:
-        if self.measure.unit == "time" and self.measure.lower_is_better:
-            return "slowest" if top else "fastest"
-        return "highest" if top else "lowest"
+        if self.is_counted:
+            return "highest" if top else "lowest"
+        return self.measure.superlative(top)
 
     def compared(self, value: float, where: str, other: float, elsewhere: str) -> str:
         """ "2.98 at 40%, against 2.55 at 30%", or the gap where the two would read the same."""

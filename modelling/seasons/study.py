@@ -15,10 +15,10 @@ from modelling.multilevel.timeline import read_times
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
 from modelling.seasons.choices import predictor_terms
-from modelling.seasons.sentences import Response, described, is_plural, level_words, rate_name, singular
+from modelling.seasons.sentences import Response, described, level_words
 from modelling.wording.figures import day_text
 from modelling.wording.measures import Measure
-from modelling.wording.phrases import counted, listed, opening, plural, sentences
+from modelling.wording.phrases import counted, listed, opening, plural, rate_name, sentences, singular
 
 
 def are_seasons(values: pd.Series) -> bool:
@@ -165,9 +165,9 @@ class Study:
             first, *_, last = (f"{label} = {number:g}" for label, number in fit.ratings.items())
             scale = "" if self.rows[column].dtype.kind in "iuf" else f"({first}, {last})"
             return Response(replace(measure, name=f"average {measure.name}", unit="number"), per=scale)
-        if measure.unit == "number" and fit.family.support == "count" and is_plural(measure):
+        if measure.unit == "number" and fit.family.support == "count" and measure.is_plural:
             measure = replace(measure, unit="count")
-        per = "a match" if self.roles.row_noun == "match" and is_plural(measure) else ""
+        per = "a match" if self.roles.row_noun == "match" and measure.is_plural else ""
         if fit.family.takes_exposure and self.exposures and np.ptp(fit.numbers(self.exposures[0])) > 0:
             exposure = self.roles.measure(self.exposures[0])
             per = f"per {exposure.figure(fit.numbers(self.exposures[0])[self.middle_row])} {exposure.name}"
@@ -189,7 +189,7 @@ class Study:
         if not isinstance(value, float | int | np.number) or column in self._calendars:
             return label_text(value)
         measure, number = self.roles.measure(column), float(value)
-        text = measure.figure(number) if measure.unit == "years" or is_plural(measure) else measure.amount(number)
+        text = measure.figure(number) if measure.unit == "years" or measure.is_plural else measure.amount(number)
         return re.sub(r"(\.\d*?[1-9])0+\b|\.0+\b", r"\1", text)
 
     @cached_property
@@ -205,7 +205,7 @@ class Study:
             return f"in {text}"
         if column in (self.roles.when, self.roles.mark):
             return f"at {singular(self.roles.name(column))} {text}"
-        return f"with {text}" if is_plural(self.roles.measure(column)) else f"at {text}"
+        return f"with {text}" if self.roles.measure(column).is_plural else f"at {text}"
 
     def level_words(self, group: tuple[str, ...]) -> str:
         return level_words(self.roles, group)

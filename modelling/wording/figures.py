@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from modelling.wording.phrases import counted
+from modelling.wording.phrases import counted, with_article
 
 
 def figure_text(value: float) -> str:
@@ -26,6 +26,22 @@ def percent(chance: float) -> str:
     if 0.995 <= chance < 1:
         return ">99%"
     return f"{chance:.0%}"
+
+
+def still_open(chance: float) -> float:
+    """A forecast cannot tell the impossible from the very rare, so its chance is kept from 0 and from 1."""
+    return min(max(float(chance), 0.001), 0.999)
+
+
+def a_chance(chance: float) -> str:
+    """ "an 18% chance", "under a 1% chance"."""
+    figure = percent(chance)
+    words = {"<1%": "under a 1%", ">99%": "over a 99%"}
+    return f"{words.get(figure) or with_article(figure)} chance"
+
+
+def score_text(own: float, other: float) -> str:
+    return f"{own:g}–{other:g}"
 
 
 def shown_change(before: float, after: float) -> float:

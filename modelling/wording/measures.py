@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from modelling.errors import InputError
 from modelling.wording.figures import clock, figure_text
-from modelling.wording.phrases import opening
+from modelling.wording.phrases import looks_plural, opening
 
 UNITS = {
     "number": "A plain number",
@@ -25,6 +25,7 @@ UNITS = {
 }
 _SYMBOLS = {"metres": "m", "centimetres": "cm", "kilometres": "km", "kilograms": "kg"}
 _SPOKEN = ("goals", "points", "runs", "years")
+_COUNTED = ("count", "goals", "points", "runs")
 _TYPED_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?)")
 
 
@@ -39,6 +40,15 @@ class Measure:
     @property
     def is_percentage(self) -> bool:
         return self.unit in ("share", "per_cent")
+
+    @property
+    def is_counted(self) -> bool:
+        return self.unit in _COUNTED
+
+    @property
+    def is_plural(self) -> bool:
+        """Whether there can be more or fewer of it."""
+        return looks_plural(self.name) if self.unit == "number" else self.is_counted
 
     @property
     def title(self) -> str:
@@ -83,16 +93,30 @@ class Measure:
     def change(self, difference: float) -> str:
         """A difference with its direction: "1.20 s faster", "0.31 more goals", "2.10 cm higher"."""
         up = difference >= 0
-        if self.unit == "time" and self.lower_is_better:
-            return f"{self.gap(difference)} {'slower' if up else 'faster'}"
-        if self.unit == "time":
-            return f"{self.gap(difference)} {'longer' if up else 'shorter'}"
         if self.unit == "place":
             return f"{self.gap(difference)} {'further back' if up else 'further up'}"
-        if self.unit in ("count", "goals", "points", "runs"):
+        if self.is_counted:
             noun = self.name if self.unit == "count" or self.name.endswith("s") else self.unit
-            return f"{self.figure(abs(difference))} {'more' if up else 'fewer'} {noun}"
-        return f"{self.gap(difference)} {'higher' if up else 'lower'}"
+            return f"{self.figure(abs(difference))} {self.comparative(up)} {noun}"
+        return f"{self.gap(difference)} {self.comparative(up)}"
+
+    def comparative(self, up: bool) -> str:
+        """The word for a larger number, or a smaller one: "more", "faster", "higher"."""
+        if self.is_counted:
+            return "more" if up else "fewer"
+        if self.unit == "time" and self.lower_is_better:
+            return "slower" if up else "faster"
+        if self.unit == "time":
+            return "longer" if up else "shorter"
+        if self.unit == "place":  # a "higher" place would be heard as a better one
+            return "worse" if up else "better"
+        return "higher" if up else "lower"
+
+    def superlative(self, up: bool) -> str:
+        """The word for the largest number, or the smallest: "most", "fastest", "highest"."""
+        word = self.comparative(up)
+        irregular = {"more": "most", "worse": "worst", "better": "best"}
+        return irregular.get(word, word.removesuffix("er") + "est")
 
     def is_better(self, difference: float) -> bool | None:
         """Whether a change of this sign is an improvement, or None if that is not known."""

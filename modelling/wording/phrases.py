@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 _ORDINAL_ENDINGS = {1: "st", 2: "nd", 3: "rd"}
 _ORDINAL_WORDS = {1: "first", 2: "second", 3: "third"}
+_PARTICIPLES = ("made", "won", "lost", "hit", "kept", "caught", "taken", "drawn")
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:
@@ -45,6 +46,34 @@ def plural(noun: str) -> str:
     if noun.endswith("y") and noun[-2:-1] not in "aeiou":
         return noun[:-1] + "ies"
     return noun.removesuffix("s") + "s"
+
+
+def looks_plural(name: str) -> bool:
+    return name.lower().endswith("s") and not name.lower().endswith(("ss", "us", "is"))
+
+
+def singular(name: str) -> str:
+    """ "home runs" as "home run", and "catches" as "catch"."""
+    if not looks_plural(name):
+        return name
+    if name.endswith("ies"):
+        return name.removesuffix("ies") + "y"
+    return name[:-2] if name.endswith(("ches", "shes", "sses", "xes")) else name[:-1]
+
+
+def rate_name(hits: str, tries: str) -> str:
+    """What to call hits out of tries: "share of shots made", "home run rate"."""
+    if hits.lower() == "won" and tries in ("rows", "results"):
+        return "win rate"
+    if hits.lower() in _PARTICIPLES or (hits.endswith("ed") and " " not in hits):
+        return f"share of {tries} {hits}"
+    if hits.startswith(("a ", "an ")):
+        return f"chance of {hits}"
+    return f"{singular(hits)} rate"
+
+
+def shortened(name: str, longest: int) -> str:
+    return name if len(name) <= longest else name[: longest - 1].rstrip() + "…"
 
 
 def possessive(name: str) -> str:

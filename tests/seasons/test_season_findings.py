@@ -17,8 +17,9 @@ from modelling.seasons import anatomy, effects, ranking, side_by_side, story, th
 from modelling.seasons.cautions import cautions
 from modelling.seasons.checks import checks
 from modelling.seasons.proposal import propose
-from modelling.seasons.sentences import described, rate_name
+from modelling.seasons.sentences import described
 from modelling.wording.measures import Measure
+from modelling.wording.phrases import rate_name
 
 RUNNERS = Roles(
     row="result",

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from modelling.charts.axes import measure_axis
 from modelling.errors import InputError
 from modelling.wording import claims
-from modelling.wording.figures import clock
+from modelling.wording.figures import a_chance, clock, still_open
 from modelling.wording.measures import Measure
 from modelling.wording.phrases import ordinal, plural, with_article
 
@@ -61,3 +61,23 @@ def test_a_claim_says_only_what_the_evidence_supports():
     words = {"up": "rose", "down": "fell", "unclear": "held"}
     said = [claims.strongest(estimates, errors=1).say(**words) for estimates in ([0.5, 4], [-4, 1], [2, 0, 0, 0])]
     assert said == ["rose", "fell", "held"]
+
+
+def test_a_forecast_is_never_said_to_be_certain():
+    said = [a_chance(still_open(chance)) for chance in (0, 0.18, 0.46, 1)]
+    assert said == ["under a 1% chance", "an 18% chance", "a 46% chance", "over a 99% chance"]
+
+
+@pytest.mark.parametrize(
+    ("unit", "lower_is_better", "words"),
+    [
+        ("runs", False, "more fewer most fewest"),
+        ("time", True, "slower faster slowest fastest"),
+        ("time", None, "longer shorter longest shortest"),
+        ("place", True, "worse better worst best"),
+        ("metres", False, "higher lower highest lowest"),
+    ],
+)
+def test_a_larger_number_is_said_in_the_measures_own_way(unit, lower_is_better, words):
+    measure = Measure(name="result", unit=unit, lower_is_better=lower_is_better)
+    assert [say(up) for say in (measure.comparative, measure.superlative) for up in (True, False)] == words.split()
