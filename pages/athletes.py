@@ -27,7 +27,7 @@ def forecast_moment(careers: Careers, athlete: str) -> float:
 
     if time.kind == "date":
         limits = {"min_value": time.day(last), "max_value": time.day(furthest), "format": "YYYY-MM-DD"}
-        bound(st.date_input, "Forecast for", "forecast_day", time.day(moment), save, width=130, **limits)
+        bound(st.date_input, "Forecast for", "forecast_day", time.day(moment), save, width=155, **limits)
     elif time.kind == "season":
         options = time.grid(last, furthest).tolist()
         bound(
@@ -68,7 +68,7 @@ others = [name for name in names if name != athlete]
 
 if view == "Curve":
     with controls:
-        overlaid = choose_many("Compare with", others, "overlaid", max_selections=3, placeholder="Nobody", width=290)
+        overlaid = choose_many("Compare with", others, "overlaid", max_selections=3, placeholder="Nobody", width=270)
         by_age = bool(careers.age) and switch("By age", "by_age")
     drawn = (athlete, tuple(overlaid), by_age, moment)
     show(cache.remember(("career", model, drawn), lambda: one_athlete.trajectory(careers, *drawn)), "career")

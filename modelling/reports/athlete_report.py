@@ -14,7 +14,8 @@ from modelling.reports import memory, season_report
 
 
 def applies(analysis: Analysis) -> bool:
-    return analysis.data is not None and analysis.data.roles.has_athletes
+    """Competitors in races are followed only once the analyst has asked for it."""
+    return analysis.data is not None and analysis.data.roles.has_athletes and season_report.applies(analysis)
 
 
 def careers_of(analysis: Analysis, progress: Progress = silent) -> Careers:
@@ -49,7 +50,8 @@ def choices_of(analysis: Analysis, athlete: str) -> View:
 
 def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
     """`choices` name the "athlete", and may give a "standard", a "rival" and the moment of the "forecast"."""
-    careers, athlete = careers_of(analysis), str(choices["athlete"])
+    careers = careers_of(analysis)
+    athlete = str(choices.get("athlete") or careers.featured)
     standard, moment = (_number(choices.get(name)) for name in ("standard", "forecast"))
     if moment is not None and not careers.last_moment(athlete) <= moment <= careers.furthest(athlete):
         moment = None  # new results have overtaken it, or it was chosen for someone else

@@ -12,7 +12,7 @@ class Heading:
     """One row, which leaves the height to the chart. The views are added once the page knows that it can show them."""
 
     def __init__(self, title: str) -> None:
-        self._row = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+        self._row = st.container(key="heading", horizontal=True, vertical_alignment="center", gap="medium")
         self._row.title(title, anchor=False, width="content")
 
     def views(self, options: Sequence[str], name: str) -> str:
