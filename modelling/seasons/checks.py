@@ -72,9 +72,8 @@ def _without_hindsight(study: Study) -> tuple[Cure, ...]:
     for column in study.hindsight:
         model = choices.without_column(model, column)
     if wider := study.fit.family.wider:
-        return Cure(label, model), Cure(
-            f"{label}, and use the {FAMILIES[wider].title}", choices.with_family(model, wider)
-        )
+        both = Cure(f"{label}, and use the {FAMILIES[wider].title}", choices.with_family(model, wider))
+        return Cure(label, model), both
     return (Cure(label, model),)
 
 

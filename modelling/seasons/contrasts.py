@@ -126,7 +126,7 @@ def _steps(study: Study, column: str, where: tuple[tuple[str, str], ...]) -> lis
 
 
 def _round_grid(values: Floats, tails: float) -> pd.Series:
-    """Round values across all but those shares at each end, so that a sentence can name the very points that were compared."""
+    """Round values across all but those shares at each end, so that a sentence can name the points compared."""
     ends = np.quantile(values, [tails, 1 - tails])
     if ends[0] == ends[1]:
         ends = np.array([values.min(), values.max()])

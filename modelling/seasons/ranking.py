@@ -93,7 +93,7 @@ def _leader(study: Study, table: pd.DataFrame) -> int:
     good = clear & np.array([bool(study.response.measure.is_better(value)) for value in change])
     if good.any():
         return int(good.argmax())
-    return int((np.abs(change) * clear).argmax())
+    return int(np.where(clear, np.abs(change), 0).argmax())
 
 
 def _places(unit: pd.Series) -> str:

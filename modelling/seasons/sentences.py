@@ -104,7 +104,7 @@ class Response:
         verb = "rise" if up else "fall"
         if self.is_raced:
             verb = "worsen" if up else "improve"
-        return f"{self.the} {verb}" if self.is_counted else f"{self.the} {verb}s"
+        return f"{self.the} {verb}" if self.measure.is_plural else f"{self.the} {verb}s"
 
     def extreme(self, top: bool) -> str:
         if self.is_counted:
