@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.measure import verdict
 from modelling.debrief.analysis import Analysis
-from modelling.debrief.cards import Card
+from modelling.debrief.cards import Card, View
 from modelling.reports.redrafting import drafted
 from modelling.samples import load_sample
 from modelling.saving import store
@@ -24,19 +24,20 @@ from tests.browser.driver import Server, Visitor, launch_chromium
 
 CARDS, DRAFTED = 20, 8
 PAGE, SLIDES, SWITCH = 3, 10, 0.3
-_DRAFTS = (
-    ("football", "team"),
-    ("football", "game"),
-    ("lanes", "race"),
-    ("athletes", "athlete"),
-    ("football", "season"),
+_DRAFTS: tuple[tuple[str, str, View], ...] = (
+    ("football", "team", {}),
+    ("football", "game", {}),
+    ("lanes", "race", {}),
+    ("athletes", "athlete", {"athlete": "Imke Corvane"}),
+    ("football", "season", {}),
 )
 _STIRRED_SINCE_CLICK = "(lastSeen.stirred - lastSeen.acted) / 1000"
 
 
 def twenty_cards() -> tuple[Card, ...]:
     """The first twenty with charts, which are the slow ones, from drafts of every kind on the simulated samples."""
-    cards = [card for sample, name in _DRAFTS for card in drafted(Analysis(load_sample(sample)), name, {}).cards]
+    drafts = [drafted(Analysis(load_sample(sample)), name, choices) for sample, name, choices in _DRAFTS]
+    cards = [card for draft in drafts for card in draft.cards]
     return tuple(sorted(cards, key=lambda card: not card.chart)[:CARDS])
 
 

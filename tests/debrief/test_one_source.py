@@ -17,6 +17,7 @@ import pytest
 
 from modelling import read_sample
 from modelling.debrief.analysis import Analysis
+from modelling.debrief.pictures import svg_picture
 from modelling.debrief.pictures.plot import read_plot
 from modelling.debrief.results import script_bundle, workbook
 from modelling.multilevel.formula import parse_formula
@@ -132,6 +133,7 @@ def seen_on(app, page, levels):
         texts.extend(box.label for box in [*app.expander, *app.selectbox])
         for chart in app.get("plotly_chart"):
             texts.append(json.dumps(read_plot(chart.proto.spec).traces))
+            assert svg_picture(chart.proto.spec, 960), f"A chart on {page} could not be drawn for a slide"
 
     def views():
         return [group for group in app.get("button_group") if group.label == "View"]
