@@ -83,7 +83,9 @@ def evidence_of(club: Club) -> Evidence:
     # A real change would pass for scatter, so that is measured on the other clubs' matches where there are enough.
     pearson = (values - expected) ** 2 / expected
     if (~own).sum() >= _ENOUGH_OTHERS:
-        pearson = pearson[~own]
+        # What is usual comes from those matches too, and brings its own share of scatter.
+        alongside = ~own & np.isin(season, season[own])
+        pearson = pearson[~own] * (1 + own.sum() / (2 * alongside.sum() + own.sum() + _SEASON_PRIOR))
     counts = np.isfinite(pearson).sum(axis=(0, 1))
     return Evidence(
         matches=club.ratings.matches.sides.iloc[2 * table.index[own] + side],
