@@ -1,5 +1,7 @@
 """The views of Season trajectories. Each draws itself, and returns the choices that a draft should follow."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from modelling.debrief.analysis import View
@@ -13,7 +15,7 @@ from modelling.seasons.study import Study
 from pages.seasons import model_edits
 from pages.shared import season, state
 from pages.shared.findings import show
-from pages.shared.widgets import bound, choose, plain, set_view, switch
+from pages.shared.widgets import bound, choose, narrowed, plain, set_view, switch
 
 NONE = "None"
 
@@ -46,7 +48,7 @@ def _line_controls(study: Study, level: Level, predictor: str) -> tuple[Level, s
         name = choose("A line for each", list(names), "line_level", level.name, format_func=names.get, width=170)
         level = study.fit.level(name)
     labels = season.remember(("line labels", level.name), lambda: trajectories.line_labels(study, level))
-    highlight, slope = choose("Highlight", [NONE, *labels], "highlight", width=190), (Variable(predictor),)
+    highlight, slope = _choose_unit("Highlight", [NONE, *labels], "highlight", width=190), (Variable(predictor),)
     model_edits.edit(
         st.toggle,
         "Own slopes",
@@ -61,7 +63,7 @@ def through_time(study: Study) -> View:
     series, alike = NONE, False
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if names := season.remember("series", lambda: timelines.series_names(study)):
-            series = choose("Highlight", [NONE, *names], "series", width=240)
+            series = _choose_unit("Highlight", [NONE, *names], "series", width=240)
         if study.predictors:
             alike = switch("Like for like", "like_for_like", help="Hold every predictor at a typical value.")
     finding = season.remember(
@@ -85,8 +87,15 @@ def what_if(study: Study) -> View:
 def _setting(setting: situations.Setting) -> str:
     label, name = plain(setting.title), f"if_{setting.column}"
     if setting.options:
-        return choose(label, setting.options, name, setting.start, width=165)
+        return _choose_unit(label, setting.options, name, setting.start, width=165)
 
     held = state.current().view.get(name)
     text = held if held and isinstance(held, str) else setting.start
     return bound(st.text_input, label, f"typed_{name}", text, lambda new: set_view(**{name: new}), width=165)
+
+
+def _choose_unit(label: str, options: Sequence[str], name: str, default: str | None = None, *, width: int) -> str:
+    """Among thousands, a search box shortens the list. The first option, the default and the chosen one stay in it."""
+    held = state.current().view.get(name)
+    kept = [str(option) for option in (options[0], default, held) if option in options]
+    return choose(label, narrowed(options, f"find_{name}", *kept), name, default or options[0], width=width)

@@ -1,9 +1,14 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
 import pytest
 
 from modelling.debrief.analysis import Analysis
 from modelling.multilevel.formula import parse_formula
 from modelling.samples import load_sample
 from modelling.saving import store
+from modelling.tables.dataset import Dataset
 from modelling.tables.steps import Filter
 
 PAGES = ["levels", "season_trajectories", "effects", "checks", "compare_models"]
@@ -115,3 +120,19 @@ def test_stepwise_drops_an_idle_predictor_and_keeps_both_models(levels):
     press(levels, "Drop weak predictors")
     assert "corners" in levels.success[0].value
     assert list(levels.dataframe[0].value["parameters"]) == [4, 3]
+
+
+def test_thousands_of_units_are_searched_for_and_not_listed(open_page):
+    rng, athlete = np.random.default_rng(0), np.arange(3_100).repeat(2)
+    table = pd.DataFrame({"athlete": [f"Runner {number}" for number in athlete], "load": rng.normal(size=len(athlete))})
+    table["jump"] = rng.normal(size=3_100)[athlete] + rng.normal(size=len(athlete))
+    model = replace(parse_formula("jump ~ load + (1 | athlete)"), family="gaussian")
+    saved = store.save(Analysis(Dataset.of("Simulated", table, simulated=True), season=model), None)
+    app = open_page("season_trajectories", analysis=saved.id)
+    assert len(app.selectbox(key="view_highlight").options) < 400
+
+    app.text_input(key="view_find_highlight").input("runner 3099").run()
+    app.selectbox(key="view_highlight").select("Runner 3099").run()
+    app.text_input(key="view_find_highlight").input("nobody").run()
+    assert set(app.selectbox(key="view_highlight").options) == {"None", "Runner 3099"}
+    assert app.selectbox(key="view_highlight").value == "Runner 3099"
