@@ -114,7 +114,8 @@ def _holds_names(top: Top, row: int) -> bool:
         return False
     if not top.wordy[row]:
         numerals = cells.filter(top.figures[row]).to_pylist()
-        return _is_series(numerals) and _stands_out(top, row) and top.wordy[row - 1] and len(top.rows) > row + 2
+        all_numerals = top.wordy[row - 1] and top.figures[row][numeric].all()
+        return bool(all_numerals) and _is_series(numerals) and _stands_out(top, row) and _is_regular(numerals)
     named = cells.filter(numeric)
     if top.follows_gap(row):
         return len(named.unique()) == len(named) > 0 and matching(named, NO_VALUE).mean() < 0.5
@@ -129,6 +130,12 @@ def _is_series(numerals: list[str]) -> bool:
         return False
     steps = np.diff([int(re.split("[-/]", text)[0]) for text in numerals])
     return len(numerals) > 1 and bool((steps > 0).all() or (steps < 0).all())
+
+
+def _is_regular(numerals: list[str]) -> bool:
+    """Whether whole numbers count up in ones, as laps and years do, or are round, as distances are."""
+    values = np.array([int(text) for text in numerals])
+    return bool((np.abs(np.diff(values)) == 1).all() or not (values % 5).any())
 
 
 def _stands_out(top: Top, row: int) -> bool:

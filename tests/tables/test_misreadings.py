@@ -197,6 +197,10 @@ def test_a_title_as_wide_as_a_header_of_numbers(title, names):
     assert list(table) == ["crew", *names] and len(table) == 3
 
 
+def test_a_first_row_of_large_figures_is_still_data():
+    assert len(text("club,bib,class\n53,910,small\n16,245,large\n16,253,large\n17,260,large\n")) == 4
+
+
 def test_the_header_row_can_be_chosen_or_absent():
     content = "A,1,2.5\nB,2,3.5\nC,4,1.5\n"
     with pytest.raises(Ambiguous, match="no column names"):
