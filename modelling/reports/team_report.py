@@ -39,7 +39,7 @@ def team_ratings(data: Dataset) -> TeamRatings:
 
 
 def leading_team(data: Dataset) -> str:
-    """The team to show first: of the biggest league in the latest season, the one with the most wins."""
+    """The team to show first: of the biggest league in the latest season, the one with most wins over losses."""
 
     def leader() -> str:
         sides = team_ratings(data).matches.sides
@@ -47,7 +47,12 @@ def leading_team(data: Dataset) -> str:
         league = latest[latest["league"] == latest["league"].mode()[0]]
         if only := team_ratings(data).schedule(league["league"].iloc[0], league["season"].iloc[0]).one_club:
             return only
-        return str((league["scored"] > league["conceded"]).groupby(league["team"]).sum().idxmax())
+        return str(
+            league.assign(result=np.sign(league["scored"] - league["conceded"]))
+            .groupby("team")["result"]
+            .sum()
+            .idxmax()
+        )
 
     return remember(data, "leading team", leader)
 

@@ -82,6 +82,12 @@ class Club:
             return "A draw counts as half a win." if draws else ""
         return f"A win is worth {self.points(rules.win)} and a draw {rules.draw:g}."
 
+    @property
+    def ranking_caution(self) -> str:
+        if self.standing.rules.counts_wins:
+            return "Places go by wins, so an official table with extra-time or bonus points may differ."
+        return ""
+
     def points(self, number: float) -> str:
         return f"{number:g} {self.points_noun}" if number == 1 else f"{number:g} {self.points_noun}s"
 

@@ -12,7 +12,8 @@ from modelling.roles.meaning import SIGNALS
 from modelling.teams import changes
 from modelling.teams.club import VENUES, Club
 from modelling.teams.timeline import date_of
-from modelling.wording.phrases import counted, opening, ordinal, possessive, sentences
+from modelling.wording.figures import score_text
+from modelling.wording.phrases import counted, opening, ordinal, possessive, sentences, shortened
 
 _RUN = 6  # matches in a run of form
 _LETTERS = {1: " (H)", 0: "", -1: " (A)"}
@@ -100,11 +101,11 @@ def _rating_title(club: Club) -> str:
 
 def _match_chart(club: Club, form: pd.DataFrame, cut: int | None = None) -> Figure:
     """`cut` is the row of `Matches.table` at which the later matches begin."""
-    scores = [f"{own:g}–{other:g}" for own, other in zip(form["scored"], form["conceded"], strict=True)]
+    scores = [score_text(own, other) for own, other in zip(form["scored"], form["conceded"], strict=True)]
     days = [club.day_name(day, season) for day, season in zip(form["day"], form["season"], strict=True)]
-    opponents = form["opponent"].apply(_shortened, longest=11)
+    opponents = form["opponent"].map(lambda name: shortened(name, 11))
     if len(form) <= charts.FEW_MATCHES:
-        opponents = form["opponent"].apply(_shortened, longest=16) + form["venue"].map(_LETTERS)
+        opponents = form["opponent"].map(lambda name: shortened(name, 16)) + form["venue"].map(_LETTERS)
     matches = form.assign(
         margin=form["scored"] - form["conceded"],
         label=opponents + " " + scores,
@@ -119,10 +120,6 @@ def _match_chart(club: Club, form: pd.DataFrame, cut: int | None = None) -> Figu
         rivals[rival] = theirs["rating"].reindex(latest).to_numpy()
     later = None if cut is None else int((form["match"] < cut).sum())
     return charts.match_by_match(club.team, matches, rivals, title=_rating_title(club), cut=later)
-
-
-def _shortened(name: str, longest: int) -> str:
-    return name if len(name) <= longest else name[: longest - 1].rstrip() + "…"
 
 
 def _periods(club: Club, form: pd.DataFrame) -> list[str]:

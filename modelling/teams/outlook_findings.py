@@ -14,8 +14,8 @@ from modelling.teams.outlook import Outlook
 from modelling.teams.table_findings import around
 from modelling.teams.timeline import date_of
 from modelling.teams.zones import Zone
-from modelling.wording.figures import percent
-from modelling.wording.phrases import counted, opening, ordinal, possessive, sentences, with_article
+from modelling.wording.figures import a_chance, percent, still_open
+from modelling.wording.phrases import counted, opening, ordinal, possessive, sentences
 
 _FIXTURES_SHOWN = 5
 _FEWEST_RUNS = 100  # with a result, for what follows from it to be quoted
@@ -23,14 +23,12 @@ _FEWEST_RUNS = 100  # with a result, for what follows from it to be quoted
 
 def _likelihood(chance: float) -> str:
     """A simulation cannot tell the impossible from the very rare, so it never says 0% or 100%."""
-    return percent(min(max(chance, 0.001), 0.999))
+    return percent(still_open(chance))
 
 
 def _chance_of(chance: float, what: str) -> str:
     """ "a 46% chance of the title"."""
-    figure = _likelihood(chance)
-    amount = {"<1%": "less than a 1%", ">99%": "more than a 99%"}.get(figure) or with_article(figure)
-    return f"{amount} chance of {what}"
+    return f"{a_chance(still_open(chance))} of {what}"
 
 
 def _most_open(zones: list[Zone], table: pd.DataFrame, team: str) -> Zone:
@@ -60,6 +58,7 @@ def finishing_places(club: Club, outlook: Outlook, zones: list[Zone]) -> Finding
         f"They had {now:g} then." if club.looking_back else f"They have {now:g}, {club.results_to}.",
         f"Eight times in ten they end with {own['lower']:g} to {own['upper']:g}.",
         club.standing.fixtures_source,
+        club.ranking_caution,
         "Each square is the per cent chance of that place.",
     )
     chart = charts.place_grid(

@@ -62,6 +62,7 @@ def league_table(club: Club) -> Finding:
     detail = sentences(
         opening(f"{league}{club.results_to}, without {left_out}."),
         club.rules,
+        club.ranking_caution,
         f"Ties go by {', then '.join(breaks)}." if breaks else "",
         f"A rating is {club.unit} a match above an average side.",
     )

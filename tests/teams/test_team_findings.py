@@ -130,6 +130,13 @@ def test_a_win_helps_and_the_outcomes_average_to_the_outlook(data):
     assert np.dot(weights, [win[1], draw[1], loss[1]]) == pytest.approx(now, abs=0.01)
 
 
+def test_a_sport_without_draws_is_ranked_by_wins_and_says_so(small):
+    table = small.assign(home_goals=small["home_goals"] + (small["home_goals"] == small["away_goals"]))
+    cards = draft(Dataset.of("no draws", table.head(96)).with_roles(league_roles()))
+    assert "wins, with" in cards["outlook"].headline and "Points" not in cards["table"].table
+    assert "official table" in cards["table"].detail and "official table" in cards["outlook"].detail
+
+
 def test_charts_are_valid_and_keep_names_as_text(small):
     odd = "<b>%{x}</b>"
     data = Dataset.of("odd", small.head(96).replace({"Team 0": odd, "Team 1": "<i>rival"})).with_roles(league_roles())
