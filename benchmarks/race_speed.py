@@ -3,6 +3,7 @@
 import sys
 import tracemalloc
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,10 @@ import modelling
 from benchmarks.measure import outside, timed, verdict
 from benchmarks.race_designs import ROWING_TIMES, SPRINT_STAGES, complete_rowing, sprints
 from benchmarks.race_plain import plain_chain
+from modelling.races import one_race
+from modelling.races.analysed_races import AnalysedRaces
+
+ROWING = "rowing/world_championships.csv"
 
 
 def sprint() -> None:
@@ -26,17 +31,35 @@ def sprint() -> None:
     print(f"{plain / ours:.0f} times faster  {verdict(plain / ours >= 20)}")
 
 
-def rowing() -> None:
-    table = modelling.read_table(outside("rowing/world_championships.csv"))
-    seconds, analysed = timed(partial(modelling.analyse_races, table), 0)
-    print(
-        f"{len(analysed.races):,} rowing races, with form and 200 replicates: {seconds:.1f} s  {verdict(seconds < 10)}"
-    )
-    print(f"One race's curves and bands: {1000 * timed(partial(analysed.curves, analysed.featured))[0]:.0f} ms")
+def files() -> None:
+    for name, file, target in (("Grand Prix", "formula_one/laps.csv.gz", 2), ("rowing", ROWING, 1)):
+        seconds, analysed = timed(partial(modelling.analyse_races, modelling.read_table(outside(file))), 3)
+        print(f"{len(analysed.races):,} {name} races: {seconds:.2f} s (target {target})  {verdict(seconds < target)}")
+        _switching(analysed)
+    table = modelling.read_table(outside(ROWING))
+    copies = [table.assign(race=table["race"] + f" {i}", boat_class=table["boat_class"] + f" {i}") for i in range(10)]
+    seconds, analysed = timed(partial(modelling.analyse_races, pd.concat(copies, ignore_index=True)), 0)
+    print(f"{len(analysed.races):,} races, ten copies of the rowing: {seconds:.1f} s")
+    _switching(analysed)
+
+
+def _switching(analysed: AnalysedRaces) -> None:
+    """All that Win probability computes when another race is chosen."""
+    races = cycle(analysed.races[:: len(analysed.races) // 15])
+
+    def switch() -> None:
+        race = analysed.entries.of_race(next(races))
+        runner_up = race.about["competitor"].iloc[:2].iloc[-1]
+        curves = analysed.trace(race, one_race.stake_in_play(analysed, race, runner_up), detail=True)
+        one_race.curve(analysed, curves, runner_up)
+        one_race.numbers_behind(analysed, curves, runner_up)
+
+    seconds = timed(switch)[0]
+    print(f"  Switching race: {seconds:.3f} s (target 0.3, with the drawing)  {verdict(seconds < 0.3)}")
 
 
 def scaling() -> None:
-    boats = complete_rowing(pd.read_csv(outside("rowing/world_championships.csv")))
+    boats = complete_rowing(pd.read_csv(outside(ROWING)))
     more = pd.concat([boats.assign(race=boats["race"] + f" copy {i}") for i in range(10)])
     stages = {time: [time] for time in ROWING_TIMES[:-1]}
     cases = {
@@ -56,7 +79,11 @@ def scaling() -> None:
         print(f"Ten times the {name}: {ratio:.1f} times as long, {peak:.2f} GB  {verdict(ratio <= 12 and peak < 2)}")
 
 
-if __name__ == "__main__":
-    for section in (rowing, sprint, scaling):
+def main() -> None:
+    for section in (files, sprint, scaling):
         if section.__name__ in sys.argv or len(sys.argv) == 1:
             section()
+
+
+if __name__ == "__main__":
+    main()

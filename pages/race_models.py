@@ -25,18 +25,23 @@ if not isinstance(analysed, AnalysedRaces):
 views = ["Estimates", "Error in the score", "Calling the winner", "Held out"]
 view = heading.views(["Whole race", *views] if analysed.entries.sheet.marks else views, "race_models_view")
 
+
+def show_whole_race_held_out() -> None:
+    whole = fits.slow(race_report.whole_race_held_out)
+    findings.show(model_findings.whole_race_scores(whole), "whole_race_scores")
+    findings.show(model_findings.whole_race_calibration(whole), "whole_race_calibration")
+
+
 if view == "Whole race":
     findings.show(model_findings.whole_race_estimates(race_report.fitted(state.current(), WHOLE_RACE)), "whole_race")
-    if switch("Check it on races held out", "race_whole_checked"):
-        whole = fits.slow(race_report.whole_race_held_out)
-        findings.show(model_findings.whole_race_calibration(whole), "whole_race_calibration")
-        findings.show(model_findings.whole_race_scores(whole), "whole_race_scores")
     st.stop()
 
 try:
     by_method = fits.slow(race_report.by_method)
 except InputError as error:
-    st.info(plain(f"This view is about the three methods that fit each stage. {error}"))
+    if view == "Held out" and analysed.specification.method == WHOLE_RACE:
+        show_whole_race_held_out()
+    st.info(plain(f"The three methods that fit each stage cannot be shown. {error}"))
     st.page_link("pages/race_stages.py", label="Change the stages", icon=":material/flag:")
     st.stop()
 models = {method: fit.model for method, fit in by_method.items() if method != WHOLE_RACE}
@@ -58,6 +63,8 @@ elif view == "Held out":
     findings.show(model_findings.held_out(checks), "held_out")
     stage = choose("Stage", stages, "race_stage", stages[-1], width=300)
     findings.show(model_findings.calibration(checks, stage, analysed.specification.method), "calibration")
+    if WHOLE_RACE in by_method and switch("Check the whole-race model at every mark", "race_whole_checked"):
+        show_whole_race_held_out()
 elif stages:
     with st.container(horizontal=True):
         stage = choose("Stage", stages, "race_stage", stages[-1], width=300)

@@ -11,10 +11,11 @@ from modelling.charts import theme
 from modelling.numerics import Floats
 from modelling.wording import figures
 
-_HEIGHT = 490
+_HEIGHT = 510
 _LONGEST_NAME = 18
 _MANY_POINTS = 12
 _APART = 0.14  # the least share of the course between two labels, so that they fit on a narrow screen
+_AT_THE_LEFT = {"xanchor": "right", "xshift": -16, "align": "right"}
 _PERCENT_AXIS = {
     "range": [-0.04, 1.17],
     "tickvals": [0, 0.25, 0.5, 0.75, 1],
@@ -79,9 +80,14 @@ def curve(
             traces.append(_gap_trace(course, line, theme.colour(i), bold=i == 0))
 
     starters = [(i, line) for i, line in enumerate(lines) if np.isfinite(line.chance[0])]
-    heights = _spread(np.array([line.chance[0] for _, line in starters]), 0.092 if with_gaps else 0.06)
+    names = [_name_lines(line.name, room=len(lines) <= 3) for line in lines]
+    heights = _spread(
+        np.array([line.chance[0] for _, line in starters]), (0.092 if with_gaps else 0.06) * max(map(len, names))
+    )
     notes = [
-        _name(f"{_short(line.name)}  {figures.percent(line.chance[0])}", height, theme.colour(i), bold=i == 0)
+        _name(
+            [*names[i][:-1], f"{names[i][-1]}  {figures.percent(line.chance[0])}"], height, theme.colour(i), bold=i == 0
+        )
         for (i, line), height in zip(starters, heights, strict=True)
     ]
     last = len(course.points) - 1
@@ -100,9 +106,9 @@ def curve(
     axis_title = {"text": theme.escaped(title), "font": {"size": 17 if len(title) < 32 else 14}}
     layout: dict[str, Any] = {"yaxis": {**_PERCENT_AXIS, "side": "right", "title": axis_title}}
     if with_gaps:
-        layout["yaxis"]["domain"] = [0.29, 1]
+        layout["yaxis"]["domain"] = [0.32, 1]
         layout["yaxis2"] = {
-            "domain": [0, 0.26],
+            "domain": [0, 0.3],
             "side": "right",
             "fixedrange": True,
             "nticks": 4,
@@ -114,7 +120,7 @@ def curve(
             layout["yaxis2"] |= _gap_axis(lines)
             notes += _gap_values(course, lead, course.spaced([last, *inner], apart=0.24))
     # Wide enough for the broadest system font, which an exported debrief may be shown in.
-    widths = [sum(16 if letter.isupper() else 12 for letter in _short(line.name)) for line in lines]
+    widths = [max(sum(16 if letter.isupper() else 12 for letter in part) for part in name) for name in names]
     margin = round(92 + max([widths[0], *(0.85 * width for width in widths[1:])]))
     return _course_figure(
         course, traces, margin, "y2" if with_gaps else "y", annotations=notes, shapes=shapes, **layout
@@ -132,7 +138,7 @@ def overlay(
         solid, run_in = _chance_traces(course, lines[name], name, shade, bold=name == bold)
         traces += [{**solid, "showlegend": True}, run_in]
     last = len(course.points) - 1
-    wanted = [point for point in reversed(labelled or range(last)) if point < last]
+    wanted = [point for point in reversed(labelled or range(last)) if 0 < point < last]
     return _course_figure(
         course,
         traces,
@@ -146,11 +152,12 @@ def overlay(
 
 
 def _course_figure(course: Course, traces: list[theme.Trace], left: int, anchor: str, **layout: Any) -> Figure:
-    names = [theme.escaped(course.points[point]).replace(" to go", "<br>to go") for point in course.ticks]
+    names = [theme.escaped(course.points[point]).replace(" m to go", "<br>to go") for point in course.ticks]
     axis = {
         "tickvals": course.covered[course.ticks].tolist(),
         "ticktext": names,
-        "tickfont": {"size": 19 if len(names) <= 5 else 16},
+        "tickfont": {"size": 17 if len(names) <= 5 else 14},
+        "tickangle": 0,
         "range": [-0.02, 1.03],
         "anchor": anchor,
         "showgrid": True,
@@ -218,7 +225,7 @@ def _gap_axis(lines: Sequence[Line]) -> dict[str, Any]:
     peak = np.nan_to_num([line.chance for line in lines]).max(axis=1)
     reach = max(*worst[peak >= min(0.15, np.sort(peak)[-2:][0])], worst[0], 0.1)
     step = next(step for step in np.outer(10.0 ** np.arange(-2, 6), [1, 2, 5]).ravel() if reach / step < 2.5)
-    return {"range": [1.15 * reach, -0.5 * reach], "ticksuffix": " s", "tickvals": (step * np.arange(3)).tolist()}
+    return {"range": [1.15 * reach, -0.85 * reach], "ticksuffix": " s", "tickvals": (step * np.arange(3)).tolist()}
 
 
 def _gap_values(course: Course, lead: Floats, points: Sequence[int]) -> list[dict[str, Any]]:
@@ -227,9 +234,9 @@ def _gap_values(course: Course, lead: Floats, points: Sequence[int]) -> list[dic
     for point in points:
         if np.isfinite(ahead := lead[point]):
             size = f"{abs(ahead):.{2 if abs(ahead) < 10 else 1}f} s"
-            text = f"{size} {'up' if ahead > 0 else 'down'}" if abs(ahead) >= 0.005 else "level"
-            at = {"x": float(course.covered[point]), "y": 0, "yref": "y2", "yshift": 17}
-            notes.append({"text": text, "font": {"color": theme.BLUE, "size": 15, "weight": 600}, **at})
+            text = f"{size}<br>{'up' if ahead > 0 else 'down'}" if abs(ahead) >= 0.005 else "level"
+            at = {"x": float(course.covered[point]), "y": 0, "yref": "y2", "yanchor": "bottom", "yshift": 2}
+            notes.append({"text": text, "font": {"color": theme.BLUE, "size": 14, "weight": 600}, **at})
     return notes
 
 
@@ -248,9 +255,9 @@ def _values(course: Course, chance: Floats, points: Sequence[int]) -> list[dict[
     ]
 
 
-def _name(text: str, height: float, shade: str, bold: bool) -> dict[str, Any]:
+def _name(parts: list[str], height: float, shade: str, bold: bool) -> dict[str, Any]:
     font = {"color": shade, "size": 21 if bold else 17, "weight": 700 if bold else 600}
-    return {"text": theme.escaped(text), "x": 0, "y": float(height), "xanchor": "right", "xshift": -16, "font": font}
+    return {"text": "<br>".join(map(theme.escaped, parts)), "x": 0, "y": float(height), "font": font, **_AT_THE_LEFT}
 
 
 def _spread(heights: Floats, apart: float) -> Floats:
@@ -260,6 +267,12 @@ def _spread(heights: Floats, apart: float) -> Floats:
     slack = heights[order] - steps
     level = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
     return (level.clip(0, 1 - steps.max(initial=0)) + steps)[np.argsort(order)]
+
+
+def _name_lines(name: str, room: bool) -> list[str]:
+    """On two lines where there is `room`, which leaves a narrow screen more width for the chart."""
+    first, _, last = name.rpartition(" ")
+    return [_short(first), _short(last)] if room and first and len(name) > 9 else [_short(name)]
 
 
 def _short(name: str) -> str:

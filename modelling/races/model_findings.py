@@ -112,7 +112,7 @@ def mean_differences(models: Models, stage: str) -> Finding:
     """Tables 6 and 7."""
     table = comparison.mean_differences(models, stage)
     return Finding(
-        f"At {stage} the two models' means differ by at most {percentage_points(table.abs().max().max() / 100)}",
+        f"At {stage} the two models' widest mean gap is {percentage_points(table.abs().max().max() / 100)}",
         table=table.round(2).rename(columns="{} error variance".format).rename_axis(columns=None).reset_index(),
         detail="The sequential chance less the measurement-error one, in points, by thirds of the incoming score and "
         "of its error variance: for all, then by how the two models' incoming scores compare.",

@@ -1,6 +1,8 @@
 """A sheet for a race that is not in the table, and the text in which it is kept with the analysis."""
 
 import json
+import re
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -41,6 +43,11 @@ def blank_race(analysed: AnalysedRaces, race: Entries) -> pd.DataFrame:
         times += [theirs for own, theirs in sheet.paired if own in times]
     blank = blank.assign(**dict.fromkeys(filter(None, times), pd.Series("", index=blank.index, dtype="str")))
     return blank.assign(**dict.fromkeys(filter(None, positions), np.nan))
+
+
+def day_comes_first(files: Iterable[bytes]) -> bool:
+    """How to read 03/04/2024 in a new race, where the analysis's own dates left no doubt: as those were written."""
+    return not any(re.search(rb"(?<![\d/-])\d\d?([/-])(?:1[3-9]|[23]\d)\1\d\d", content) for content in files)
 
 
 def as_text(sheet: pd.DataFrame) -> str:

@@ -134,15 +134,15 @@ def swing_parts(analysed: AnalysedRaces, curves: Curves, competitor: str) -> Fin
         name, chance, parts = steps[0]
         level = "The usual share" if curves.entries.sheet.head_to_head else "An even field"
         steps.insert(0, (level if name == START else START, chance - sum(part for _, part in parts), []))
-    turn, rest = curves.turning_point(row), ""
+    detail = "Each bar is one part of a swing, in percentage points."
     if REST in curves.parts:
-        rest = (
-            f"“{REST}” is actions not taken, and what was already known counting for more or less as the finish nears."
-        )
+        detail += f" “{REST}” is actions not taken, and what was known before counting for more or less."
+    else:
+        detail += f" “{LESS_LEFT}” is what holding every gap would have done, and “Pace” what changing them did."
     return Finding(
         sentences.turning_point(curves, row),
         race_bars.waterfall(steps, chance_title(curves, row)) if steps else None,
-        detail=phrases.sentences(sentences.account(curves, row, *turn), rest) if turn else "",
+        detail=detail if steps else "",
         method=analysed.method_note,
     )
 

@@ -69,9 +69,9 @@ def pacing(everything: Entries, race: Entries, competitor: str) -> Finding:
     else:
         verbs, title = ("went fastest", "slowest"), "Speed as a share of own average"
     opener = f"{competitor} {result}, and" if result else competitor
-    detail = [f"{about['race'].iloc[0]}.", sentences.margin(about, row)]
+    detail = [f"{about['race'].iloc[0]}."]
     detail.append(f"Speed ran from {np.nanmax(own):.1%} to {np.nanmin(own):.1%} of their own average.")
-    if winners and np.isfinite(own - usual).any():
+    if winners and np.isfinite(own - usual).any() and race.sheet.course != "laps":  # laps differ from course to course
         at = int(np.nanargmax(np.abs(own - usual)))
         detail.append(
             f"It was furthest from the usual winner's shape {route.stretch(at, at + 1)}: {own[at]:.1%}, where "
@@ -124,6 +124,9 @@ def against_rival(entries: Entries, competitor: str, rival: str, category: str |
         return Finding(f"{competitor} and {rival} have not met in a race with a result")
     own, other = (entries.about["place"].fillna(np.inf).to_numpy()[rows] for rows in (ours, theirs))
     record = f"{competitor} finished ahead of {rival} in {(own < other).sum()} of {counted(len(ours), 'meeting')}"
+    if len(ours) == 1:
+        verdict = "finished ahead of" if own[0] < other[0] else "did not beat"
+        record = f"{competitor} {verdict} {rival} in their only meeting"
     timed = np.isfinite(entries.about["finish"].to_numpy()[[ours, theirs]]).all(axis=0)
     alike = np.isin(ours, of_the_usual_length(entries, ours[timed]))
     if not alike.any():

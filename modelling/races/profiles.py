@@ -18,7 +18,7 @@ from modelling.races.pacing import margins_of
 from modelling.races.sections import Sections, of_the_usual_length
 from modelling.wording import claims
 from modelling.wording.figures import clock, percent
-from modelling.wording.phrases import counted, possessive
+from modelling.wording.phrases import counted
 
 FEWEST_RACES = 5
 _ROWS = 15
@@ -81,16 +81,16 @@ def pace_habit(entries: Entries, competitor: str, rows: Mask) -> Finding:
         claim = claims.strongest(gained.mean(), gained.sem(), df=np.maximum(gained.count().to_numpy() - 1, 1))
         where, size = sections.route.stretch(claim.index, claim.index + 1), sentences.gap_text(claim.estimate)
         headline = claim.say(
-            up=f"For their overall pace, {competitor} tends to be {size} quicker than the field {where}",
-            down=f"For their overall pace, {competitor} tends to be {size} slower than the field {where}",
-            unclear=f"Over {len(own)} races, no stretch of {possessive(competitor)} stands out from luck",
+            up=f"{competitor} tends to be {size} quicker {where} than their overall pace suggests",
+            down=f"{competitor} tends to be {size} slower {where} than their overall pace suggests",
+            unclear=f"{competitor} has no stretch that stands out from luck over {len(own)} races",
         )
     title = "Seconds gained on the field, for the same finishing time"
     return Finding(
         headline,
         race_bars.signed_bars(sections.route.labels, gained.mean().fillna(0), title, margins_of(gained), decimals=2),
-        detail=f"{results} The bars compare how the time was spread over {len(own)} finished races, so they add up to "
-        "nothing. The thin lines are 95% intervals.",
+        detail=f"{results} The bars compare how the time was spread in {len(own)} finished races with how the field "
+        "spread theirs, so they add up to zero. The thin lines are 95% intervals.",
         method="Split times as shares of the finishing time, against the mean of the others in each race.",
         claim=claim,
     )
@@ -116,7 +116,7 @@ def swing_habit(analysed: AnalysedRaces, competitor: str, rows: Mask) -> Finding
         headline = claim.say(
             up=f"{competitor} tends to gain ground {where}",
             down=f"{competitor} tends to lose ground {where}",
-            unclear=f"Over {count} races, no stretch of {possessive(competitor)} stands out from luck",
+            unclear=f"{competitor} has no stretch that stands out from luck over {count} races",
         )
     title, margins = "Percentage points of winning chance gained in a race", stdtrit(count - 1, 0.975) * error
     return Finding(

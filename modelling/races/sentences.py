@@ -84,7 +84,7 @@ def headline(curves: Curves, row: int) -> str:
     if got > 0:
         lowest = int(np.nanargmin(chance))
         if chance[lowest] < 0.5:
-            return f"{name} {result}, from {moment(lowest)}"
+            return f"{name} {result}, having had only {moment(lowest)}"
         return f"{name} {result}, never with less than {with_article(percent(chance[lowest]))} chance of {stake}"
     return f"{name} {result}, after peaking at {moment(int(np.nanargmax(chance)))}"
 

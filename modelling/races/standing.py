@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from modelling.numerics import Floats, Mask
 from modelling.races.covariates import FASTEST, before_the_start
@@ -26,10 +28,11 @@ from modelling.sequential.design import factors, term_values
 
 ON_THE_COURSE = (
     *("gap to the leader", "closeness to the leader", "gap to third", "position"),
-    *("pace so far", "latest pace", "rank of the splits"),
+    *("pace so far", "latest pace", "last five splits", "rank of the splits"),
 )
 
 _LATEST = 0.2  # of the distance
+_FRONT = 0.15  # the quantile of a stretch's times that stands for the pace at the front
 _USUAL_POWER = 0.7
 
 
@@ -116,6 +119,8 @@ def on_the_course(entries: Entries, course: Course, spread: Spread, held_until: 
     earlier = _points_before(course.covered, entries)
     since = course.covered - np.take_along_axis(course.covered, earlier, axis=1)
     lately = lost - np.take_along_axis(lost, earlier, axis=1)
+    front = pd.DataFrame(stretches).groupby(race).transform("quantile", _FRONT).to_numpy()
+    off_the_front = _running_median((stretches - front) / course.whole[:, 1:] / (limit / 2)).clip(-3, 3)
     ranks = np.column_stack([np.full(len(race), np.nan), np.log(field_places(stretches.round(5), race))])
 
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -127,9 +132,19 @@ def on_the_course(entries: Entries, course: Course, spread: Spread, held_until: 
             -np.log(place),
             _softened(-lost / (spread.size * course.covered**0.7), 2),
             _softened(-lately / (spread.size * since**0.7), 2),
+            -1.5 * np.column_stack([np.zeros(len(race)), off_the_front]),
             -np.nancumsum(ranks, axis=1) / np.isfinite(ranks).cumsum(axis=1),
         ]
     return np.nan_to_num(np.array(terms), posinf=0, neginf=0)
+
+
+def _running_median(values: Floats) -> Floats:
+    """Of the known values among each column and the four before it."""
+    padded = np.pad(values, ((0, 0), (4, 0)), constant_values=np.nan)
+    windows = np.sort(sliding_window_view(padded, 5, axis=1))
+    known = np.isfinite(windows).sum(axis=-1, keepdims=True)
+    middles = np.concatenate([np.maximum(known - 1, 0) // 2, known // 2], axis=-1)
+    return np.asarray(np.take_along_axis(windows, middles, axis=-1).mean(axis=-1))
 
 
 def _points_before(covered: Floats, entries: Entries) -> np.ndarray:

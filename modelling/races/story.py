@@ -14,7 +14,7 @@ from modelling.races.entries import Entries
 from modelling.races.sections import Sections
 from modelling.races.stakes import Stake
 from modelling.wording.figures import percent
-from modelling.wording.phrases import counted, possessive
+from modelling.wording.phrases import possessive
 
 _BARS = 8
 _SIDES = {"strength": True, "to work on": False}
@@ -36,12 +36,7 @@ def draft(analysed: AnalysedRaces, race: str, competitor: str, stake: Stake | No
         return cards | by_the_clock(analysed.entries, race, competitor, rival)
     if len(curves.points) > 3:  # one stage has no best and worst
         cards |= {name: _swing_card(analysed, curves, competitor, best) for name, best in _SIDES.items()}
-    rows = _earlier(analysed.entries, race, competitor)
-    return cards | {
-        "earlier races": _habit_card(
-            profiles.swing_habit(analysed, competitor, rows), competitor, rows, analysed.entries
-        )
-    }
+    return cards | _habit_card(profiles.swing_habit(analysed, competitor, _earlier(analysed.entries, race, competitor)))
 
 
 def by_the_clock(everything: Entries, race: str, competitor: str, rival: str | None = None) -> dict[str, Finding]:
@@ -52,10 +47,7 @@ def by_the_clock(everything: Entries, race: str, competitor: str, rival: str | N
         rival = rival or _chief_rival(entries, competitor)
         cards |= {name: _split_card(entries, competitor, rival, best) for name, best in _SIDES.items()}
     if len(everything.races) > 1 and profiles.has_splits(everything):
-        rows = _earlier(everything, race, competitor)
-        cards["earlier races"] = _habit_card(
-            profiles.pace_habit(everything, competitor, rows), competitor, rows, everything
-        )
+        cards |= _habit_card(profiles.pace_habit(everything, competitor, _earlier(everything, race, competitor)))
     return cards
 
 
@@ -131,10 +123,8 @@ def _earlier(entries: Entries, race: str, competitor: str) -> np.ndarray:
     return profiles.rows_of(entries, competitor, own["category"]) & earlier.to_numpy() & (not own["unnamed"])
 
 
-def _habit_card(habit: Finding, competitor: str, rows: np.ndarray, entries: Entries) -> Finding:
-    if habit.claim is not None:
-        return replace(habit, headline=f"In earlier races: {habit.headline}")
-    if not rows.any():
-        return Finding(f"{competitor} has no earlier race here to compare with")
-    headline = f"{competitor} has {counted(int(rows.sum()), 'earlier race')}: too few to tell a habit from luck"
-    return profiles.record(entries, headline, rows)
+def _habit_card(habit: Finding) -> dict[str, Finding]:
+    """No card, where the earlier races are too few to tell anything."""
+    if habit.claim is None:
+        return {}
+    return {"earlier races": replace(habit, headline=f"In earlier races, {habit.headline}")}

@@ -24,6 +24,7 @@ from modelling.wording.phrases import ordinal
 
 _FEWEST_ROWS = 30
 _MOST_ROWS = 20_000
+_UNMOVED = "Nothing has been changed yet."
 _NOT_PROOF = "This is how such races have tended to go, not proof of cause."
 
 
@@ -141,13 +142,11 @@ def with_splits_changed(race: Entries, row: int, sections: Sections, added: Floa
     return replace(race, times=times, about=about)
 
 
-def _finding(
-    analysed: AnalysedRaces, curves: Curves, row: int, changed: Curves, headline: str, **more: object
-) -> Finding:
+def _finding(analysed: AnalysedRaces, curves: Curves, row: int, changed: Curves, headline: str, detail: str) -> Finding:
     lines = {"As raced": curves.chance[row], "With the change": changed.chance[row]}
     title = one_race.chance_title(curves, row)
     figure = race_curve.overlay(one_race.course_of(curves), lines, "With the change", title, curves.milestones(row))
-    return replace(Finding(headline, figure, method=analysed.method_note), **more)
+    return Finding(headline, figure, detail=detail, method=analysed.method_note)
 
 
 def _chance_moved(curves: Curves, changed: Curves, row: int) -> str:
@@ -169,9 +168,7 @@ def faster(
     added = -seconds * (np.eye(len(splits.knock_on)) if fixed else splits.knock_on)[:, section]
     changed = analysed.trace(with_splits_changed(race, row, splits.sections, added), curves.stake)
     if not seconds:
-        return _finding(
-            analysed, curves, row, changed, f"Move the slider to change {phrases.possessive(competitor)} race"
-        )
+        return _finding(analysed, curves, row, changed, f"As raced, {sentences.headline(curves, row)}", detail=_UNMOVED)
     change = (
         f"{sentences.gap_text(seconds)} {'faster' if seconds > 0 else 'slower'} {route.stretch(section, section + 1)}"
     )
@@ -204,7 +201,7 @@ def faster(
     table["Seconds"] = added[table.index].round(2) + 0.0
     table[["As raced", "With the change"]] = table[["As raced", "With the change"]].map(clock)
     said = phrases.sentences(*detail, "Rivals race as they did.", _NOT_PROOF)
-    return _finding(analysed, curves, row, changed, headline, detail=said, table=table.reset_index(drop=True))
+    return replace(_finding(analysed, curves, row, changed, headline, said), table=table.reset_index(drop=True))
 
 
 def otherwise(
@@ -215,7 +212,8 @@ def otherwise(
     own = np.arange(len(race.table)) == row % len(race.table)
     table = race.table.assign(**{column: np.where(own, value, numbers(race.table, column))})
     changed = analysed.trace(replace(race, table=table, about=race.about.assign(won=np.nan)), curves.stake)
-    headline = f"Move the slider to change {phrases.possessive(competitor)} race"
-    if chance := _chance_moved(curves, changed, row):
-        headline = f"With “{name}” at {value:.{lever.decimals}f}, {competitor} would have had {chance}"
+    chance = _chance_moved(curves, changed, row)
+    if not chance:
+        return _finding(analysed, curves, row, changed, f"As raced, {sentences.headline(curves, row)}", detail=_UNMOVED)
+    headline = f"With “{name}” at {value:.{lever.decimals}f}, {competitor} would have had {chance}"
     return _finding(analysed, curves, row, changed, headline, detail=f"Everything else stays as it was. {_NOT_PROOF}")

@@ -68,12 +68,31 @@ def applies(analysis: Analysis) -> bool:
     return analysis.data is not None and (analysis.race is not None or analysis.data.roles.has_races)
 
 
+def _races_of(read: Entries, competitor: object, category: object) -> list[str]:
+    """Newest first."""
+    who = read.appearances
+    if competitor:
+        who = who[who["competitor"] == competitor]
+    if category:
+        who = who[who["category"] == category]
+    raced = set(who["race"])
+    return [name for name in read.races if name in raced]
+
+
+def choices_for(read: Entries, race: str, competitor: str) -> View:
+    """A competitor's latest race is left unnamed, so that a draft of it moves on when new results are added."""
+    category = profiles.category_of(read, race)
+    if _races_of(read, competitor, category)[:1] == [race]:
+        return {"competitor": competitor, "category": category}
+    return {"competitor": competitor, "race": race}
+
+
 def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
     """About a `competitor` in a `race`: by default the latest race, and its winner. `stake` is a key of `stakes`."""
     read = entries(analysis)
-    who, competitor = read.appearances, choices.get("competitor")
-    raced = set(who["race"][who["competitor"] == competitor]) if competitor else set(read.races)
-    race = choices.get("race") or next((name for name in read.races if name in raced), None)
+    competitor = choices.get("competitor")
+    raced = _races_of(read, competitor, choices.get("category"))
+    race = choices.get("race") or next(iter(raced), None)
     if race not in raced:
         missing = f"'{competitor}' in '{race}'" if competitor and race else f"'{competitor or race}'"
         raise InputError(f"These data do not have {missing}. Draft from another race on Win probability.")

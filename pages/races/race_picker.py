@@ -26,7 +26,7 @@ def pick(entries: Entries, search: DeltaGenerator | None, default: str, label: s
     text = str(view.get("race_search") or "") if search else ""
     if search:
         with search:
-            hint = "Year, event, round or name"
+            hint = "Year, event, name…"
             bound(st.text_input, "Find a race", "race_search", text, _search, placeholder=hint)
     if text.strip():
         found = remember(("race finder", entries.sheet), lambda: RaceFinder(entries), large=True).find(text)
@@ -101,8 +101,11 @@ def edit_new(analysed: AnalysedRaces, name: str, actions: DeltaGenerator) -> Non
     key = state.key("race_upload")
     file = upload.file_uploader("Upload a race", type=list(SUFFIXES), label_visibility="collapsed", key=key)
     if file and st.session_state.get(f"{key}_read") != file.file_id:
-        reading = state.require_data().reading
-        text = new_race.as_text(read_table(file, day_first=reading.day_first, decimal=reading.decimal))
+        data = state.require_data()
+        day_first = data.reading.day_first
+        if day_first is None:
+            day_first = new_race.day_comes_first(source.content for source in data.files)
+        text = new_race.as_text(read_table(file, day_first=day_first, decimal=data.reading.decimal))
         analysed.new_races(new_race.from_text(text))  # one that cannot be read is refused before it is kept
         st.session_state[f"{key}_read"] = file.file_id
         set_view(race_uploaded=text, race_is_new=True)

@@ -1,6 +1,7 @@
 """One race: each competitor's chance from the start to the finish, why it moved, and how it was paced."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from modelling.errors import InputError
 from modelling.races import one_race, pacing, what_if
@@ -25,8 +26,9 @@ def draw(heading: Heading) -> None:
     view = heading.views([view for view in views if view != "Pacing" or entries.sheet.marks], "race_view")
 
     searched = len(entries.races) > race_picker.SEARCH_FROM
-    cells = list(st.columns([4, 6, 4, 4] if searched else [6, 4, 4]))
-    search = cells.pop(0) if searched else None
+    row = st.container(horizontal=True)  # it wraps on a narrow screen, where columns would clip the names
+    search = row.container(width=165) if searched else None
+    cells = [row.container(width=width) for width in (300, 180, 190)]
     with cells[0]:
         name = race_picker.pick(
             entries,
@@ -38,16 +40,13 @@ def draw(heading: Heading) -> None:
     if analysed and view == "New race":
         race_picker.edit_new(analysed, name, heading.actions())
     is_new = view == "New race" or name == race_picker.NEW
-    race = (
-        race_picker.new_entries(analysed)
-        if analysed and is_new
-        else (analysed.entries if analysed else entries).of_race(name)
-    )
+    entries = analysed.entries if analysed else entries
+    race = race_picker.new_entries(analysed) if analysed and is_new else entries.of_race(name)
     with cells[1]:
         names = race.appearances.sort_values("place", kind="stable")["competitor"].tolist()
         competitor = choose("Competitor", names, "competitor")
 
-    choices = {"race": name, "competitor": competitor}
+    choices = race_report.choices_for(entries, name, competitor) if not is_new else {}
     if analysed is None or view == "Pacing":
         _pacing(entries, race, competitor, cells[2])
     else:
@@ -61,14 +60,14 @@ def draw(heading: Heading) -> None:
         _chances(analysed, analysed.trace(race, stake, detail=True), competitor, view, name)
     if not is_new:
         with heading.actions():
-            draft_button("race", dict(choices))
+            draft_button("race", choices)
     if analysed:
         fits.show_notes(analysed)
     else:
         st.caption(f":material/info: {plain(fit)}")
 
 
-def _pacing(entries: Entries, race: Entries, competitor: str, cell: st.delta_generator.DeltaGenerator) -> None:
+def _pacing(entries: Entries, race: Entries, competitor: str, cell: DeltaGenerator) -> None:
     findings.show(pacing.pacing(entries, race, competitor), "pacing")
     if others := [name for name in race.about["competitor"].head(200) if name != competitor]:
         with cell:

@@ -57,8 +57,7 @@ def test_every_view_shows_a_finding(open_page, page, sample):
 
 def test_races_of_many_lengths_have_only_the_whole_race_model(open_page):
     app = open_page("race_models", sample="laps")
-    labelled(app.toggle, "Check it on races held out").set_value(True).run()
-    assert len(app.subheader) == 3
+    assert headline(view(app, "Held out")).startswith("On races held out")
     assert "races of one length" in view(app, "Estimates").info[0].value
 
 
@@ -94,7 +93,7 @@ def test_a_typed_race_is_the_one_in_what_if_and_survives_a_refresh(open_page):
     app.session_state[app.dataframe[0].key] = {"edited_rows": edits, "added_rows": [], "deleted_rows": []}
     typed = headline(app.run())
     assert typed.endswith("of winning at 500 m")
-    assert headline(open_page("win_probability", analysis=app.session_state["formline_tab"].saved.id)) == typed
+    assert headline(open_page("win_probability", analysis=app.query_params["analysis"])) == typed
     view(app, "What if").slider[0].set_value(1.0).run()
     assert "could expect to finish" in headline(app)
 

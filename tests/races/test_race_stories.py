@@ -138,7 +138,7 @@ def test_a_planted_habit_shows_in_the_profile(lanes, analyse):
     name = lanes.crew[0]
     entries = analyse(lanes.assign(time_2000m=lanes.time_2000m + np.where(lanes.crew == name, 6, 0))).entries
     headline = profiles.pace_habit(entries, name, profiles.rows_of(entries, name)).headline
-    assert headline.endswith("slower than the field between 1500 m and the finish")
+    assert headline.endswith("slower between 1500 m and the finish than their overall pace suggests")
 
 
 def test_the_biggest_comeback_is_the_winners_lowest_chance(karts):
@@ -149,7 +149,7 @@ def test_the_biggest_comeback_is_the_winners_lowest_chance(karts):
 
 
 def test_a_debrief_looks_back_only_on_earlier_races(lanes, regatta):
-    assert "no earlier race" in story.draft(regatta, lanes.race[0], lanes.crew[0])["earlier races"].headline
+    assert "earlier races" not in story.draft(regatta, lanes.race[0], lanes.crew[0])
     last = lanes.iloc[-1]
     earlier = ((lanes.crew == last.crew) & (lanes.date < last.date)).sum()
     assert f"of {earlier} races" in story.draft(regatta, last.race, last.crew)["earlier races"].detail
