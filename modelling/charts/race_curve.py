@@ -14,7 +14,6 @@ from modelling.wording import figures
 _HEIGHT = 510
 _LONGEST_NAME = 18
 _MANY_POINTS = 12
-_APART = 0.14  # the least share of the course between two labels, so that they fit on a narrow screen
 _AT_THE_LEFT = {"xanchor": "right", "xshift": -16, "align": "right"}
 _PERCENT_AXIS = {
     "range": [-0.04, 1.17],
@@ -32,8 +31,8 @@ class Course:
     points: Sequence[str]
     covered: Floats
 
-    def spaced(self, wanted: Sequence[int], apart: float = _APART) -> list[int]:
-        """Of the points `wanted`, most wanted first, those that have room for a label."""
+    def spaced(self, wanted: Sequence[int], apart: float) -> list[int]:
+        """Of the points `wanted`, most wanted first, those `apart` by a share that suits a narrow screen."""
         kept: list[int] = []
         for point in wanted:
             if all(abs(self.covered[point] - self.covered[other]) >= apart for other in kept):
@@ -92,7 +91,7 @@ def curve(
     ]
     last = len(course.points) - 1
     inner = [point for point in (*reversed(turn or ()), *reversed(labelled)) if 0 < point < last]
-    notes += _values(course, own.chance, course.spaced(inner))
+    notes += _values(course, own.chance, course.spaced(inner, apart=0.19 if last <= 5 else 0.24))
     shapes = [theme.rule(0.5)]
     if turn:
         left, right = course.covered[list(turn)].tolist()
@@ -156,7 +155,7 @@ def _course_figure(course: Course, traces: list[theme.Trace], left: int, anchor:
     axis = {
         "tickvals": course.covered[course.ticks].tolist(),
         "ticktext": names,
-        "tickfont": {"size": 17 if len(names) <= 5 else 14},
+        "tickfont": {"size": 14},
         "tickangle": 0,
         "range": [-0.02, 1.03],
         "anchor": anchor,

@@ -22,10 +22,10 @@ from modelling.wording.measures import Measure
 _RACES = ("race", "grand prix", "gp", "match", "heat", "event", "meeting", "meet", "regatta", "competition", "rennen")
 _RACERS = (
     *("competitor", "crew", "rider", "athlete", "runner", "swimmer", "skater", "driver", "horse", "skier", "rower"),
-    *("sculler", "paddler", "cyclist", "triathlete", "racer", "dog", "greyhound", "participant", "pilot", "name"),
-    *("surname", "last", "boat"),
+    *("sculler", "paddler", "cyclist", "triathlete", "biathlete", "racer", "dog", "greyhound", "participant", "pilot"),
 )
-_STAND_INS = ("team", "club", "country", "nation", "noc", "nat", "bib", "car", "lane", "no", "number", "id")
+_NAMES = ("full name", "name", "surname", "family", "last")
+_STAND_INS = ("boat", "team", "club", "country", "nation", "noc", "nat", "bib", "car", "lane", "no", "number", "id")
 _MARKS = ("mark", "distance", "checkpoint", "point", "lap", "split", "leg", "sector", "section", "segment", "length")
 _MORE_MARKS = ("timing point", "split point", "split distance", "distance m", "distance km", "dist", "km", "mile")
 _PLACES = (
@@ -78,8 +78,9 @@ def _identities(rows: pd.DataFrame, columns: list[str]) -> Roles:
     dated = [column for column in all_named(columns, ("date", "race date", "day", "datum")) if _are_dates(rows[column])]
     dated += [column for column in columns if rows[column].dtype.kind == "M" and parsed(column).says({"date"})]
     counted = [column for column in all_named(columns, ("day", "week")) if rows[column].dtype.kind in "iuf"]
+    fullest_name = max(all_named(columns, _NAMES), key=lambda column: rows[column].nunique(), default=None)
     return Roles(
-        who=named(columns, _RACERS + _STAND_INS),
+        who=named(columns, _RACERS) or fullest_name or named(columns, _STAND_INS),
         against=named(columns, OPPONENT_WORDS),
         contest=contest,
         when=next(iter(dated + counted), None),
@@ -182,7 +183,7 @@ def _with_stages(rows: pd.DataFrame, columns: list[str], roles: Roles) -> Roles 
     names = [parsed(column) for column in columns]
     stages = {name.distance for name in names if name.number and (name.unit or name.says(_STAGE_WORDS))}
     called_races = named(columns, ("race", "heat")) is not None
-    racers = named(columns, [name for name in _RACERS if name not in ("name", "athlete")]) is not None
+    racers = named(columns, [name for name in _RACERS if name != "athlete"]) is not None
     unnamed = roles.who is None and roles.against is None
     if not ((called_races and stages) or (len(stages) > 1 and (racers or unnamed))):
         return None

@@ -182,9 +182,8 @@ def _side_by_side(table: pd.DataFrame, columns: list[str]) -> bool:
     names = [str(column) for column in table.columns]
     between = names[names.index(columns[0]) : names.index(columns[-1])]
     marks = {parsed(column).distance for column in columns}
-    return all(
-        parsed(name).distance in marks or parsed(name).is_half or parsed(name).says(NOT_A_TIME) for name in between
-    )
+    others = [parsed(name) for name in between if parsed(name).distance not in marks]
+    return all(name.is_half or name.says(NOT_A_TIME) or name.says_only(TIME_WORDS) for name in others)
 
 
 def _paired(table: pd.DataFrame, times: dict[str, Floats]) -> TimeColumns | None:

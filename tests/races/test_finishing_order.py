@@ -211,6 +211,16 @@ def test_two_lengths_of_a_pool_are_not_taken_for_one():
     assert read(wide(who, laps, ["50m", "100m"])).about["place"].tolist() == places.tolist()
 
 
+def test_a_skating_protocol_is_read_by_its_running_times_and_names():
+    who, laps, places = simulated(14, lengths=(150, 160, 170, 180))
+    table = pd.DataFrame({"Race": who["race"], "Nation": "NED", "Family Name": who["athlete"], "300m": laps[:, 0]})
+    for i, (mark, lap) in enumerate({"700m": "Lap", "1100m": "Lap (2)", "1500m": "Lap (3)"}.items(), start=1):
+        table[mark], table[lap] = run(laps)[:, i], laps[:, i]
+    entries = read(table.assign(Time=run(laps)[:, -1], Behind=0.5))
+    assert (entries.distances.tolist(), entries.sheet.competitor) == ([300, 700, 1100, 1500], "Family Name")
+    assert entries.about["place"].tolist() == places.tolist()
+
+
 def test_a_triathlons_legs_keep_their_names():
     who, laps, places = simulated(2, lengths=(6_500, 300, 20_000, 150, 11_000))
     entries = read(wide(who, clocks(laps), ["Swim", "T1", "Bike", "T2", "Run"]).assign(Total=clocks(laps.sum(axis=1))))
