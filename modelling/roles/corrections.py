@@ -18,6 +18,7 @@ class Part(NamedTuple):
 
 _WHEN = Part("when", "Date or day", "times"), Part("season", "Season")
 _MATCH = (*_WHEN, Part("competition", "Competition"), Part("stage", "Round"), Part("contest", "Match id"))
+_MATCH += (Part("extra_time", "Overtime mark"),)
 _RACE = (Part("contest", "Race"), *_WHEN, Part("competition", "Event or class"), Part("stage", "Round"))
 _FIELD = (Part("who", "Competitor"), *_RACE, Part("place", "Placing"), Part("status", "Status, such as DNF"))
 PARTS = {
@@ -75,8 +76,9 @@ def with_worth(score: Score, column: str, worth: float) -> Score:
 
 def period_columns(roles: Roles) -> tuple[list[str], list[str]]:
     """Each side's columns, period by period."""
-    own = [column for period in roles.periods for column in period.own.columns]
-    return own, [column for period in roles.periods for column in period.against.columns]
+    own = dict.fromkeys(column for period in roles.periods for column in period.own.columns)
+    against = dict.fromkeys(column for period in roles.periods for column in period.against.columns)
+    return list(own), list(against)
 
 
 def periods_from(table: pd.DataFrame, own: Sequence[str], against: Sequence[str], like: Score) -> tuple[Period, ...]:

@@ -45,6 +45,10 @@ def _scores(roles: Roles) -> str:
     if roles.score is None or roles.score_against is None:
         return "No columns have been chosen for the scores."
     text = f"The {roles.score_unit} are {_score(roles.score)} to {_score(roles.score_against)}"
+    if roles.score.piece is not None and roles.score.columns == roles.score_against.columns:
+        first = "first" if roles.score.piece < (roles.score_against.piece or 0) else "second"
+        whose = f"'{roles.who}'" if roles.who else "your team"
+        text = f"The {roles.score_unit} are in '{roles.score.columns[0]}', with those of {whose} {first}"
     if roles.periods:
         kind = "running scores" if roles.running else "each period's scores"
         text += f", with {kind} at {listed([period.name.lower() for period in roles.periods])}"
@@ -90,6 +94,7 @@ def _setting(roles: Roles) -> str:
             "the season": roles.season,
             competition: roles.competition,
             contest: roles.contest,
+            "any overtime": roles.extra_time,
             "the age": roles.born or roles.age,
         }
     )

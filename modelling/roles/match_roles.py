@@ -4,7 +4,9 @@ import re
 
 from modelling.roles import scoring, setting, sides
 from modelling.roles.columns import Column, Columns
+from modelling.roles.extra_time import propose_extra_time
 from modelling.roles.meaning import Doubt, Roles
+from modelling.roles.names import between_sides
 from modelling.roles.results import PEOPLE
 from modelling.roles.venues import says_sides, says_yes_or_no
 
@@ -33,6 +35,10 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
     if final is None and not told_row:
         return None
 
+    if final and not periods:
+        listed = sides.listed_scores(columns, final, home_comes_second=sides.comes_second(columns, who, against))
+        final, periods, running = scoring.with_periods(columns.sample, final, listed)
+
     row = told_row or ("side" if from_one_side else "match")
     score = columns.told.get("score", final.own if final else None)
     if final:
@@ -47,6 +53,7 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
         score_unit=scoring.unit_of(columns.sample, score) if score else "goals",
         periods=periods,
         running=running,
+        extra_time=propose_extra_time(columns, score.columns if score else ()),
         signals=scoring.propose_signals(pairs),
         venue=_propose_venue(columns, row),
         home_first=who is None or not sides.are_winner_and_loser(columns[who]),
@@ -54,7 +61,7 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
         season=setting.propose_season(columns),
         competition=setting.propose_competition(columns),
         stage=setting.propose_stage(columns),
-        contest=columns.give("contest", columns.free(setting.names_a_match), columns.free(_is_called_id)),
+        contest=columns.give("contest", columns.free(_identifies_a_match), columns.free(_is_called_id)),
         outcome=own_column,
         doubts=doubts,
     )
@@ -106,6 +113,11 @@ def _holds_minutes(column: Column) -> bool:
 
 def _is_sided(column: Column) -> bool:
     return column.says(("home", "away"))
+
+
+def _identifies_a_match(column: Column) -> bool:
+    """ "Ash v Birch" does not, since they meet again."""
+    return setting.names_a_match(column) and (column.values.is_unique or not between_sides(column))
 
 
 def _is_called_id(column: Column) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.wording.measures import Measure
+from modelling.wording.phrases import ordinal
 
 ROWS = {
     "match": "a match between two sides",
@@ -27,10 +28,10 @@ DIRECTIONS = {
 }
 COLUMN_ROLES = (
     *("who", "against", "when", "season", "competition", "contest", "stage", "outcome", "tries", "exposure"),
-    *("age", "born", "place", "status", "mark", "venue", "minute", "event"),
+    *("age", "born", "place", "status", "mark", "venue", "minute", "event", "extra_time"),
 )
 
-_BOTH_SCORES = r"(\d+)\s*[-–—:]\s*(\d+)"
+BOTH_SCORES = r"(\d+)\s*[-–—:]\s*(\d+)"
 
 
 @dataclass(frozen=True)
@@ -39,18 +40,19 @@ class Score:
 
     columns: tuple[str, ...]
     worth: tuple[float, ...] = (1.0,)
-    piece: int | None = None  # where one column holds both scores, as "2–1": 0 for the first and 1 for the second
+    piece: int | None = None  # where one column holds several scores, as "2–1 (1–0)": which number, from 0
 
     def __str__(self) -> str:
         if self.piece is not None:
-            return f"the {('first', 'second')[self.piece]} number of {self.columns[0]}"
+            return f"the {ordinal(self.piece + 1, in_words=True)} number of '{self.columns[0]}'"
         parts = zip(self.columns, self.worth, strict=True)
         return " + ".join(column if worth == 1 else f"{worth:g} × {column}" for column, worth in parts)
 
     def of(self, table: pd.DataFrame) -> pd.Series:
         """The score in each row, or NaN."""
         if self.piece is not None:
-            return table[self.columns[0]].astype("str").str.extract(_BOTH_SCORES)[self.piece].astype(float)
+            pattern = r"\D+".join([BOTH_SCORES] * (self.piece // 2 + 1))
+            return table[self.columns[0]].astype("str").str.extract(pattern)[self.piece].astype(float)
         parts = table[list(self.columns)].apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
         return pd.Series(parts @ np.array(self.worth), index=table.index)
 
@@ -114,6 +116,7 @@ class Roles:
     signals: tuple[Signal, ...] = ()
     periods: tuple[Period, ...] = ()  # in order, without the last, which `score` closes
     running: bool = True  # whether a period's scores include the earlier periods'
+    extra_time: str | None = None  # holds a mark such as OT or SO where a match went beyond normal time
 
     # Events, whose `contest` is the match and whose `who` is the side
     minute: str | None = None

@@ -18,7 +18,7 @@ _RESULTS = (
     *("score", "distance", "best", "points", "rating", "won"),
 )
 _WEATHER = ("wind", "altitude", "temperature", "temp", "humidity", "sleep")  # of the day, and known to matter
-_CONDITIONS = (*_WEATHER, "lane", "bib", "heat", "draw", "round")
+_CONDITIONS = (*_WEATHER, "lane", "bib", "heat", "draw", "round", "pair", "lot", "order", "behind", "gap")
 _BODY = ("bodyweight", "bwt", "weight", "mass")
 _TRIES = (
     *("attempts", "attempted", "att", "tries", "trials"),
@@ -29,6 +29,8 @@ _HITS = ("made", "hits", "scored", "successes", "converted")
 _EXPOSURES = ("minutes", "mins", "min", "mp", "games", "matches", "hours", "innings")
 _MEETINGS = ("meeting", "meet", "race", "regatta", "tournament", "competition", "match", "game", "event", "venue")
 _NOT_PEOPLE = (*_MEETINGS, *setting.TEAMS, *PLACES, "nationality", "nat", "city", "location", "coach", "opponent")
+_DISCIPLINES = ("event", "discipline", "distance", "stroke", "apparatus", "test", "exercise")
+_CLASSES = ("category", "cat", "class", "weightclass", "classification")
 _MOST_OPTIONS = 8
 
 
@@ -71,7 +73,7 @@ def result_roles(columns: Columns) -> Roles:
         outcome=outcome,
         tries=tries,
         exposure=columns.give("exposure", [] if tries else _exposures_of(columns, measured)),
-        competition=columns.give("competition", _disciplines(columns, measured)),
+        competition=columns.give("competition", _disciplines(columns, measured), _classes(columns, measured, who)),
         contest=columns.give("contest", columns.named(_MEETINGS, lambda c: c.is_label and c.distinct > 2)),
         explains=tuple(column.name for column in [*weather, *classes]),
         doubts=doubts,
@@ -98,7 +100,7 @@ def _propose_who(columns: Columns) -> tuple[str | None, tuple[Doubt, ...]]:
     named = columns.named(PEOPLE, could_be)
     if named or "who" in columns.told:
         # A full name says more than an id, and tells more people apart than a first name does.
-        return columns.give("who", sorted(named, key=lambda column: (not column.is_label, -column.distinct))), ()
+        return columns.give("who", sorted(named, key=_vagueness)), ()
     labels = columns.free(lambda column: column.is_label and 2 < column.distinct <= 0.8 * len(column.values))
     labels.sort(key=lambda column: (column.says(_NOT_PEOPLE), -column.distinct))
     if len(labels) < 2:
@@ -106,6 +108,10 @@ def _propose_who(columns: Columns) -> tuple[str | None, tuple[Doubt, ...]]:
     options = tuple(column.name for column in labels[:_MOST_OPTIONS])
     doubt = Doubt(role="who", question="Which column says whose result it is?", options=options)
     return columns.give("who", labels), (doubt,)
+
+
+def _vagueness(name: Column) -> tuple[bool, int, bool]:
+    return not name.is_label, -name.distinct, not name.says(("full",))
 
 
 def _likely_outcomes(columns: Columns) -> list[tuple[int, Column]]:
@@ -148,18 +154,29 @@ def _exposures_of(columns: Columns, count: Column) -> list[Column]:
 
 def _disciplines(columns: Columns, outcome: Column) -> list[Column]:
     """Columns such as the event or the stroke, whose results cannot be set beside each other."""
-    if not outcome.is_number:
-        return []
+    return columns.named(_DISCIPLINES, lambda column: _spread_within(column, outcome) < 0.5)
 
-    def splits_results(column: Column) -> bool:
-        if not 1 < column.distinct <= len(column.values) / 5:
+
+def _classes(columns: Columns, outcome: Column, who: str | None) -> list[Column]:
+    """Columns such as the weight category. Athletes mostly keep to one, where they pass through age groups."""
+
+    def keeps_apart(column: Column) -> bool:
+        if who is None or _spread_within(column, outcome) > 0.8:
             return False
-        typical = outcome.cells.astype(float).groupby(column.cells).transform("median")
-        return bool(
-            (outcome.cells - typical).abs().mean() < 0.5 * (outcome.cells - outcome.cells.median()).abs().mean()
-        )
+        entries = column.cells.groupby(columns[who].cells).value_counts()
+        return bool(entries.groupby(level=0).max().sum() > 0.75 * entries.sum())
 
-    return columns.named(("event", "discipline", "distance", "stroke", "apparatus", "test", "exercise"), splits_results)
+    return columns.named(_CLASSES, lambda column: not column.says(("age",)) and keeps_apart(column))
+
+
+def _spread_within(groups: Column, outcome: Column) -> float:
+    """The results' spread within the groups, as a share of their whole spread."""
+    if not outcome.is_number or not 1 < groups.distinct <= len(groups.values) / 5:
+        return 1.0
+    results = outcome.cells.astype(float)
+    whole = (results - results.median()).abs().mean()
+    within = (results - results.groupby(groups.cells).transform("median")).abs().mean()
+    return float(within / whole) if whole > 0 else 1.0
 
 
 def _fixed_within(columns: Columns, column: Column, who: str) -> bool:

@@ -6,7 +6,22 @@ import pandas as pd
 from modelling.roles.meaning import Period, Score, Signal
 from modelling.roles.sides import PERIODS, Pair
 
-_SCORES = ("score", "scores", "points", "pts", "goals", "runs", "g", "result", "res")
+_SCORES = (
+    "score",
+    "scores",
+    "points",
+    "pts",
+    "goals",
+    "runs",
+    "g",
+    "result",
+    "res",
+    "ergebnis",
+    "resultat",
+    "résultat",
+    "resultado",
+    "uitslag",
+)
 _FINAL = ("final", "ft", "full", "time", "fulltime", "total", "tot", "end")
 _HALF_TIME = ("ht", "half", "halftime")
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
@@ -16,6 +31,7 @@ _WORTH = ({"goals": 6.0, "behinds": 1.0}, {"goals": 3.0, "points": 1.0})
 _MOST_TABLE_POINTS = 5  # a column of "points" that never passes this is for the league table
 _BREAKS = {1: ("Half time",), 3: ("Quarter time", "Half time", "Three-quarter time")}
 _AT_THE_END = 0
+_MOST_GOALS = 40  # a side's average
 
 
 def propose_scoring(rows: pd.DataFrame, pairs: list[Pair]) -> tuple[Pair | None, tuple[Period, ...], bool]:
@@ -26,7 +42,13 @@ def propose_scoring(rows: pd.DataFrame, pairs: list[Pair]) -> tuple[Pair | None,
             by_period.setdefault(_period_number(pair.stem), []).append(pair)
     scores = {number: score for number, found in by_period.items() if (score := _score_among(rows, found))}
     final = scores.pop(_AT_THE_END, None)
-    periods = [scores[number] for number in sorted(scores)]
+    return with_periods(rows, final, [scores[number] for number in sorted(scores)])
+
+
+def with_periods(
+    rows: pd.DataFrame, final: Pair | None, periods: list[Pair]
+) -> tuple[Pair | None, tuple[Period, ...], bool]:
+    """As `propose_scoring`, from the periods' scores in order. Sets, which pass the final score, are dropped."""
     if not periods:
         return final, (), True
 
@@ -39,7 +61,7 @@ def propose_scoring(rows: pd.DataFrame, pairs: list[Pair]) -> tuple[Pair | None,
     totals = pd.concat([final.own.of(rows), final.against.of(rows)]).to_numpy()
     reached = values[-1] if running else values.sum(axis=0)
     known = ~np.isnan(reached + totals)
-    if not known.any():
+    if not known.any() or np.mean(reached[known] > totals[known]) > 0.5:
         return final, (), True
     if len(periods) > 1 and np.mean(reached[known] == totals[known]) > 0.7:  # the rest went to extra time
         periods = periods[:-1]
@@ -66,14 +88,17 @@ def propose_signals(pairs: list[Pair]) -> tuple[Signal, ...]:
 
 
 def unit_of(rows: pd.DataFrame, score: Score) -> str:
-    """What a score is counted in: by its name or, failing that, by its size."""
+    """What a score is counted in: by its name or, failing that, by its size and spread."""
     name = " ".join(score.columns).casefold()
     if set(score.worth) != {1.0}:
         return "points"
     for unit, spelling in (("goals", "goal"), ("runs", "run"), ("points", "point"), ("points", "pts")):
         if spelling in name:
             return unit
-    return "points" if score.of(rows).mean() > 8 else "goals"
+    scores = score.of(rows)
+    # Scores that come one at a time, as in handball, vary no more than a Poisson count does.
+    one_at_a_time = scores.mean() < _MOST_GOALS and scores.var() < 1.3 * scores.mean()
+    return "points" if scores.mean() > 8 and not one_at_a_time else "goals"
 
 
 def _period_number(stem: tuple[str, ...]) -> int:

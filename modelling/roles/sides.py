@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from modelling.roles.columns import Column, Columns
-from modelling.roles.meaning import Score
+from modelling.roles.meaning import BOTH_SCORES, Score
 from modelling.roles.setting import IDENTIFIERS, TEAMS
 
 OPPONENTS = ("opponent", "opponents", "opposition", "opp", "versus", "vs", "against")
@@ -14,7 +14,10 @@ PERIODS = ("q", "qtr", "quarter", "period", "p", "half", "h", "set", "inning", "
 Marks = tuple[tuple[str, ...], tuple[str, ...]]
 """The words that mark the first side, and the second. "" stands for a name with no such word."""
 
-_HOME_AND_AWAY = ("home", "h", "host", "local"), ("away", "a", "visitor", "visitors", "visiting", "road", "guest", "v")
+_HOME_AND_AWAY = (
+    ("home", "h", "host", "local", "heim"),
+    ("away", "a", "visitor", "visitors", "visiting", "road", "guest", "gast", "v"),
+)
 _WINNER_AND_LOSER = ("winner", "winning", "w"), ("loser", "losing", "l")
 _OWN_AND_OTHER = (
     ("for", "scored", "team", "tm", "our", "own", "us", "f", ""),
@@ -25,7 +28,8 @@ _GLUED = re.compile(r"(home|away|h|a|w|l)(team|score|goals|behinds|points|pts|xg
 _SHORT = {"gf": ("goals", "for"), "ga": ("goals", "against"), "pf": ("points", "for"), "pa": ("points", "against")}
 _SHORT |= {"xga": ("xg", "against"), "hg": ("home", "goals"), "ag": ("away", "goals")}
 _SHORT |= {f"{time}{side}g": (time, side, "goals") for time in ("ft", "ht") for side in "ha"}
-_BOTH_SCORES = re.compile(r"[A-Z]?,? ?(\(\d+\) ?)?\d{1,3} ?[-–—:] ?\d{1,3}( ?\(.*\)| ?[A-Za-z.]+)?")
+_BOTH_SCORES = re.compile(r"[A-Z]?,? ?(\(\d+\) ?)?\d{1,3} ?[-–—:] ?\d{1,3}(,? ?[(\[].*|,? ?[A-Za-z.*].*| \dOT.*)?")
+_LISTED_SCORES = re.compile(rf"[(\[]?{BOTH_SCORES}([,;|/ ]+{BOTH_SCORES})+[)\]]?|[(\[]{BOTH_SCORES}[)\]]")
 _NOT_SIDES = ("coach", "manager", "captain", "formation", "referee", "umpire", "pitcher", "qb", "city", "conference")
 
 
@@ -65,8 +69,7 @@ def propose_pairs(columns: Columns, who: str | None, against: str, from_one_side
     """Every figure that the table gives for both sides."""
     numbers = columns.free(lambda column: column.is_number and not column.is_season)
     # A name that stands twice, as in "Visitor, PTS, Home, PTS", belongs to the side that it is next to.
-    order = list(columns.all)
-    home_comes_second = who is not None and order.index(who) > order.index(against)
+    home_comes_second = comes_second(columns, who, against)
     repeated = [
         (first.words, second, first) if home_comes_second else (first.words, first, second)
         for first, second in combinations(numbers, 2)
@@ -83,6 +86,31 @@ def propose_pairs(columns: Columns, who: str | None, against: str, from_one_side
         own, other = (Score((column.name,), piece=piece) for piece in pieces)
         pairs.append(Pair(stem=column.words, own=own, against=other, counts=True))
     return pairs
+
+
+def listed_scores(columns: Columns, final: Pair, home_comes_second: bool) -> list[Pair]:
+    """The scores that follow the final one, as in "28:25 (14:12)", or fill a column, as in "(1-0, 2-2, 0-1)"."""
+    sources = [(column, 0) for column in columns.free(lambda column: column.share_like(_LISTED_SCORES) > 0.7)]
+    if final.own.piece is not None:
+        sources.insert(0, (columns[final.own.columns[0]], 1))
+    for column, first in sources:
+        # Only some matches have overtime, so the usual number of scores is that of normal time.
+        held = column.values.astype("str").str.count(BOTH_SCORES)
+        usual = int(held[held > 0].median())
+        found = []
+        for place in range(first, usual):
+            pieces = (2 * place + 1, 2 * place) if home_comes_second else (2 * place, 2 * place + 1)
+            own, against = (Score((column.name,), piece=piece) for piece in pieces)
+            found.append(Pair(stem=(), own=own, against=against, counts=True))
+        if found:
+            return found
+    return []
+
+
+def comes_second(columns: Columns, who: str | None, against: str) -> bool:
+    """Whether the home side is named after the other, and so has the second of two scores."""
+    order = list(columns.all)
+    return who is not None and order.index(who) > order.index(against)
 
 
 def neighbouring_pair(columns: Columns, who: str, against: str) -> Pair | None:

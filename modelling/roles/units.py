@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from modelling.roles.columns import Column, Columns
-from modelling.roles.meaning import DIRECTIONS, Doubt, Roles
+from modelling.roles.meaning import DIRECTIONS, Doubt, Roles, columns_in
 from modelling.roles.results import PLACES
 from modelling.wording.measures import Measure
 
@@ -30,6 +30,7 @@ def with_measures(roles: Roles, table: pd.DataFrame, columns: Columns) -> Roles:
         if score and score.piece is None and len(score.columns) == 1:
             measures[score.columns[0]] = replace(measures[score.columns[0]], unit=roles.score_unit)
     if roles.row == "match" and roles.who and roles.against:
+        measures |= _repeated_scores(measures, roles, columns)
         measures |= _by_side(measures, columns[roles.who], "home" if roles.home_first else "first", columns)
         measures |= _by_side(measures, columns[roles.against], "away" if roles.home_first else "second", columns)
     measures |= roles.measures
@@ -48,6 +49,19 @@ def with_measures(roles: Roles, table: pd.DataFrame, columns: Columns) -> Roles:
         options = tuple(option for option in DIRECTIONS if option != "time" or could_be_time)
         doubts += (Doubt(role=f"measure:{outcome}", question=f"Which way is '{outcome}' better?", options=options),)
     return replace(roles, measures=measures, doubts=doubts)
+
+
+def _repeated_scores(measures: dict[str, Measure], roles: Roles, columns: Columns) -> dict[str, Measure]:
+    """Where one name stands over both scores, "G" and "G (2)" are said as "away goals" and "home goals"."""
+    scores = columns_in((roles.score, roles.score_against))
+    if len(set(scores)) != 2 or len(scores) != 2:
+        return {}
+    shorter, longer = sorted((columns[name].words for name in scores), key=len)
+    if longer[:-1] != shorter or not longer[-1].isdigit():
+        return {}
+    sides = ("home", "away") if roles.home_first else ("first side's", "second side's")
+    named = zip(scores, sides, strict=True)
+    return {name: replace(measures[name], name=f"{side} {roles.score_unit}") for name, side in named}
 
 
 def _by_side(measures: dict[str, Measure], side: Column, word: str, columns: Columns) -> dict[str, Measure]:

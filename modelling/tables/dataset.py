@@ -17,6 +17,7 @@ from modelling.tables.attrs import units_of, with_units
 from modelling.tables.carried_roles import carried
 from modelling.tables.loading import read_files
 from modelling.tables.log import Log
+from modelling.tables.naming import joining_names, parting_sides
 from modelling.tables.options import Ambiguous, Reading, SourceFile
 from modelling.tables.receipt import Receipt, Stage
 from modelling.tables.steps import Age, AnyStep, Join, Retype
@@ -58,7 +59,7 @@ class Dataset:
         """From tables that are already in memory."""
         frames = {"table": table, **others}
         read = [Table(key, with_units(frame.reset_index(drop=True), units_of(frame))) for key, frame in frames.items()]
-        return cls.from_tables(name, read, simulated=simulated).with_main("table").with_ages()
+        return cls.from_tables(name, read, simulated=simulated).with_main("table").with_names().with_ages()
 
     @property
     def steps(self) -> tuple[AnyStep, ...]:
@@ -127,6 +128,15 @@ class Dataset:
         if roles.told:
             roles = propose_roles(self.tables[name], roles)
         return replace(self, meanings={**self.meanings, name: roles}).with_ages(since=self)
+
+    def with_names(self) -> "Dataset":
+        """With steps that join given and family names, or part the two sides of a match that share a column."""
+        if sides := parting_sides(self.table, self.roles):
+            parted = self.with_step(*sides)
+            if parted.roles.has_matches and not parted.roles.doubts:
+                return parted
+        names = joining_names(self.table, self.roles)
+        return self.with_step(*names) if names else self
 
     def with_ages(self, since: "Dataset | None" = None) -> "Dataset":
         """With a step that works out ages, if the main table has a date of birth that it did not have `since`."""

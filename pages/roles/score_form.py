@@ -75,7 +75,9 @@ def _periods_and_signals(form: RolesForm, sides: tuple[str, str]) -> None:
     if not applied or roles.score is None:
         return
     try:
-        periods = corrections.periods_from(form.table, own, against, like=roles.score)
+        periods = roles.periods
+        if (own, against) != corrections.period_columns(roles):
+            periods = corrections.periods_from(form.table, own, against, like=roles.score)
         form.save(roles.corrected(periods=periods, running=running, signals=corrections.signals_from(pairs)))
     except InputError as error:
         st.error(plain(error))

@@ -38,10 +38,11 @@ A, B = counts(22, 1), counts(19, 2)
 )
 def test_the_home_side_and_its_score_are_found_whichever_comes_first(home, away, scored, conceded):
     table = pd.DataFrame({"Date": DAYS, away: AWAY, conceded: B, home: HOME, scored: A, "Crowd": counts(9000, 3)})
+    table[[scored, conceded]] *= 3  # points, which come several at a time
     roles = propose_roles(table)
     assert (roles.row, roles.who, roles.against, roles.when, roles.doubts) == ("match", home, away, "Date", ())
-    assert roles.score.of(table).tolist() == A.tolist()
-    assert roles.score_against.of(table).tolist() == B.tolist()
+    assert roles.score.of(table).tolist() == (3 * A).tolist()
+    assert roles.score_against.of(table).tolist() == (3 * B).tolist()
     assert roles.score_unit == "points"
 
 

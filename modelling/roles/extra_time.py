@@ -1,0 +1,34 @@
+"""Which matches were level at the end of normal time, and went on."""
+
+import re
+
+import pandas as pd
+
+from modelling.roles.columns import Column, Columns
+from modelling.roles.meaning import Roles
+
+_MARK = r"(?:\d?OT\d?|SO|GWS|AET|a\.e\.t\.?|ET|n\.\s?[VP]\.?|overtime|shoot-?out|extra time)"
+_MARKED = re.compile(rf"(?:.*[\d\s(/])?{_MARK}(?:[\s),].*)?", re.IGNORECASE)
+_MARK_ALONE = re.compile(rf"(?:final[/ ])?{_MARK}|REG|FT|final", re.IGNORECASE)
+
+
+def propose_extra_time(columns: Columns, score_columns: tuple[str, ...]) -> str | None:
+    """The score itself, as in "3–2 OT", or a column of such marks."""
+    scores = [columns[name] for name in score_columns if name in columns.all]
+    marks = columns.free(lambda column: column.share_like(_MARK_ALONE) > 0.7)
+    return columns.give("extra_time", [column for column in (*scores, *marks) if _has_marks(column)])
+
+
+def went_to_extra_time(table: pd.DataFrame, roles: Roles) -> pd.Series:
+    """For each row, whether it is marked as settled in overtime, extra time or a shoot-out."""
+    if roles.extra_time is None:
+        return pd.Series(False, index=table.index)
+    return _marked(table[roles.extra_time])
+
+
+def _marked(cells: pd.Series) -> pd.Series:
+    return cells.isin([label for label in cells.dropna().unique() if _MARKED.fullmatch(str(label))])
+
+
+def _has_marks(column: Column) -> bool:
+    return column.is_label and bool(_marked(column.values).any())

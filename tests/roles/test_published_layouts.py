@@ -1,0 +1,113 @@
+"""Simulated results, written as federations print theirs, reach the right roles without a question."""
+
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from modelling.roles.extra_time import went_to_extra_time
+from modelling.roles.proposal import propose_roles
+from modelling.tables.dataset import Dataset
+
+HOME, AWAY = map(np.array, zip(*permutations(["Ash", "Birch-Elm", "Cedar 04", "Fir", "Oak", "Yew"], 2), strict=True))
+HOME, AWAY = np.tile(HOME, 2), np.tile(AWAY, 2)
+DAYS = pd.date_range("2024-09-01", periods=60, freq="2D")
+
+
+def periods_of(mean, periods):
+    """(match, period, side)."""
+    return np.random.default_rng(3).poisson(mean, (60, periods, 2))
+
+
+def written(scores, sign="-"):
+    return [f"{first}{sign}{second}" for first, second in scores]
+
+
+def both(table, first, second):
+    return np.column_stack([first.of(table), second.of(table)])
+
+
+@pytest.mark.parametrize("between, away_first", [(" - ", False), (" v ", False), (" vs. ", False), (" @ ", True)])
+def test_two_sides_in_one_column_keep_their_own_scores(between, away_first):
+    scores = periods_of(3, 1)[:, 0]
+    order = slice(None, None, -1 if away_first else 1)
+    games = [between.join(sides[order]) for sides in zip(HOME, AWAY, strict=True)]
+    data = Dataset.of("simulated", pd.DataFrame({"Date": DAYS, "Game": games, "Result": written(scores[:, order])}))
+    roles = data.roles
+    assert (list(data.table[roles.who]), list(data.table[roles.against])) == (list(HOME), list(AWAY))
+    assert np.array_equal(both(data.table, roles.score, roles.score_against), scores)
+    assert roles.contest is None and not roles.doubts
+
+
+def test_a_route_is_not_parted_into_sides():
+    routes = [f"{start} - {end}" for start, end in zip(HOME, AWAY, strict=True)]
+    table = pd.DataFrame({"Date": DAYS, "Race": routes, "Rider": HOME, "Points": periods_of(30, 1)[:, 0, 0]})
+    assert Dataset.of("simulated", table).steps == ()
+
+
+@pytest.mark.parametrize("sides", [("Home", "Guest"), ("Guest", "Home")])
+def test_a_half_time_score_in_brackets_is_a_period_of_goals(sides):
+    halves = np.random.default_rng(1).binomial(27, 0.5, (60, 2, 2))
+    final, half = written(halves.sum(axis=1), ":"), written(halves[:, 0], ":")
+    results = [f"{at_end} ({at_half})" for at_end, at_half in zip(final, half, strict=True)]
+    table = pd.DataFrame({"Date": DAYS, sides[0]: HOME, sides[1]: AWAY, "Result": [*results[:-1], "-:-"]})
+    roles = propose_roles(table)
+    (period,) = roles.periods
+    expected = halves[:-1, 0] if sides[0] == "Home" else halves[:-1, 0, ::-1]
+    assert np.array_equal(both(table, period.own, period.against)[:-1], expected)
+    assert (period.name, roles.running, roles.score_unit) == ("Half time", True, "goals")
+
+
+@pytest.mark.parametrize("one_column", [True, False])
+def test_listed_periods_and_overtime_marks_are_read(one_column):
+    goals = periods_of(1, 3)
+    final = goals.sum(axis=1)
+    level = final[:, 0] == final[:, 1]
+    final[level, 0] += 1
+    results = pd.Series(written(final, " - ")) + np.where(level, " OT", "")
+    lists = pd.Series(["(" + ", ".join(written(match)) for match in goals]) + np.where(level, ", 1-0)", ")")
+    scores = {"Result": results + " " + lists} if one_column else {"Result": results, "Periods": lists}
+    table = pd.DataFrame({"Date": DAYS, "Home": HOME, "Away": AWAY, **scores})
+    roles = propose_roles(table)
+    assert np.array_equal(both(table, roles.score, roles.score_against), final)
+    read = np.stack([both(table, period.own, period.against) for period in roles.periods], axis=1)
+    assert np.array_equal(read, goals[:, :2]) and not roles.running
+    assert level.any() and np.array_equal(went_to_extra_time(table, roles), level)
+
+
+def test_overtime_marks_may_have_a_column_and_repeated_headings_are_said_by_side():
+    home, away = periods_of(3, 1)[:, 0].T
+    marks = np.resize([None, "OT", None, "SO", "2OT"], 60)
+    table = pd.DataFrame({"Date": DAYS, "Visitor": AWAY, "G": away, "Home": HOME, "G (2)": home, "column 6": marks})
+    roles = propose_roles(table)
+    assert np.array_equal(went_to_extra_time(table, roles), pd.notna(marks))
+    assert (roles.name("G (2)"), roles.name("G")) == ("home goals", "away goals")
+
+
+def test_the_points_of_each_set_are_not_periods_of_the_score_in_sets():
+    results = np.resize(["3-0 (25-20, 25-18, 25-23)", "1-3 (25-22, 19-25, 20-25, 23-25)"], 60)
+    roles = propose_roles(pd.DataFrame({"Date": DAYS, "Home": HOME, "Away": AWAY, "Result": results}))
+    assert roles.has_matches and roles.periods == ()
+
+
+@pytest.mark.parametrize("given, family", [("First Name", "Last Name"), ("Forename", "Surname"), ("Vorname", "Name")])
+@pytest.mark.parametrize("third", ["Cy", None])
+def test_people_who_share_a_family_name_stay_apart(given, family, third):
+    names = {family: np.resize(["Lund", "Lund", "Moen"], 60), given: np.resize(["Ann", "Bea", third], 60)}
+    data = Dataset.of("simulated", pd.DataFrame({"Date": DAYS, **names, "Points": periods_of(50, 1)[:, 0, 0]}))
+    assert set(data.table[data.roles.who]) == {"Ann Lund", "Bea Lund", "Cy Moen" if third else "Moen"}
+
+
+def test_names_that_are_already_whole_are_not_joined_again():
+    names = {"First name": ["Ann", "Bea"], "Last name": ["Lund", "Lund"], "Athlete": ["LUND Ann", "LUND Bea"]}
+    assert Dataset.of("simulated", pd.DataFrame(names)).steps == ()
+
+
+@pytest.mark.parametrize("by_age, event", [(False, "Category"), (True, None)])
+def test_weight_categories_are_kept_apart_but_age_groups_are_not(by_age, event):
+    lifter = np.arange(60) % 6
+    upper = np.arange(60) >= 30 if by_age else lifter >= 3
+    totals = 200 + 30 * upper + np.random.default_rng(2).normal(0, 11, 60).round()
+    table = pd.DataFrame({"Date": DAYS, "Name": np.unique(HOME)[lifter], "Total": totals})
+    assert propose_roles(table.assign(Category=np.where(upper, "B", "A"))).competition == event
