@@ -9,14 +9,14 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from modelling.charts import theme
-from modelling.charts.axes import measure_axis
+from modelling.charts.axes import measure_axis, season_ticks
 from modelling.explore import drawing
 from modelling.explore.averages import Rows, Smooth, glance, quantile_bins, sample_of, totals
 from modelling.explore.choice import Choice
 from modelling.explore.columns import Columns
 from modelling.explore.comparisons import highest_and_lowest
 from modelling.explore.selection import Selection
-from modelling.explore.sentences import more_of, most_of, value_text
+from modelling.explore.sentences import more_of, value_text
 from modelling.findings import Finding
 from modelling.numerics import Floats, Ints
 from modelling.wording import claims
@@ -159,7 +159,7 @@ def _link(chosen: Selection, smooths: dict[str, Smooth]) -> tuple[str, str, clai
     places = [value_text(across, at) for at in found.x]
     if len(found.x) == 3:
         headline = (
-            f"{most_of(shown, up=found.y[1] > found.y[0])} {shown.name} with {across.name} near {places[1]}: "
+            f"{shown.superlative(up=found.y[1] > found.y[0])} {shown.name} with {across.name} near {places[1]}: "
             f"about {values[1]}, against {values[0]} at {places[0]} and {values[2]} at {places[2]}"
         )
     else:
@@ -278,6 +278,5 @@ def _x_axis(chosen: Selection, x: Floats) -> dict[str, Any]:
     if kind == "season":
         names = chosen.columns.labels(against).names
         first, last = int(x.min()), int(x.max())
-        ticks = list(range(last, first - 1, -(1 + (last - first) // 10)))[::-1]
-        return {"tickvals": ticks, "ticktext": [theme.escaped(names[tick]) for tick in ticks], **title}
+        return season_ticks(names[first : last + 1], most=10, first_at=first) | title
     return measure_axis(measure, x)

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from modelling.charts import theme
+from modelling.charts.axes import row_axis
 from modelling.explore.selection import Selection
 from modelling.wording.measures import Measure
+from modelling.wording.phrases import shortened
 
 
 def hover(measure: Measure, values: ArrayLike, places: list[str], group: str) -> dict[str, Any]:
@@ -36,6 +38,4 @@ def legend(chosen: Selection) -> dict[str, Any]:
 
 def label_axis(names: list[str]) -> dict[str, Any]:
     """An upright axis with a place for each name, the first at the top."""
-    shown = [theme.escaped(name if len(name) <= 44 else name[:43] + "…") for name in names]
-    ticks = {"tickvals": list(range(len(names))), "ticktext": shown, "ticklabelstandoff": 6}
-    return {**ticks, "range": [len(names) - 0.4, -0.6], "fixedrange": True}
+    return row_axis([shortened(name, 44) for name in names]) | {"fixedrange": True}

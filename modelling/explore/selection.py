@@ -10,9 +10,8 @@ from modelling.explore.choice import MOST_GROUPS, Choice
 from modelling.explore.columns import Columns
 from modelling.labels import in_order
 from modelling.numerics import Floats, Ints, Mask
-from modelling.seasons.sentences import rate_name
 from modelling.wording.measures import Measure
-from modelling.wording.phrases import counted, listed, plural, quoted, sentences
+from modelling.wording.phrases import counted, listed, plural, quoted, rate_name, sentences
 
 _USUAL_GROUPS = 5
 _PLENTY = 30  # rows

@@ -5,32 +5,15 @@ from collections.abc import Mapping
 from modelling.wording.measures import Measure
 from modelling.wording.phrases import opening
 
-_COUNTED = ("count", "goals", "points")
-
 
 def more_of(measure: Measure, up: bool) -> str:
     """ "more goals", "faster time", "higher load"."""
-    words = ("higher", "lower")
-    if measure.unit in _COUNTED:
-        words = ("more", "fewer")
-    elif measure.unit == "time":
-        words = ("slower", "faster") if measure.lower_is_better else ("longer", "shorter")
-    return f"{words[0] if up else words[1]} {measure.name}"
-
-
-def most_of(measure: Measure, up: bool) -> str:
-    """ "most", "fastest", "highest"."""
-    words = ("highest", "lowest")
-    if measure.unit in _COUNTED:
-        words = ("most", "fewest")
-    elif measure.unit == "time":
-        words = ("slowest", "fastest") if measure.lower_is_better else ("longest", "shortest")
-    return words[0] if up else words[1]
+    return f"{measure.comparative(up)} {measure.name}"
 
 
 def value_text(measure: Measure, value: float) -> str:
     """A value in a sentence that has already said what is counted."""
-    return measure.figure(value) if measure.unit in _COUNTED else measure.amount(value)
+    return measure.figure(value) if measure.is_counted else measure.amount(value)
 
 
 def extremes(measure: Measure, averages: Mapping[str, float]) -> str:
@@ -44,6 +27,6 @@ def extremes(measure: Measure, averages: Mapping[str, float]) -> str:
     for up in (not measure.lower_is_better, bool(measure.lower_is_better)):
         value = max(averages.values()) if up else min(averages.values())
         level = [where for where, other in averages.items() if other == value]
-        word = most_of(measure, up) if len(level) == 1 else f"joint {most_of(measure, up)}"
+        word = measure.superlative(up) if len(level) == 1 else f"joint {measure.superlative(up)}"
         parts.append(f"{word} {level[0]} ({value_text(measure, value)})")
     return f"{opening(measure.name)} on average: {parts[0]}, {parts[1]}"

@@ -13,11 +13,11 @@ from modelling.findings import Finding
 from modelling.games import bars, sentences
 from modelling.games.moments import FULL_TIME
 from modelling.games.scored_games import Games
-from modelling.games.sentences import score_text
 from modelling.games.sides import OUTCOMES, as_seen
 from modelling.numerics import Floats
 from modelling.teams.standings import Rules
 from modelling.wording import claims, phrases
+from modelling.wording.figures import a_chance, score_text
 from modelling.wording.phrases import counted, opening, possessive
 
 LEAST_MATCHES = 6  # for a claim
@@ -63,9 +63,10 @@ def positions(games: Games, sides: pd.DataFrame, rules: Rules | None = None) -> 
     errors = [np.sqrt(one.variance) if one.matches >= LEAST_MATCHES else np.nan for one in (behind, ahead)]
     claim = claims.strongest([gained[0] - gained[1], dropped[1] - dropped[0]], errors)
     if in_points:
+        points = f"{gained[0]:g} {'point' if gained[0] == 1 else 'points'}"
         headline = (
-            f"{team} gained {counted(round(gained[0]), 'point')} from {counted(behind.matches, 'losing position')} "
-            f"and dropped {dropped[0]:.0f} from {counted(ahead.matches, 'winning one')}"
+            f"{team} gained {points} from {counted(behind.matches, 'losing position')} "
+            f"and dropped {dropped[0]:g} from {counted(ahead.matches, 'winning one')}"
         )
         labels, title = ["Gained from losing positions", "Dropped from winning positions"], "Points"
         usual = f"gain {gained[1]:.1f} points and drop {dropped[1]:.1f}"
@@ -141,6 +142,8 @@ def periods(games: Games, sides: pd.DataFrame) -> Finding:
         unclear=fact,
     )
     remark = "" if claim.clear else "Luck could explain the differences between these."
+    if games.extra_time[usable["match"]].any():
+        remark = phrases.sentences(remark, f"{opening(names[-1])} includes any {sentences.extra_time_name(games)}.")
     series = {"Scored": scored.sum(axis=0), "Conceded": conceded.sum(axis=0)}
     return Finding(
         headline=_over(sides, headline),
@@ -209,7 +212,7 @@ def comebacks(games: Games, sides: pd.DataFrame) -> Finding:
         headline = f"{team} won no match in which they are known to have trailed"
         return Finding(headline=_over(sides, headline), detail=scope)
     top, lowest = table.iloc[0], table["Lowest chance (%)"]
-    chance = sentences.a_chance(max(lowest.iloc[0] / 100, 1e-4))
+    chance = a_chance(max(lowest.iloc[0] / 100, 1e-4))
     headline = (
         f"{possessive(team)} biggest comeback was from {top['Trailed']} and {chance} "
         f"to beat {top['Opponent']} {top['Result']}"

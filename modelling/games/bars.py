@@ -9,6 +9,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from modelling.charts import theme
+from modelling.charts.axes import row_axis
 from modelling.games.sides import OUTCOMES
 from modelling.numerics import Floats
 from modelling.wording.figures import percent, signed
@@ -103,5 +104,4 @@ def paired_bars(labels: Sequence[str], series: Mapping[str, Floats], shades: Seq
 def _row_axis(names: list[str], letters: int = 60) -> dict[str, Any]:
     """A place for each name, the first at the top, in lines of so many `letters`."""
     texts = ["<br>".join(theme.escaped(line) for line in wrap(name, letters)) for name in names]
-    ticks = {"tickvals": list(range(len(names))), "ticktext": texts}
-    return {**ticks, "range": [len(names) - 0.5, -0.5], "showgrid": False, "fixedrange": True, "ticklabelstandoff": 8}
+    return row_axis(names) | {"ticktext": texts, "fixedrange": True}

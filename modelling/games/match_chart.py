@@ -12,7 +12,7 @@ from modelling.games import sentences
 from modelling.games.bars import SHADES
 from modelling.games.sides import Side
 from modelling.numerics import Floats
-from modelling.wording.figures import percent
+from modelling.wording.figures import percent, score_text
 
 Note = dict[str, Any]
 
@@ -94,7 +94,7 @@ def _bands(side: Side, x: Floats) -> list[theme.Trace]:
     for _, row in path.iterrows():
         when = sentences.when_text(games, row) if row["what"] else games.layout.time_text(row["minute"], row["added"])
         parts = (
-            f"{when}, {sentences.score_text(row['own'], row['other'])}",
+            f"{when}, {score_text(row['own'], row['other'])}",
             sentences.chances_text(games, side.team, row),
         )
         texts.append("<br>".join(theme.escaped(part) for part in parts))
@@ -150,7 +150,7 @@ def _scoreboard(side: Side, x: Floats) -> list[theme.Trace]:
     shrank = (shown["side"].to_numpy() * leads) < 0
     sideways = np.where(at > 0.97 * x[-1], "left", np.where(shrank, "right", "center"))
     places = [f"{'top' if up else 'bottom'} {way}" for up, way in zip(above, sideways, strict=True)]
-    texts = [sentences.score_text(own, other) for own, other in zip(shown["own"], shown["other"], strict=True)]
+    texts = [score_text(own, other) for own, other in zip(shown["own"], shown["other"], strict=True)]
     for row in range(len(texts)):
         level_with = (above == above[row]) & (np.abs(leads - leads[row]) < 0.25 * max(np.ptp(lead), 1))
         if (level_with & (at - at[row] < _LETTER * x[-1] * len(texts[row])))[row + 1 :].any():

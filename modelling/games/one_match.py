@@ -7,10 +7,10 @@ from modelling.errors import InputError
 from modelling.findings import Finding
 from modelling.games import bars, match_chart, sentences
 from modelling.games.scored_games import Games
-from modelling.games.sentences import a_chance, at_text, event_text, margin_text, score_text, stretch_text, when_text
+from modelling.games.sentences import at_text, event_text, margin_text, stretch_text, when_text
 from modelling.games.sides import OUTCOMES, OWN_STATE, Side
 from modelling.wording import phrases
-from modelling.wording.figures import percent, percentage_points, shown_change
+from modelling.wording.figures import a_chance, percent, percentage_points, score_text, shown_change
 from modelling.wording.phrases import counted, opening, possessive
 
 State = tuple[int, int, int, int]

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from modelling.games.scored_games import BEFORE, Games
-from modelling.games.sentences import score_text
 from modelling.games.sides import Side
 from modelling.labels import in_order
 from modelling.teams.chances import RESULTS
+from modelling.wording.figures import score_text
 
 _LATEST = 800
 _CROWDED = 5  # minutes

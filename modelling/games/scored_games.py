@@ -14,7 +14,8 @@ from modelling.games.minutes import FOOTBALL
 from modelling.games.moments import STATE, Moments, read_moments
 from modelling.games.remaining import Remaining, fit_remaining
 from modelling.games.worth import RED_CARD, Worth
-from modelling.numerics import Floats, Ints, fitting
+from modelling.numerics import Floats, Ints, Mask, fitting
+from modelling.roles.extra_time import went_to_extra_time
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
 from modelling.teams.chances import RESULTS
@@ -40,6 +41,7 @@ class Games:
     clock: Clock
     remaining: Remaining
     ids: pd.Series  # each match's id or, without one, the label of its first row; in the order of the rows given
+    extra_time: Mask  # for each match, whether it is marked as having gone beyond normal time
     fitted: int  # how many matches the clock and the remaining scores were fitted to
 
     @property
@@ -61,9 +63,18 @@ class Games:
         return bool((self.expected["draw_weight"] > 0).any())
 
     @property
+    def is_like_football(self) -> bool:
+        return self.matches.unit == "goals" and self.layout.length == FOOTBALL
+
+    @property
     def has_cards(self) -> bool:
         """Whether red cards are on record, or the sport scores and lasts as football does."""
-        return RED_CARD in self.worth.values() or (self.matches.unit == "goals" and self.layout.length == FOOTBALL)
+        return RED_CARD in self.worth.values() or self.is_like_football
+
+    @cached_property
+    def level_at_half_way(self) -> int:
+        """Each side's score in an ordinary match that is level half-way through."""
+        return int(self.matches.sides["scored"].mean() // 2)
 
     @cached_property
     def mismatches(self) -> pd.DataFrame:
@@ -177,6 +188,7 @@ def analyse_games(
         clock=clock,
         remaining=remaining,
         ids=_ids(matches, roles, tidy),
+        extra_time=np.isin(tidy.table.index, tidy.of_row[went_to_extra_time(matches, roles).to_numpy()]),
         fitted=len(known),
     )
 

@@ -6,12 +6,8 @@ from modelling.games.moments import FULL_TIME, START
 from modelling.games.scored_games import Games
 from modelling.games.sides import Side
 from modelling.games.worth import RED_CARD, is_own_goal, worth_text
-from modelling.wording.figures import percent
-from modelling.wording.phrases import counted, listed, possessive, quoted, sentences, with_article
-
-
-def score_text(own: float, other: float) -> str:
-    return f"{own:g}–{other:g}"
+from modelling.wording.figures import percent, score_text
+from modelling.wording.phrases import counted, listed, possessive, quoted, sentences
 
 
 def margin_text(games: Games, margin: float) -> str:
@@ -19,21 +15,20 @@ def margin_text(games: Games, margin: float) -> str:
     return counted(round(abs(margin)), games.matches.unit.removesuffix("s"))
 
 
-def a_chance(chance: float) -> str:
-    """ "an 18% chance", "under a 1% chance"."""
-    words = {"<1%": "under a 1%", ">99%": "over a 99%"}
-    return f"{words.get(percent(chance)) or with_article(percent(chance))} chance"
+def extra_time_name(games: Games) -> str:
+    return "extra time" if games.is_like_football else "overtime"
 
 
 def result_text(side: Side) -> str:
     """ "Arsenal beat Leeds 2–1"."""
     last = side.steps.iloc[-1]
     score = score_text(last["own"], last["other"])
-    return {
+    result = {
         "win": f"{side.team} beat {side.opponent} {score}",
         "draw": f"{side.team} drew {score} with {side.opponent}",
         "loss": f"{side.team} lost {score} to {side.opponent}",
     }[side.outcome]
+    return f"{result} after {extra_time_name(side.games)}" if side.games.extra_time[side.match] else result
 
 
 def setting_text(side: Side) -> str:
@@ -80,6 +75,8 @@ def stretch_text(side: Side, step: int) -> str:
     start, end = steps["minute"].iloc[[step - 1, step]]
     period = int(layout.ends.searchsorted(end))
     if layout.periods > 1 and start == [0, *layout.ends][period]:
+        if period == layout.periods - 1 and side.games.extra_time[side.match]:
+            return f"{layout.period_name(period)} and {extra_time_name(side.games)}"
         return layout.period_name(period)
     if steps["what"].iloc[step] == FULL_TIME:
         return "match" if step == 1 else "rest of the match"

@@ -14,7 +14,6 @@ from modelling.games.scored_games import BEFORE, Games
 from modelling.teams.chances import RESULTS
 
 OUTCOMES = ["win", "draw", "loss"]
-OUTCOMES_BEFORE = [f"{outcome}_before" for outcome in OUTCOMES]
 OWN_STATE = ["own", "other", "own_off", "other_off"]
 
 _PAIRS = {

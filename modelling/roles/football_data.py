@@ -7,6 +7,8 @@ from modelling.roles.meaning import Period, Roles, Score, Signal
 from modelling.wording.measures import Measure
 
 PAPER_PREDICTORS = ("hthg", "htag", "sa", "fouls", "cards", "home1h", "away1h")
+PAPER_RESPONSE = "goals"
+PAPER_SLOPE = "sa"
 
 _MEASURES = {
     "goals": Measure(name="goals", unit="goals"),

@@ -10,6 +10,7 @@ from modelling.games import across_matches, one_match, picking
 from modelling.games.scored_games import Games
 from modelling.games.sides import Side
 from modelling.reports import game_report
+from modelling.reports.team_report import VENUES
 from pages.games import reading_form
 from pages.shared import cache, needs, state
 from pages.shared.drafts import draft_button
@@ -18,8 +19,6 @@ from pages.shared.heading import Heading
 from pages.shared.widgets import choose, number, plain, switch
 
 Result = TypeVar("Result")
-
-_VENUES = {"Home": 1, "Away": -1, "Neutral": 0}
 
 
 def draw(heading: Heading) -> None:
@@ -108,15 +107,16 @@ def _in_progress(games: Games, sides: pd.DataFrame, team: str, controls: st.delt
         opponent = choose(
             "Opponent", [other for other in picking.teams(sides) if other != team], "game_opponent", width=190
         )
-        venue = choose("Venue", list(_VENUES), "game_venue", widget=st.segmented_control, required=True)
+        venue = choose("Venue", list(VENUES), "game_venue", widget=st.segmented_control, required=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = "Minute" if layout.in_minutes else "Per cent played"
         most = layout.length if layout.in_minutes else 100
         limits = {"min_value": 0.0, "max_value": float(most), "step": 1.0, "format": "%.0f", "width": 130}
         time = number(label, f"game_time_of_{most}", most // 2, **limits)
-        typed = _state_inputs(games, team, opponent, (0, 0, 0, 0), "now")
+        level = games.level_at_half_way
+        typed = _state_inputs(games, team, opponent, (level, level, 0, 0), "now")
     at = time if layout.in_minutes else layout.length * time / 100
-    show(one_match.in_progress(games, team, opponent, venue=_VENUES[venue], at=at, state=typed), "in_progress")
+    show(one_match.in_progress(games, team, opponent, venue=VENUES[venue], at=at, state=typed), "in_progress")
 
 
 def _state_inputs(games: Games, team: str, opponent: str, usual: one_match.State, name: str) -> one_match.State:

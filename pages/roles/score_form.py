@@ -42,6 +42,7 @@ def _score(form: RolesForm, label: str, role: str, side: int) -> None:
         options=list(form.table.columns),
         help="Several columns are added up, each times what it is worth.",
         width=300,
+        wrap=True,
     )
     if held is None or len(held.columns) == 1:
         return
@@ -62,13 +63,15 @@ def _periods_and_signals(form: RolesForm, sides: tuple[str, str]) -> None:
     with st.form(form.key(f"periods_{hash((roles.periods, roles.signals, roles.running))}"), border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             own, against = (
-                st.multiselect(f"{side} scores at the breaks, in order", names, columns)
+                st.multiselect(f"{side} scores at the breaks, in order", names, columns, wrap=True)
                 for side, columns in zip(sides, corrections.period_columns(roles), strict=True)
             )
             running = st.toggle("Running totals", roles.running)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             pairs = {
-                kind: st.multiselect(f"{opening(name)}, both sides", numbers, held.get(kind, []), max_selections=2)
+                kind: st.multiselect(
+                    f"{opening(name)}, both sides", numbers, held.get(kind, []), max_selections=2, wrap=True
+                )
                 for kind, name in SIGNALS.items()
             }
             applied = st.form_submit_button("Apply")

@@ -154,3 +154,18 @@ def test_a_clubs_own_file_opens_on_that_club(simulated):
     own = matches[(matches["home_team"] == "Team 3") | (matches["away_team"] == "Team 3")]
     games = modelling.analyse_games(own, events[events["match"].isin(own["match"])])
     assert picking.most_dramatic(games, picking.played(games)).team == "Team 3"
+
+
+def test_a_goal_in_overtime_is_not_put_down_to_the_last_period():
+    goals = np.random.default_rng(0).poisson(1, (60, 3, 2))
+    goals[0] = [[0, 1], [0, 1], [2, 0]]
+    results = []
+    for match in goals:
+        (home, away), periods = match.sum(axis=0), ", ".join(f"{first}-{second}" for first, second in match)
+        results.append(f"{home + 1}-{away} OT ({periods}, 1-0)" if home == away else f"{home}-{away} ({periods})")
+    sides = {"Home": np.resize(["Ash", "Elm", "Oak"], 60), "Away": np.resize(["Elm", "Oak", "Ash"], 60)}
+    table = pd.DataFrame({"Date": pd.date_range("2024-09-01", periods=60), **sides, "Result": results})
+    games = modelling.analyse_games(table)
+    headline = one_match.curve(side_of(games, 0, "Ash")).headline
+    assert headline.startswith("Ash beat Elm 3–2 after overtime. It turned in the last period and overtime (3–0)")
+    assert "includes any overtime" in across_matches.periods(games, picking.played(games, team="Ash")).detail
