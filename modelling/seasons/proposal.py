@@ -10,6 +10,7 @@ from modelling.errors import InputError
 from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.formula import parse_formula
 from modelling.multilevel.specification import RandomTerm, Specification, Terms, Variable
+from modelling.roles.football_data import PAPER_RESPONSE, PAPER_SLOPE
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
 from modelling.seasons import choices
@@ -17,7 +18,7 @@ from modelling.seasons.candidates import SAMPLE, candidates, family_for, plaines
 
 PAPER_MODELS = ("Random intercept", "Random coefficient", "Three levels")
 
-_ACCURACY = Variable("sa")  # the paper's random slope
+_ACCURACY = Variable(PAPER_SLOPE)
 _FEWEST_UNITS = 6
 _LEAST_KNOWN = 0.3  # the share of rows that a proposed predictor must have
 
@@ -86,7 +87,7 @@ def paper_models(table: pd.DataFrame, roles: Roles | None = None) -> tuple[str, 
 def paper_model(table: pd.DataFrame, name: str, roles: Roles | None = None) -> Specification:
     """One of the paper's models, with those of its predictors that the table has."""
     roles = roles or propose_roles(table)
-    model = _explained(table, roles, "goals", roles.explains)
+    model = _explained(table, roles, PAPER_RESPONSE, roles.explains)
     league, season = str(roles.competition), str(roles.season)
     slope = Terms(((_ACCURACY,),) if _ACCURACY in model.predictors else ())
     random = {
