@@ -21,9 +21,8 @@ from modelling.numerics import Floats
 from modelling.roles.ages import with_age
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
-from modelling.seasons.sentences import rate_name
 from modelling.wording.measures import Measure
-from modelling.wording.phrases import opening
+from modelling.wording.phrases import opening, rate_name
 
 COVERAGE = 0.8
 

@@ -5,6 +5,7 @@ import pandas as pd
 
 from modelling.athletes.careers import Careers
 from modelling.charts.athlete_lines import Axis, Band, Career
+from modelling.charts.axes import season_ticks
 from modelling.charts.theme import escaped
 from modelling.numerics import Floats
 from modelling.wording.phrases import opening
@@ -59,8 +60,7 @@ def time_axis(
     if time.kind == "season":
         ends = [x for line in lines for x in (line.ahead or line.level).x[-1:]] + [line.x[0] for line in lines]
         seasons = np.arange(min(ends), max(ends) + 1)
-        ticks = seasons[:: -(-len(seasons) // most_ticks)]
-        axis |= {"tickvals": ticks.tolist(), "ticktext": [time.label(tick) for tick in ticks]}
+        axis |= season_ticks([time.label(season) for season in seasons], most=most_ticks, first_at=float(seasons[0]))
     return axis
 
 

@@ -11,8 +11,8 @@ from modelling.athletes.sentences import cut_off_caution, level_words, method_no
 from modelling.charts import athlete_lines
 from modelling.findings import Finding
 from modelling.wording import claims
-from modelling.wording.figures import percent
-from modelling.wording.phrases import counted, opening, possessive, sentences, with_article
+from modelling.wording.figures import a_chance, percent, still_open
+from modelling.wording.phrases import counted, opening, possessive, sentences
 
 _STANDARDS_DRAWN = 60
 
@@ -65,15 +65,14 @@ def standard_chance(careers: Careers, athlete: str, standard: float | None = Non
     low, high = min(result["lower"] - reach, standard), max(result["upper"] + reach, standard)
     standards = np.linspace(max(low, 0) if values.min() >= 0 else low, high, _STANDARDS_DRAWN)
     *chances, chance = careers.chance_of_beating(athlete, [*standards, standard], moment)
-    said = percent(float(np.clip(chance, 1e-9, 1 - 1e-9)))
+    chance = still_open(chance)
     beaten = int((careers.better * (values - standard) > 0).sum())
+    marked = standard, chance, f"{measure.figure(standard)}: {percent(chance)}"
     when = opening(careers.time.at(moment))
     verb = "going above" if measure.lower_is_better is None else "beating"
     return Finding(
-        headline=f"{when}, {athlete} has {_a_chance(said)} of {verb} {named}{measure.amount(standard)}",
-        figure=athlete_lines.chance_curve(
-            standards, np.array(chances), measure, marked=(standard, chance, f"{measure.figure(standard)}: {said}")
-        ),
+        headline=f"{when}, {athlete} has {a_chance(chance)} of {verb} {named}{measure.amount(standard)}",
+        figure=athlete_lines.chance_curve(standards, np.array(chances), measure, marked=marked),
         detail=sentences(
             f"That is for one result{_out_of(careers, athlete)}, likely to be from {range_text(measure, result)}.",
             f"So far it has been done in {beaten:,} of {counted(len(values), 'result')}." if not named else "",
@@ -96,13 +95,13 @@ def rival_chance(careers: Careers, athlete: str, rival: str, at: float | None = 
             "Last result": careers.time.label(careers.last_moment(name)),
         }
     verb = "a higher figure than" if measure.lower_is_better is None else "beating"
-    said = percent(float(np.clip(ahead, 1e-9, 1 - 1e-9)))
+    chance = a_chance(still_open(ahead))
     return Finding(
-        headline=f"{opening(careers.time.at(moment))}, {athlete} has {_a_chance(said)} of {verb} {rival}",
+        headline=f"{opening(careers.time.at(moment))}, {athlete} has {chance} of {verb} {rival}",
         table=pd.DataFrame(rows).T.rename_axis("Athlete"),
         detail=sentences(
             "That is for one result each, in the same conditions. The ranges hold four times in five.",
-            f"They have {_a_chance(percent(level))} of finishing level." if level >= 0.005 else "",
+            f"They have {a_chance(level)} of finishing level." if level >= 0.005 else "",
         ),
         method=method_note(careers),
     )
@@ -157,8 +156,3 @@ def _unusual_sentence(unusual: np.ndarray | None) -> str:
 def _out_of(careers: Careers, athlete: str) -> str:
     tries = careers.fit.model.trials
     return f" from {careers.usual_tries(athlete):,.0f} {careers.roles.name(tries)}" if tries else ""
-
-
-def _a_chance(said: str) -> str:
-    words = {"<1%": "under a 1%", ">99%": "over a 99%"}
-    return f"{words.get(said) or with_article(said)} chance"

@@ -12,6 +12,7 @@ from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.specification import Drift, RandomTerm, Specification, Terms, Variable
 from modelling.multilevel.timeline import is_time
 from modelling.roles.meaning import Roles
+from modelling.seasons.candidates import plainest_family
 from modelling.seasons.proposal import model_for
 from modelling.wording.measures import Measure
 
@@ -65,19 +66,19 @@ def _with_family(rows: pd.DataFrame, roles: Roles) -> Specification:
     """Counts and hits vary from day to day by more than chance alone explains, so they get their wider families."""
     assert roles.outcome is not None
     model, values = model_for(rows, roles, roles.outcome), rows[roles.outcome]
+    support, wider = FAMILIES[model.family].support, FAMILIES[model.family].wider or model.family
     if model.trials:
-        return replace(model, family="beta_binomial")
-    support = FAMILIES[model.family].support
+        return replace(model, family=wider)
     if support in ("count", "real") and _is_rating(values, roles.measure(roles.outcome)):
-        return replace(model, family="ordinal")
+        return replace(model, family=plainest_family("rating"))
     if support == "count":
         offsets = (Variable(roles.exposure, ("log",)),) if roles.exposure and rows[roles.exposure].min() > 0 else ()
-        return replace(model, family="negative_binomial", offsets=offsets)
+        return replace(model, family=wider, offsets=offsets)
     # Loads with a long upper tail, and the times of events of different lengths, differ by ratios.
     if support == "real" and values.min() > 0:
         skewed = values.skew() > 0.7 and values.std() > 0.2 * values.mean()
         if skewed or roles.competition:
-            return replace(model, family="gamma")
+            return replace(model, family=plainest_family("positive"))
     return model
 
 

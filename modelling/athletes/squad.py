@@ -160,8 +160,9 @@ def movers(careers: Careers, athlete: str) -> Finding:
     signs = pd.Series([claim.sign for claim in found], index=table.index)
     up, down = ("rising", "falling") if measure.lower_is_better is None else ("improving", "declining")
     parts = []
-    for sign, word in ((careers.better, up), (-careers.better, down)):
-        names = list(signs.index[signs == sign])[:: sign * careers.better]
+    # The table runs from the best change to the worst, and each list starts with its largest.
+    for sign, word, ordered in ((careers.better, up, signs), (-careers.better, down, signs.iloc[::-1])):
+        names = list(ordered.index[ordered == sign])
         if names:
             parts.append(f"{listed(names, 3)} {'is' if len(names) == 1 else 'are'} {word}")
     headline = "; ".join(parts) or f"Nobody is clearly {up} or {down}"

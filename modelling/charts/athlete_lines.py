@@ -1,5 +1,6 @@
 """Charts of athletes: careers, the age curve, the chance of a standard, and a squad."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from modelling.charts import theme
-from modelling.charts.axes import measure_axis
+from modelling.charts.axes import measure_axis, row_axis
 from modelling.numerics import Floats, Mask
 from modelling.wording.measures import Measure
 
@@ -125,13 +126,12 @@ def ranked_ranges(names: Sequence[str], values: Band, shades: Sequence[str], x_a
     dots = {"x": values.centre.tolist(), "y": list(range(len(names))), "mode": "markers"}
     hover = {"customdata": [theme.escaped(text) for text in values.x], "hovertemplate": "%{customdata}<extra></extra>"}
     traces.append({**dots, **hover, "marker": {"color": list(shades), "size": 11}})
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [theme.escaped(name) for name in names]}
     return theme.figure(
         traces,
         height=max(220, 110 + 26 * len(names)),
         showlegend=False,
         xaxis={**x_axis, "showgrid": True},
-        yaxis={**ticks, "range": [len(names) - 0.5, -0.5], "ticklabelstandoff": 8, "showgrid": False},
+        yaxis=row_axis(names),
         shapes=[theme.rule(0, "x")] if zero else [],
     )
 
@@ -139,7 +139,7 @@ def ranked_ranges(names: Sequence[str], values: Band, shades: Sequence[str], x_a
 def panels(lines: Sequence[Career], measure: Measure, x_axis: Axis) -> Figure:
     """A small chart for each athlete, all on the same scales."""
     across = min(_PANELS_ACROSS, len(lines))
-    down = -(-len(lines) // across)
+    down = math.ceil(len(lines) / across)
     values = np.concatenate([[*career.values, *career.level.lower, *career.level.upper] for career in lines])
     y_axis = measure_axis(measure, np.quantile(values, [0.005, 0.995]), better_up=True)
     traces, layout, titles = [], {}, []

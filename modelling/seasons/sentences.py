@@ -6,7 +6,6 @@ from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.specification import Specification
 from modelling.roles.meaning import Roles
 from modelling.wording.measures import Measure
-from modelling.wording.phrases import rate_name as rate_name
 
 
 def level_words(roles: Roles, group: tuple[str, ...]) -> str:

@@ -42,8 +42,8 @@ def _first_doubt(roles: Roles, kind: Kind) -> Doubt | None:
     doubts = roles.doubts
     if kind == "table" and state.current().season is not None:
         return None
+    if kind in ("matches", "races") and roles.row == "result":
+        return None  # these doubts are about an athlete's results, which the page cannot use
     if kind != "athletes":
         doubts = tuple(doubt for doubt in doubts if not doubt.role.startswith("measure:"))
-    if kind in ("matches", "races"):
-        doubts = tuple(doubt for doubt in doubts if roles.row != "result")
     return doubts[0] if doubts else None
