@@ -20,6 +20,7 @@ from modelling.tables.log import FileRead, Log
 from modelling.tables.native import as_series, as_text, kind_given
 from modelling.tables.numbers import TRUTH, are_codes, decimal_marks, read_numbers
 from modelling.tables.options import KINDS, Reading
+from modelling.tables.printed import ANNOTATED, plain_figures
 from modelling.tables.spellings import loose_names, read_labels
 from modelling.times import CLOCK, read_times, to_seconds
 from modelling.wording.figures import clock
@@ -28,10 +29,11 @@ from modelling.wording.phrases import counted, quoted
 _SAMPLE = 1_000
 _SCORE = r"\d+:\d"  # 2:1, which no clock shows
 _ADDED_TIME = r"\d+'?\pZ?\+\pZ?\d+'?"  # the minute 45+2
-_ANNOTATED = r"[=T]?(\d[\d:.,]*\d|\d)\pZ?(?:\pL{1,2}|[=*#†]+)?"  # 10.05w, 1:59.8h, =3, 2nd
 # Nothing in the cells tells heat 1.10 from a gap of 1.10, or the date 38577 from a crowd.
 _ID_NAME = re.compile(r"(?i)^(race|heat|event|match|bib)$|(^|[^a-z])(id|no|nr|code)\.?$")
 _DATE_NAME = re.compile(r"(?i)(^|[^a-z])(date|datum|fecha|dob|born|birthdate)([^a-z]|$)")
+_BIRTH_NAME = re.compile(r"(?i)dob|born|birth")
+_YEAR = r"(?:19|20)\d\d"
 _DAY_ZERO, _DAY_ZERO_1904 = "1899-12-30", "1904-01-01"
 
 
@@ -80,6 +82,8 @@ class ColumnReader:
     def read(self) -> pd.Series:
         if self.chosen not in (None, *KINDS):
             raise InputError(f"'{self.chosen}' is not a type of column. Choose from {quoted(KINDS)}.")
+        if self.chosen in (None, "date") and self.holds_births():
+            self.pieces = [(source, self._years_as_dates(cells)) for source, cells in self.pieces]
         held = [cells for _, cells in self.pieces if cells.type != pa.null()]
         given = {kind_given(cells) for cells in held}
         kind, dated = self.chosen, self.may_count_days()
@@ -88,12 +92,33 @@ class ColumnReader:
         if kind is None and len(given) == 1 and not dated:
             kind = next(iter(given))
         if kind is None:
-            kind = _guess(self.name, [as_text(cells, "number") for cells in held], dated, self.log)
+            kind = _guess(self.name, self.sample(held), dated, self.log)
         if given == {kind} and kind != "label":
             self.log.kinds[self.name], self.unit = kind, kind
             columns = (cells.cast(held[0].type) if cells.type == pa.null() else cells for _, cells in self.pieces)
             return pd.concat([as_series(cells) for cells in columns], ignore_index=True)
         return self._from_text(kind)
+
+    def sample(self, pieces: list[Cells]) -> Cells:
+        """Cells from top to bottom of each file, from which the type is told."""
+        most = max(_SAMPLE // len(pieces), 50)
+        sample = pa.concat_arrays([spread(as_text(cells, "number"), most) for cells in pieces])
+        return self.without_marks(sample) if len(sample) else sample
+
+    def without_marks(self, sample: Cells) -> Cells:
+        return plain_figures(sample)
+
+    def holds_births(self) -> bool:
+        return bool(_BIRTH_NAME.search(self.name))
+
+    def _years_as_dates(self, cells: Cells) -> Cells:
+        """Lists give just the year where a birthday is unknown. Among whole dates, it is taken at its middle."""
+        if kind_given(cells) or cells.type == pa.null() or not matching(cells, _YEAR).any():
+            return cells
+        if np.isnat(read_dates(cells, self.name, day_first=True)).mean() > 0.5:
+            return cells
+        self.log.notes.append(f"A year on its own in '{self.name}' is read as 1 July of that year.")
+        return replaced(cells, f"^({_YEAR})$", r"\1-07-01")
 
     def may_count_days(self) -> bool:
         """Whether numbers such as 38577 and 20050813 are dates here."""
@@ -110,7 +135,7 @@ class ColumnReader:
         if len(strays) and not self.chosen and (better := self.kind_for_strays(kind, strays)):
             return self._from_text(better)
         if len(strays) and kind != "date" and self.has_annotations(strays):
-            bare = [replaced(piece, f"^{_ANNOTATED}$", r"\1") for piece in texts]
+            bare = [replaced(piece, f"^{ANNOTATED}$", r"\1") for piece in texts]
             values = np.where(np.isnan(values), self._values(kind, bare), values)
             strays = _strays(cells, values)
         if self.chosen and len(strays) and np.isnan(values).all():
@@ -135,7 +160,7 @@ class ColumnReader:
         return bool(matching(strays, _ADDED_TIME).any())
 
     def has_annotations(self, strays: Cells) -> bool:
-        marked = strays.filter(matching(strays, _ANNOTATED))
+        marked = strays.filter(matching(strays, ANNOTATED))
         if len(marked):
             examples = quoted(marked.unique()[:3].to_pylist())
             self.log.warnings.append(
@@ -238,8 +263,7 @@ def _warn_of_unshared(found: dict[str, dict[int, Cells]], grids: list[Grid], log
             log.warnings.append(f"'{grid.name}' has no {quoted(lacks)}, so its rows are blank there.")
 
 
-def _guess(name: str, pieces: list[Cells], dated: bool, log: Log) -> str:
-    sample = pa.concat_arrays([spread(cells, max(_SAMPLE // len(pieces), 50)) for cells in pieces])
+def _guess(name: str, sample: Cells, dated: bool, log: Log) -> str:
     values = sample.filter(~matching(sample, NO_VALUE))
     if not len(values):
         return "label" if matching(sample, "NA|None|Nan").any() and not matching(sample, NO_RESULT).any() else "number"

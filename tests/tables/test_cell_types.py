@@ -45,6 +45,10 @@ def test_numbers_and_times(cells, expected):
 @pytest.mark.parametrize(
     "cells",
     [
+        ["T1", "T2"],
+        ["1", "X", "2", "X"],
+        ["2.5 km", "21.1 km"],
+        ["6:25 PM", "11:10 AM"],
         ["007", "12"],
         ["2:1", "0:0"],
         ["1", "2", "3", "4", "5+"] * 20,
@@ -58,6 +62,21 @@ def test_numbers_and_times(cells, expected):
 )
 def test_labels_stay_as_typed(cells):
     assert column(cells).table.x.tolist() == cells
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["63.27 PB", "61.10 =NR Q", "60.02q", "X", "X", "NM", "-"], [63.27, 61.1, 60.02, *[np.nan] * 4]),
+        (["1:50.04 SB", "1:19.69 (3)", "51.26 (27.00)"], [110.04, 79.69, 51.26]),
+        (["1", "2", "=3", "3=", "T5", "6"], [1, 2, 3, 3, 5, 6]),
+        (["1st", "2nd", "3rd"], [1, 2, 3]),
+    ],
+)
+def test_results_as_federations_print_them(cells, expected):
+    receipt = column(cells)
+    np.testing.assert_allclose(receipt.table.x, expected)
+    assert "letter or sign" in receipt.warnings[0]
 
 
 def test_spellings_of_a_label_are_merged_and_listed():
@@ -106,6 +125,11 @@ def test_a_date_keeps_its_own_clock():
 def test_a_timestamp_keeps_its_fraction_of_a_second():
     moments = column(["2024-05-01 10:01:07.630", "01.05.2024 10:01:07,63"]).table.x
     assert set(moments) == {pd.Timestamp(2024, 5, 1, 10, 1, 7, 630_000)}
+
+
+def test_a_bare_year_among_dates_of_birth_is_taken_at_its_middle():
+    table = read_table(io.StringIO("who,DOB,born\nA,03 DEC 1995,1995\nB,1997,1997\nC,14 MAY 2001,2001\n"))
+    assert table.iloc[1].tolist() == ["B", pd.Timestamp(1997, 7, 1), 1997]
 
 
 def test_dates_as_numbers_need_the_name_or_the_type():

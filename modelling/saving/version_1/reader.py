@@ -46,6 +46,12 @@ class _ColumnReader(ColumnReader):
     def may_count_days(self) -> bool:
         return bool(re.search(r"(?i)(^|[^a-z])(date|datum|fecha)([^a-z]|$)", self.name))
 
+    def holds_births(self) -> bool:
+        return False
+
+    def without_marks(self, sample: Cells) -> Cells:
+        return sample
+
     def has_added_time(self, strays: Cells) -> bool:
         return False
 
