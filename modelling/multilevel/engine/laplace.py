@@ -17,6 +17,7 @@ from modelling.multilevel.engine.problem import Problem, end_to_end
 from modelling.multilevel.families.base import Integrated
 from modelling.numerics import Floats
 
+_MANY_ROWS = 5_000
 _WELL_KNOWN = 0.01  # the average posterior variance of η below which log det H hardly bends with β
 
 
@@ -46,6 +47,7 @@ class Laplace:
         assert isinstance(problem.family, Integrated)
         self.problem, self.family = problem, problem.family
         self.scoring = bool(problem.loadings.chains)
+        self.dear = self.scoring or len(problem.outcome.y) > _MANY_ROWS
         self.betas = slice(0, len(problem.x))
         self.thetas = slice(self.betas.stop, self.betas.stop + problem.loadings.size)
         self.shapes = slice(self.thetas.stop, self.thetas.stop + len(self.family.shape_names))

@@ -55,6 +55,9 @@ class Objective(Protocol[State]):
     scoring: bool
     """Whether `information` is good enough, and cheap enough beside a value, to be renewed at every step."""
 
+    dear: bool
+    """Whether a value costs too much to be spent on a last step of under a hundredth of a standard error."""
+
     def start(self, spread: float) -> Floats:
         """Rough parameters, with standard deviations of `spread`."""
 
@@ -241,8 +244,7 @@ def _finish(objective: Objective[State], point: Point[State], step: Floats, info
     snapped = stepped.copy()
     negligible = (stepped**2 * information.diagonal() < _CLOSE) & (np.abs(stepped) < 0.02)
     snapped[objective.scales[negligible[objective.scales]]] = 0
-    # Where a value is dear, a last step of under a hundredth of a standard error is not worth one.
-    if objective.scoring and np.array_equal(snapped, stepped):
+    if objective.dear and np.array_equal(snapped, stepped):
         return point
     for parameters in (snapped, stepped):
         trial = objective.at(parameters, point, EXACT)

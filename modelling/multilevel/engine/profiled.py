@@ -42,6 +42,7 @@ class Profiled:
         self.problem, self.reml, self.to_coefficients = problem, reml, to_coefficients
         self.scales = np.arange(problem.loadings.size)
         self.scoring = problem.layout.tree is None and problem.effects >= _MANY_EFFECTS
+        self.dear = self.scoring
         x, (size, rows) = problem.x, problem.x.shape
         self.dof = rows - size if reml else rows
         gram = x @ x.T
