@@ -30,6 +30,7 @@ def time_rating(name: str, matches: pd.DataFrame) -> float:
     rating, _ = timed(lambda: modelling.rate_teams(matches, settings=settings).forecasts)
     show(f"{name}: rate and forecast every match", rating, 1)
     teams = modelling.rate_teams(matches, settings=settings)
+    teams.rated(teams.leagues[-1])  # otherwise the first outlook would wait for the ratings
     seconds, _ = timed(lambda: teams.outlook(teams.leagues[-1], "2018/19", as_of="2018-07-01"))
     show(f"{name}: 10,000 whole seasons", seconds, 0.3)
     return rating
