@@ -22,7 +22,7 @@ from modelling.roles.ages import with_age
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
 from modelling.wording.measures import Measure
-from modelling.wording.phrases import opening, rate_name
+from modelling.wording.phrases import opening, possessive, rate_name
 
 COVERAGE = 0.8
 
@@ -62,8 +62,9 @@ class Careers:
         names = labels_of(self.rows[roles.who])
         if is_numeric_dtype(self.rows[roles.who]):  # "308 is improving" would not be heard as a name
             names = f"{opening(roles.name(roles.who))} " + names
+        self._people = names
         if roles.competition in fit.categories:
-            names = names + ", " + labels_of(self.rows[roles.competition])
+            names = names + " (" + labels_of(self.rows[roles.competition]) + ")"
         results = pd.DataFrame({"athlete": names, "moment": self.time.moments(self.rows[self.time.column])})
         results["value"], results["tries"] = self._values()
         self.results = results.dropna().sort_values("moment", kind="stable")
@@ -110,6 +111,11 @@ class Careers:
             return self.current
         classes = joined(self.rows.loc[self.latest["row"], kinds].apply(labels_of)).set_axis(self.latest.index)
         return [name for name in self.current if classes[name] == classes[athlete]] or [athlete]
+
+    def whose(self, athlete: str, thing: str) -> str:
+        """ "Ann's level" or, in one of several events, "Ann's level (200 m)"."""
+        person = self._people[self.latest.at[athlete, "row"]]
+        return f"{possessive(person)} {thing}{athlete.removeprefix(person)}"
 
     def results_of(self, athlete: str) -> pd.DataFrame:
         if athlete not in self._rows_of:

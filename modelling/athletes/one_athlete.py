@@ -12,7 +12,7 @@ from modelling.charts import athlete_lines
 from modelling.findings import Finding
 from modelling.wording import claims
 from modelling.wording.figures import a_chance, percent, still_open
-from modelling.wording.phrases import counted, opening, possessive, sentences
+from modelling.wording.phrases import counted, opening, sentences
 
 _STANDARDS_DRAWN = 60
 
@@ -28,7 +28,7 @@ def trajectory(
 
     change = careers.change([athlete], np.array([last])).iloc[0]
     claim = claims.strongest_from(change["change"], change["p"])
-    level = f"{possessive(athlete)} {level_words(measure)} was {measure.amount(change['now'])} {time.at(last)}"
+    level = f"{careers.whose(athlete, level_words(measure))} was {measure.amount(change['now'])} {time.at(last)}"
     moved = f"{measure.change(change['change'])} than {time.step_text} before"
     headline = f"{level}, {moved}"
     pace = ""

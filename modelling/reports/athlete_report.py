@@ -49,7 +49,7 @@ def choices_of(analysis: Analysis, athlete: str) -> View:
 
 
 def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
-    """`choices` name the "athlete", and may give a "standard", a "rival" and the moment of the "forecast"."""
+    """`choices` may give the "athlete", a "standard", a "rival" and the moment of the "forecast"."""
     careers = careers_of(analysis)
     athlete = str(choices.get("athlete") or careers.featured)
     standard, moment = (_number(choices.get(name)) for name in ("standard", "forecast"))

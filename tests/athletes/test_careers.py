@@ -101,9 +101,10 @@ def test_each_event_is_a_career_of_its_own():
     log = simulated_log(np.random.default_rng(2)).rename(columns={"jump": "time"})
     both = pd.concat([log.assign(event="100 m"), log.assign(event="200 m", time=2.1 * log["time"] + log["day"] % 3)])
     careers = modelling.follow_athletes(both)
-    assert careers.peers("Athlete 1, 200 m") == [f"Athlete {number}, 200 m" for number in range(10)]
-    level = careers.forecast("Athlete 1, 200 m").loc["level", "expected"]
+    assert careers.peers("Athlete 1 (200 m)") == [f"Athlete {number} (200 m)" for number in range(10)]
+    level = careers.forecast("Athlete 1 (200 m)").loc["level", "expected"]
     assert level == pytest.approx(both.query("athlete == 'Athlete 1' and event == '200 m'")["time"].mean(), rel=0.02)
+    assert re.match(r"Athlete 1's [a-z ]+ \(200 m\) was", one_athlete.trajectory(careers, "Athlete 1 (200 m)").headline)
 
 
 def test_a_single_athletes_diary():
