@@ -11,7 +11,7 @@ from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.formula import parse_formula
 from modelling.multilevel.specification import RandomTerm, Specification, Terms, Variable
 from modelling.roles.football_data import PAPER_RESPONSE, PAPER_SLOPE
-from modelling.roles.meaning import Roles
+from modelling.roles.meaning import Roles, Score
 from modelling.roles.proposal import propose_roles
 from modelling.seasons import choices
 from modelling.seasons.candidates import SAMPLE, candidates, family_for, plainest_family
@@ -26,7 +26,7 @@ _LEAST_KNOWN = 0.3  # the share of rows that a proposed predictor must have
 def propose(table: pd.DataFrame, roles: Roles | None = None) -> Specification:
     """A first model, so that any table reaches a chart without a choice."""
     roles = roles or propose_roles(table)
-    if roles.row in ("match", "side") and (response := _score_column(roles)):
+    if roles.row in ("match", "side") and (response := _score_column(table, roles)):
         return _for_matches(table, roles, response)
     return _for_any_table(table.head(SAMPLE), roles)
 
@@ -117,11 +117,28 @@ def _explained(table: pd.DataFrame, roles: Roles, response: str, predictors: tup
     return model
 
 
-def _score_column(roles: Roles) -> str | None:
+def _score_column(table: pd.DataFrame, roles: Roles) -> str | None:
     """The outcome, or else the column that counts for most in the first side's score."""
-    if roles.outcome or roles.score is None or roles.score.piece is not None:
+    if roles.outcome or roles.score is None:
         return roles.outcome
+    if roles.score.piece is not None:
+        return _copy_of_score(table.head(SAMPLE), roles.score)
     return roles.score.columns[int(np.argmax(roles.score.worth))]
+
+
+def _copy_of_score(table: pd.DataFrame, score: Score) -> str:
+    """Where both scores share a cell, a column that holds this one alone. Any other number would be a guess."""
+    values = score.of(table).dropna()
+    for column in table.select_dtypes("number"):
+        if len(values) and values.equals(table.loc[values.index, column].astype(float)):
+            return str(column)
+    shared = score.columns[0]
+    between = table[shared].astype("str").str.extract(r"\d\s*([^\d\s])")[0].dropna()
+    expression = f'piece(`{shared}`, "{next(iter(between), "-")}", {(score.piece or 0) + 1})'
+    raise InputError(
+        f"A model needs a score in a column of its own, and '{shared}' holds both. On the Prepare page, add the new "
+        f"column {expression} and change its type to a number. For any other column, use Explore's “Make this a model”."
+    )
 
 
 def _for_matches(table: pd.DataFrame, roles: Roles, response: str) -> Specification:

@@ -1,5 +1,6 @@
 """How a model's columns, its response and its effects are said, in the names and units that the roles give."""
 
+import re
 from dataclasses import dataclass, replace
 
 from modelling.multilevel.families import FAMILIES
@@ -10,7 +11,18 @@ from modelling.wording.measures import Measure
 
 def level_words(roles: Roles, group: tuple[str, ...]) -> str:
     """("league", "season") as "league season"."""
-    return " ".join(map(roles.name, group))
+    return " ".join(_unit_noun(roles, column) for column in group)
+
+
+def _unit_noun(roles: Roles, column: str) -> str:
+    """What one label of a column is. Its own name says so, unless that is only "name", "home" or the like."""
+    name = roles.name(column)
+    if column not in (roles.who, roles.against):
+        return name
+    if roles.row == "match" and roles.home_first and not re.search("team|side|club", name, re.IGNORECASE):
+        return "home side" if column == roles.who else "away side"
+    noun = re.sub(r"(?i)(^| )(full |last |sur)?name$", "", name)
+    return noun or {"result": "athlete", "match": "team", "side": "team"}.get(roles.row, "competitor")
 
 
 def option(roles: Roles, column: str) -> str:

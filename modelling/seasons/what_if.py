@@ -206,7 +206,7 @@ def what_if(study: Study, values: Situation) -> Finding:
         f"The average itself lies between {response.brief(average['lower'])} and {response.brief(average['upper'])} "
         "(95% interval)."
     )
-    if unnamed := [study.roles.name(column) for column in fit.model.group_columns if column not in values]:
+    if unnamed := [study.level_words((column,)) for column in fit.model.group_columns if column not in values]:
         notes.append(f"That allows for not knowing which {listed(unnamed)} it is.")
     if beyond:
         notes.append(f"This is a guess, as it goes beyond the data in {listed(beyond)}.")

@@ -1,5 +1,6 @@
 """What is proposed for a table, and what each widget does to a model."""
 
+import re
 from dataclasses import replace
 from itertools import combinations
 
@@ -10,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import modelling
+from modelling.errors import InputError
 from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.formula import parse_formula
 from modelling.multilevel.specification import Variable
@@ -17,6 +19,9 @@ from modelling.roles.meaning import Roles, Score
 from modelling.roles.proposal import propose_roles
 from modelling.seasons import anatomy, choices, proposal
 from modelling.seasons.cautions import way_out
+from modelling.seasons.sentences import level_words
+from modelling.tables.dataset import Dataset
+from modelling.tables.steps import Compute, Retype
 
 PAPER = "goals ~ hthg + htag + sa + fouls + cards + home1h + away1h + offset(log(players))"
 
@@ -243,3 +248,30 @@ def test_the_equation_agrees_with_the_formula(formula, settings, lines):
 def test_ratings_have_thresholds_in_place_of_an_intercept():
     model = replace(parse_formula("sore ~ x"), family="ordinal")
     assert anatomy.equation(model, Roles()).splitlines()[1] == "logit P(sore ≤ k) = θₖ − (β₁·x)"
+
+
+def test_scores_that_share_a_cell_are_not_passed_over_for_any_other_number():
+    rng, pairs = np.random.default_rng(0), list(combinations(["Ash", "Birch", "Elm", "Fir", "Oak", "Yew"], 2))
+    table = pd.DataFrame(pairs, columns=["Home", "Guest"]).assign(Crowd=rng.integers(200, 900, len(pairs)))
+    table["Result"] = [f"{home}:{away} (12:11)" for home, away in rng.poisson(28, (len(pairs), 2))]
+    data = Dataset.of("Simulated", table, simulated=True)
+    with pytest.raises(InputError, match="'Result' holds both") as refusal:
+        proposal.propose(data.table, data.roles)
+
+    advised = re.search(r"piece\(.*?\)", str(refusal.value))[0]
+    data = data.with_step(Compute("first", advised), Retype("first", "number"))
+    assert str(proposal.propose(data.table, data.roles)) == "first ~ 1 + (1 | Home) + (1 | Guest)"
+
+
+@pytest.mark.parametrize(
+    ("roles", "column", "noun"),
+    [
+        (Roles(row="result", who="name"), "name", "athlete"),
+        (Roles(row="result", who="player_name"), "player_name", "player"),
+        (Roles(row="match", who="home", against="guest"), "guest", "away side"),
+        (Roles(row="match", who="home_team", against="away_team"), "home_team", "home team"),
+        (Roles(row="match", who="winner", against="loser", home_first=False), "loser", "loser"),
+    ],
+)
+def test_a_unit_is_called_what_it_is(roles, column, noun):
+    assert level_words(roles, (column,)) == noun
