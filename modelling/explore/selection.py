@@ -43,9 +43,10 @@ class Selection:
     @property
     def method(self) -> str:
         text = f"Averages of {self.count(len(self.rows))}, with no model."
-        if not self.columns.units:
+        shared = _units(self.columns, self.choice)
+        if not shared:
             return f"{text} Ranges are 95% and take the rows to be independent."
-        units = listed([self.columns.measure(column).name for column in self.columns.units])
+        units = listed([self.columns.measure(column).name for column in shared])
         return f"{text} Ranges are 95% and allow for rows with the same {units}."
 
 
@@ -58,7 +59,7 @@ def select(columns: Columns, choice: Choice) -> Selection:
     measure, amount, weight = shown_values(columns, choice)
     x = _positions(columns, choice.against)
     known = np.isfinite(amount) & (weight > 0) & np.isfinite(x)
-    folds = (_row_folds(len(x)), *(_unit_folds(columns, column) for column in columns.units))
+    folds = (_row_folds(len(x)), *(_unit_folds(columns, column) for column in _units(columns, choice)))
     every = Rows(amount=amount, weight=weight, x=x, folds=folds)
 
     notes = []
@@ -121,6 +122,11 @@ def shown_values(columns: Columns, choice: Choice) -> tuple[Measure, Floats, Flo
     else:
         name, unit = f"ratio of {measure.name} to {out_of}", "number"
     return Measure(name=name, unit=unit, lower_is_better=measure.lower_is_better), amount, weight
+
+
+def _units(columns: Columns, choice: Choice) -> list[str]:
+    """Seasons along the axis are what is described. Leaving one out would only measure how the curve extrapolates."""
+    return [column for column in columns.units if column != choice.against or columns.kinds[column] != "season"]
 
 
 def _positions(columns: Columns, column: str | None) -> Floats:

@@ -20,6 +20,7 @@ _CARD = "#D7191C"
 _MOST_LABELLED = 14
 _LETTERS = 12  # of a team's name on one line
 _LETTER = 0.018  # the share of a narrow chart's width that one letter takes
+_TIME_LETTER = 0.03  # the same in the narrowest window, which the events' times allow for since they have two lines
 
 
 def curve(side: Side) -> Figure:
@@ -190,7 +191,7 @@ def _events(side: Side, span: float) -> tuple[list[theme.Trace], list[Note]]:
     written_to = {1.1: -np.inf, 1.165: -np.inf}
     times: dict[str, list[Any]] = {"x": [], "y": [], "text": []}
     for step, position, when in zip(events.index, at, whens, strict=True):
-        reach = _LETTER * span * len(when) / 2
+        reach = _TIME_LETTER * span * len(when) / 2
         free = [height for height, end in written_to.items() if position - reach > end]
         if free and step != side.turning_point:
             written_to[free[0]] = position + reach

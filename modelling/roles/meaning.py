@@ -51,10 +51,23 @@ class Score:
     def of(self, table: pd.DataFrame) -> pd.Series:
         """The score in each row, or NaN."""
         if self.piece is not None:
-            pattern = r"\D+".join([BOTH_SCORES] * (self.piece // 2 + 1))
-            return table[self.columns[0]].astype("str").str.extract(pattern)[self.piece].astype(float)
+            return _written_score(table[self.columns[0]].astype("str"), self.piece)
         parts = table[list(self.columns)].apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
         return pd.Series(parts @ np.array(self.worth), index=table.index)
+
+
+def _written_score(cells: pd.Series, piece: int) -> pd.Series:
+    """One of the numbers in cells such as "2–1 (1–0)"."""
+    # Among scores with a dash, "19:30" is when a match that is still to come will start.
+    starts = cells.str.match(r"\d\d?:\d\d")
+    if starts.any() and cells.str.match(r"\D*\d+\s*[-–—]").any():
+        cells = cells.mask(starts)
+    numbers = cells.str.extract(r"\D+".join([BOTH_SCORES] * (piece // 2 + 1))).astype(float)
+    # "L 3–2" gives the winner's score first, which is the opponent's.
+    margin = numbers[0] - numbers[1]
+    turned = (cells.str.match(r"L[ ,]") & (margin > 0)) | (cells.str.match(r"W[ ,]") & (margin < 0))
+    other = piece - 1 if piece % 2 else piece + 1
+    return numbers[piece].mask(turned, numbers[other])
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from modelling.roles.columns import Column, Columns
+from modelling.roles.meaning import Roles
 
 _GIVEN = {"first", "given", "firstname", "givenname", "forename", "fname", "vorname", "prénom", "prenom"}
 _FAMILY = {"last", "family", "lastname", "familyname", "surname", "lname", "nachname", "nom"}
@@ -40,6 +41,19 @@ def fixture_in(table: pd.DataFrame) -> Fixture | None:
         if separator := between_sides(column):
             return Fixture(column=column.name, separator=separator, away_first=separator in _AWAY_FIRST)
     return None
+
+
+def venue_prefixes(table: pd.DataFrame, roles: Roles) -> tuple[str | None, str] | None:
+    """What stands before an opponent's name at home, if anything, and away, as in "vs Ash" and "@ Birch"."""
+    if roles.row != "side" or roles.against is None or roles.venue is not None:
+        return None
+    opponents = table[roles.against].dropna().astype("str")
+
+    def used(prefixes: tuple[str, ...]) -> str | None:
+        return next((prefix for prefix in prefixes if opponents.str.startswith(prefix).any()), None)
+
+    away = used(("@", "at "))
+    return (used(("vs. ", "vs ", "v ")), away) if away else None
 
 
 def between_sides(column: Column) -> str | None:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from modelling.roles.columns import Column, Columns
 from modelling.roles.meaning import Period, Score, Signal
 from modelling.roles.sides import PERIODS, Pair
 
@@ -30,6 +31,7 @@ _PERIOD_WORDS = (*PERIODS, *_HALF_TIME, *_ORDINALS, "st", "nd", "rd", "th")
 _WORTH = ({"goals": 6.0, "behinds": 1.0}, {"goals": 3.0, "points": 1.0})
 _MOST_TABLE_POINTS = 5  # a column of "points" that never passes this is for the league table
 _BREAKS = {1: ("Half time",), 3: ("Quarter time", "Half time", "Three-quarter time")}
+_SPREAD_OF_SCORES = 12  # a standard deviation, which for seconds is 17
 _AT_THE_END = 0
 _MOST_GOALS = 40  # a side's average
 
@@ -67,6 +69,15 @@ def with_periods(
         periods = periods[:-1]
     named = zip(break_names(len(periods)), periods, strict=True)
     return final, tuple(Period(name=name, own=pair.own, against=pair.against) for name, pair in named), running
+
+
+def scores_read_as_times(table: pd.DataFrame) -> str | None:
+    """A column of scores such as 28:25. The seconds of real times would be spread from 0 to 59."""
+
+    def could_be(column: Column) -> bool:
+        return column.read_as_time and column.is_count and (column.values % 60).std() < _SPREAD_OF_SCORES
+
+    return next((column.name for column in Columns(table, told={}).named(_SCORES, could_be)), None)
 
 
 def break_names(breaks: int) -> tuple[str, ...]:

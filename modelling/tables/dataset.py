@@ -17,7 +17,7 @@ from modelling.tables.attrs import units_of, with_units
 from modelling.tables.carried_roles import carried
 from modelling.tables.loading import read_files
 from modelling.tables.log import Log
-from modelling.tables.naming import joining_names, parting_sides
+from modelling.tables.naming import finding_matches, joining_names
 from modelling.tables.options import Ambiguous, Reading, SourceFile
 from modelling.tables.receipt import Receipt, Stage
 from modelling.tables.steps import Age, AnyStep, Join, Retype
@@ -130,9 +130,9 @@ class Dataset:
         return replace(self, meanings={**self.meanings, name: roles}).with_ages(since=self)
 
     def with_names(self) -> "Dataset":
-        """With steps that join given and family names, or part the two sides of a match that share a column."""
-        if sides := parting_sides(self.table, self.roles):
-            parted = self.with_step(*sides)
+        """With steps that join given and family names, or untangle the sides and scores of matches."""
+        if steps := finding_matches(self.table, self.roles):
+            parted = self.with_step(*steps)
             if parted.roles.has_matches and not parted.roles.doubts:
                 return parted
         names = joining_names(self.table, self.roles)

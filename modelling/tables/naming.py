@@ -1,12 +1,14 @@
-"""The steps that give each person or side a column of its own, as the pages need."""
+"""The steps that untangle names and scores as federations print them."""
 
 import pandas as pd
 
 from modelling.roles.meaning import Roles
-from modelling.roles.names import fixture_in, name_parts
-from modelling.tables.steps import AnyStep, Combine, Compute
+from modelling.roles.names import fixture_in, name_parts, venue_prefixes
+from modelling.roles.scoring import scores_read_as_times
+from modelling.tables.steps import AnyStep, Combine, Compute, Retype
 
 _FULL_NAME = "Full name"
+_VENUE = "Home or away"
 _SIDES = ("Home team", "Away team")
 
 
@@ -23,10 +25,36 @@ def joining_names(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     return [Compute(name=_FULL_NAME, expression=f"if(missing({given}), {family}, {both})")]
 
 
-def parting_sides(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+def finding_matches(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    """Steps to try on a table that may hold matches. They are of use only if it then plainly does."""
+    if roles.has_matches:
+        return _parting_venue(table, roles)
+    if roles.row == "event":
+        return []
+    scores = scores_read_as_times(table)
+    return [Retype(column=scores, kind="label"), *_parting_sides(table)] if scores else _parting_sides(table)
+
+
+def _parting_venue(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    """From opponents such as "vs Ash" and "@ Ash", which are one team."""
+    prefixes = venue_prefixes(table, roles)
+    if prefixes is None or _VENUE in table.columns:
+        return []
+    (home, away), column = prefixes, _in_expression(str(roles.against))
+
+    def after(prefix: str) -> str:
+        return f'piece("^" & {column}, "^{prefix}", 2)'  # the ^ ties the prefix to the start of the name
+
+    at_home = f"fill({after(home)}, {column})" if home else column
+    return [
+        Compute(name=_VENUE, expression=f'if(missing({after(away)}), "Home", "Away")'),
+        Compute(name=str(roles.against), expression=f"fill({after(away)}, {at_home})", replaces=True),
+    ]
+
+
+def _parting_sides(table: pd.DataFrame) -> list[AnyStep]:
     """From a column such as "Ash v Birch". The sides keep their order, so that each stays with its score."""
-    wanted = not roles.has_matches and roles.row != "event" and not set(_SIDES) & set(table.columns)
-    fixture = fixture_in(table) if wanted else None
+    fixture = None if set(_SIDES) & set(table.columns) else fixture_in(table)
     if fixture is None:
         return []
     column = _in_expression(fixture.column)

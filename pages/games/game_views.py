@@ -73,7 +73,7 @@ def _choose_match(games: Games, sides: pd.DataFrame) -> Side:
     opening = _remember("opening", lambda: picking.most_dramatic(games, picking.played(games)))
     team, names = sides["team"].iloc[0], picking.match_names(games, sides)
     first = next((name for name, match in names.items() if (match, team) == (opening.match, opening.team)), None)
-    match = names[choose("Match", list(names), "game_match", first, width=385)]
+    match = names[choose("Match", list(names), "game_match", first, width=430)]
     return _remember(("side", match, team), lambda: Side(games, match=match, team=team))
 
 

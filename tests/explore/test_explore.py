@@ -152,3 +152,12 @@ def test_quarters_open_on_total_points_by_season(shared):
     assert explore_table(table).headline == (
         f"Total points on average: most in {means.idxmax()} ({means.max():.0f}), fewest in 2020 ({means[2020]:.0f})"
     )
+
+
+def test_an_odd_last_season_does_not_swell_the_band_along_seasons():
+    season = np.arange(2014, 2025).repeat(400)
+    goals = np.random.default_rng(0).poisson(np.where(season == 2023, 1.8, 1.5))
+    columns = Columns(pd.DataFrame({"season": season, "goals": goals}), Roles(season="season"))
+    band = Smooth(select(columns, Choice("goals", against="season")).rows).at(np.array([10.0]))
+    one_season_alone = 1.96 * np.sqrt(1.5 / 400)
+    assert band.reach[0] < 1.2 * one_season_alone

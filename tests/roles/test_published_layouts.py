@@ -9,6 +9,8 @@ import pytest
 from modelling.roles.extra_time import went_to_extra_time
 from modelling.roles.proposal import propose_roles
 from modelling.tables.dataset import Dataset
+from modelling.tables.options import SourceFile
+from modelling.tables.reading import dataset_of
 
 HOME, AWAY = map(np.array, zip(*permutations(["Ash", "Birch-Elm", "Cedar 04", "Fir", "Oak", "Yew"], 2), strict=True))
 HOME, AWAY = np.tile(HOME, 2), np.tile(AWAY, 2)
@@ -83,6 +85,46 @@ def test_overtime_marks_may_have_a_column_and_repeated_headings_are_said_by_side
     roles = propose_roles(table)
     assert np.array_equal(went_to_extra_time(table, roles), pd.notna(marks))
     assert (roles.name("G (2)"), roles.name("G")) == ("home goals", "away goals")
+
+
+@pytest.mark.parametrize("scores", [True, False])
+def test_scores_with_a_colon_are_told_from_race_times(scores):
+    numbers = periods_of(28, 1)[:, 0]
+    if not scores:
+        numbers[:, 1] = np.arange(60)
+    results = [f"{first}:{second:02}" for first, second in numbers]
+    table = pd.DataFrame({"Date": DAYS, "Home": HOME, "Guest": AWAY, "Result": results})
+    data = dataset_of([SourceFile("simulated.csv", table.to_csv(index=False).encode())])
+    assert data.roles.has_matches == scores
+    if scores:
+        assert np.array_equal(both(data.table, data.roles.score, data.roles.score_against), numbers)
+
+
+def test_a_starting_time_in_the_result_column_is_no_score():
+    scores = periods_of(3, 1)[:50, 0]
+    table = pd.DataFrame({"Home": HOME, "Result": written(scores) + ["19:30", "7:45"] * 5, "Away": AWAY})
+    roles = propose_roles(table)
+    read = both(table, roles.score, roles.score_against)
+    assert np.array_equal(read[:50], scores) and np.isnan(read[50:]).all()
+
+
+@pytest.mark.parametrize("home, away", [("vs ", "@ "), ("", "@"), ("vs. ", "at ")])
+def test_a_clubs_own_list_gives_venues_and_losses_written_winner_first(home, away):
+    opponents = np.resize(["Great Oak", "Ash", "Elm"], 6)
+    listed = [prefix + name for prefix, name in zip([home, away] * 3, opponents, strict=True)]
+    results = ["W 4-1", "L 3-2 OT", "L 0-2", "T 1-1", "W 2-0", "L, 5-1"]
+    data = Dataset.of("simulated", pd.DataFrame({"Date": DAYS[:6], "Opponent": listed, "Result": results}))
+    roles = data.roles
+    assert list(data.table[roles.against]) == list(opponents)
+    assert list(data.table[roles.venue]) == ["Home", "Away"] * 3
+    assert written(both(data.table, roles.score, roles.score_against).astype(int)) == [
+        "4-1",
+        "2-3",
+        "0-2",
+        "1-1",
+        "2-0",
+        "1-5",
+    ]
 
 
 def test_the_points_of_each_set_are_not_periods_of_the_score_in_sets():
