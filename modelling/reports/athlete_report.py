@@ -11,6 +11,7 @@ from modelling.errors import InputError
 from modelling.findings import Finding
 from modelling.numerics import Progress, silent
 from modelling.reports import memory, season_report
+from modelling.reports.given import data_of, number_in
 
 
 def applies(analysis: Analysis) -> bool:
@@ -20,8 +21,7 @@ def applies(analysis: Analysis) -> bool:
 
 def careers_of(analysis: Analysis, progress: Progress = silent) -> Careers:
     """From the same fit as the Levels page shows."""
-    data, model = analysis.data, season_report.model_of(analysis)
-    assert data is not None
+    data, model = data_of(analysis), season_report.model_of(analysis)
     return memory.remember(
         data, ("careers", model), lambda: Careers(season_report.fit_of(data, model, progress), data.roles), large=True
     )
@@ -52,7 +52,7 @@ def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
     """`choices` may give the "athlete", a "standard", a "rival" and the moment of the "forecast"."""
     careers = careers_of(analysis)
     athlete = str(choices.get("athlete") or careers.featured)
-    standard, moment = (_number(choices.get(name)) for name in ("standard", "forecast"))
+    standard, moment = number_in(choices, "standard"), number_in(choices, "forecast")
     if moment is not None and not careers.last_moment(athlete) <= moment <= careers.furthest(athlete):
         moment = None  # new results have overtaken it, or it was chosen for someone else
     cards = {
@@ -85,7 +85,3 @@ def script(analysis: Analysis) -> str:
         "athletes = modelling.follow_athletes(table, roles=roles, model=analysis.season)\n"
         'print(athletes.featured, athletes.forecast(athletes.featured).to_string(), sep="\\n")\n'
     )
-
-
-def _number(value: object) -> float | None:
-    return float(value) if isinstance(value, int | float) else None

@@ -8,12 +8,13 @@ from modelling.debrief.analysis import Analysis, View
 from modelling.errors import InputError
 from modelling.findings import Finding
 from modelling.games import across_matches, one_match, picking
+from modelling.games.clock import WHISTLE
 from modelling.games.scored_games import Games, analyse_games
 from modelling.games.sides import Side
 from modelling.games.worth import RED_CARD, Worth, worth_text
+from modelling.reports.given import data_of, number_in
 from modelling.reports.memory import remember
 from modelling.reports.team_report import club_of, team_ratings
-from modelling.tables.dataset import Dataset
 from modelling.teams.standings import Rules
 
 WORTH = "game_worth:"  # in the view, before a kind of event
@@ -26,8 +27,8 @@ def settings(view: View) -> tuple[dict[str, Worth], int | None]:
     for name, value in view.items():
         if name.startswith(WORTH) and isinstance(value, float | int | str):
             worth[name.removeprefix(WORTH)] = RED_CARD if isinstance(value, str) else int(value)
-    length = view.get(LENGTH)
-    return worth, int(length) if isinstance(length, float | int) else None
+    length = number_in(view, LENGTH)
+    return worth, None if length is None else int(length)
 
 
 def fit_name(analysis: Analysis) -> tuple[object, ...]:
@@ -38,7 +39,7 @@ def fit_name(analysis: Analysis) -> tuple[object, ...]:
 
 def games(analysis: Analysis) -> tuple[Games, str]:
     """The analysed matches. If the events cannot be used they are analysed without, and the text says why."""
-    data = _data(analysis)
+    data = data_of(analysis)
     worth, length = settings(analysis.view)
 
     def analysed() -> tuple[Games, str]:
@@ -56,7 +57,7 @@ def games(analysis: Analysis) -> tuple[Games, str]:
 def rules(analysis: Analysis, team: str) -> Rules:
     """The points for a win and a draw, as the Teams page has them."""
     points = {name: analysis.view.get(name) for name in ("win_points", "draw_points")}
-    return club_of(_data(analysis), {"team": team, **points}).standing.rules
+    return club_of(data_of(analysis), {"team": team, **points}).standing.rules
 
 
 def applies(analysis: Analysis) -> bool:
@@ -100,7 +101,7 @@ def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
     moments = analysed.moments_in_order[["what", "added", "home", "away"]].set_axis(chances.index)
     teams = analysed.matches.table.loc[analysed.moments_in_order["match"], ["season", "home", "away"]]
     moments = moments.rename(columns={"home": "home_score", "away": "away_score"})
-    moments["added"] = moments["added"].where(moments["added"].between(1, 999))
+    moments["added"] = moments["added"].where(moments["added"].between(1, WHISTLE, inclusive="left"))
     tables = {
         "Chances through matches": pd.concat([teams.set_axis(chances.index), chances, moments], axis=1),
         "Match comebacks": across_matches.comeback_table(analysed, picking.played(analysed)),
@@ -123,12 +124,6 @@ def script(analysis: Analysis) -> str:
     if length is not None:
         arguments += f", length={length!r}"
     return f"games = modelling.analyse_games({arguments})\nprint(games.chances())\n"
-
-
-def _data(analysis: Analysis) -> Dataset:
-    if analysis.data is None:
-        raise InputError("There are no data. Load some matches.")
-    return analysis.data
 
 
 def _chosen(analysed: Games, choices: View) -> Side:

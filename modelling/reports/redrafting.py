@@ -11,6 +11,7 @@ from modelling.debrief.analysis import Analysis
 from modelling.debrief.cards import Card, Origin, View, Wording, card_of
 from modelling.errors import InputError
 from modelling.reports.catalogue import REPORTS, report
+from modelling.reports.given import data_of
 from modelling.wording.phrases import quoted
 
 _FIGURE = re.compile(r"\d")
@@ -65,11 +66,9 @@ def brought_up_to_date(analysis: Analysis) -> tuple[Analysis, list[str]]:
 
 
 def _draft(analysis: Analysis, name: str, choices: View) -> list[Card]:
-    data = analysis.data
     if name not in REPORTS:
         raise InputError(f"There is no report '{name}'. Choose from {quoted(REPORTS, most=len(REPORTS))}.")
-    if data is None:
-        raise InputError("A debrief is drafted from data, and none is loaded. Load a file on the Data page.")
+    data = data_of(analysis)
     if not report(name).applies(analysis):
         raise InputError(
             f"These data do not suit the report '{name}'. Check what their columns mean, or choose another."

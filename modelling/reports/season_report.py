@@ -12,6 +12,7 @@ from modelling.multilevel.fit import MultilevelFit, fit_multilevel
 from modelling.multilevel.specification import Specification
 from modelling.numerics import Progress, silent
 from modelling.reports import memory
+from modelling.reports.given import data_of
 from modelling.seasons import side_by_side, story
 from modelling.seasons.checks import checks
 from modelling.seasons.proposal import propose
@@ -43,7 +44,7 @@ print("Comparison", comparison.to_string(), sep="\\n")
 
 def model_of(analysis: Analysis) -> Specification:
     """The model that the analyst chose, or else the one that the table suggests."""
-    return analysis.season or proposal_for(_data(analysis))
+    return analysis.season or proposal_for(data_of(analysis))
 
 
 def proposal_for(data: Dataset) -> Specification:
@@ -78,7 +79,7 @@ def checks_of(data: Dataset, model: Specification) -> list[Check]:
 
 def comparison_of(analysis: Analysis) -> side_by_side.Comparison:
     """The kept models and the current one."""
-    data, kept, current = _data(analysis), analysis.kept, model_of(analysis)
+    data, kept, current = data_of(analysis), analysis.kept, model_of(analysis)
 
     def compared() -> side_by_side.Comparison:
         return side_by_side.comparison(kept, current, lambda model: fit_of(data, model))
@@ -105,7 +106,7 @@ def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
     """`choices` may name a "predictor", a "level", a unit to "highlight" and a "series" through time."""
     named = {key: value for key, value in choices.items() if isinstance(value, str)}
     return story.season_story(
-        study_of(_data(analysis), model_of(analysis)),
+        study_of(data_of(analysis), model_of(analysis)),
         predictor=named.get("predictor"),
         level_name=named.get("level"),
         highlight=named.get("highlight"),
@@ -114,7 +115,7 @@ def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
 
 
 def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    data, model = _data(analysis), model_of(analysis)
+    data, model = data_of(analysis), model_of(analysis)
     study, found = study_of(data, model), checks_of(data, model)
     tables = {"Coefficients": study.fit.coefficients, **story.result_tables(study)}
     verdicts = [(check.name, check.passed, check.finding.headline, check.finding.detail) for check in found]
@@ -147,9 +148,3 @@ def script(analysis: Analysis) -> str:
     if len(compared) > 1:
         parts.append(_COMPARISON.format(models=", ".join(f"{title!r}: {variables[title]}" for title in compared)))
     return "".join(parts)
-
-
-def _data(analysis: Analysis) -> Dataset:
-    if analysis.data is None:
-        raise InputError("A model needs data, and none is loaded. Load a file on the Data page.")
-    return analysis.data

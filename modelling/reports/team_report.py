@@ -1,7 +1,8 @@
 """A club's form, table and outlook, for the Teams page, the debrief and the workbook.
 
 The choices that it reads are `team`, `team_season`, `results_to`, `rivals`, `hindsight`, `change_from`, `opponent`,
-`venue`, and those in RULE_CHOICES. One that is missing means the latest, the next or the usual.
+`venue`, `win_points`, `draw_points`, `tie_breaks`, `season_length`, `top_places` and `bottom_places`. One that is
+missing means the latest, the next or the usual.
 """
 
 from dataclasses import replace
@@ -14,6 +15,7 @@ from modelling.debrief.analysis import Analysis, View
 from modelling.errors import InputError
 from modelling.findings import Finding
 from modelling.numerics import Progress, silent
+from modelling.reports.given import data_of, number_in
 from modelling.reports.memory import remember
 from modelling.tables.dataset import Dataset
 from modelling.teams import form_findings, outlook_findings, table_findings, timeline
@@ -25,7 +27,6 @@ from modelling.teams.ratings import TeamRatings, rate_teams
 from modelling.teams.standings import Rules
 from modelling.teams.zones import Zone, usual_sizes, zones_of
 
-RULE_CHOICES = ("win_points", "draw_points", "tie_breaks", "season_length", "top_places", "bottom_places")
 VENUES = {"Home": 1, "Away": -1, "Neutral": 0}
 BEFORE_THE_SEASON = "the start"
 
@@ -104,8 +105,8 @@ def usual_rules(data: Dataset, league: str, progress: Progress = silent) -> Rule
 
 
 def _number(choices: View, name: str, default: float) -> float:
-    held = choices.get(name)
-    return float(held) if isinstance(held, int | float) else default
+    held = number_in(choices, name)
+    return default if held is None else held
 
 
 def club_of(data: Dataset, choices: View) -> Club:
@@ -199,8 +200,7 @@ def applies(analysis: Analysis) -> bool:
 
 
 def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
-    data = analysis.data
-    assert data is not None
+    data = data_of(analysis)
     club = club_of(data, choices)
     cards = {"form": form_findings.season_form(club)}
     first = form_findings.turning_points(club).get(str(choices.get("change_from")))
@@ -218,8 +218,7 @@ def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
 
 def _viewed(analysis: Analysis) -> Club:
     """The club as the Teams page shows it. A choice that the data no longer hold gives way, as it does there."""
-    data = analysis.data
-    assert data is not None
+    data = data_of(analysis)
     choices = dict(analysis.view)
     if choices.get("team") not in team_ratings(data).teams:
         choices["team"] = leading_team(data)
@@ -238,8 +237,7 @@ def _still_open(data: Dataset, club: Club, view: View) -> Club:
 
 
 def _table_and_outlook(analysis: Analysis) -> tuple[Club, Club]:
-    data, club = analysis.data, _viewed(analysis)
-    assert data is not None
+    data, club = data_of(analysis), _viewed(analysis)
     earlier = _still_open(data, club, analysis.view)
     return (earlier if data.simulated else club), earlier
 

@@ -22,7 +22,6 @@ _FEWEST_RUNS = 100  # with a result, for what follows from it to be quoted
 
 
 def _likelihood(chance: float) -> str:
-    """A simulation cannot tell the impossible from the very rare, so it never says 0% or 100%."""
     return percent(still_open(chance))
 
 
@@ -211,6 +210,6 @@ def stakes(club: Club, chosen: Fixture, outlook: Outlook, zones: list[Zone]) -> 
             f"and losing would put it at {_likelihood(loss)}"
         )
         detail = f"It is {_likelihood(inside[zone].mean())} now. They would be heading for {ends}."
-    chart = charts.chances_by_result(chances.set_axis([zone.name for zone in zones]).clip(0.001, 0.999))
+    chart = charts.chances_by_result(chances.set_axis([zone.name for zone in zones]).map(still_open))
     detail = sentences(detail, "A result counts twice over: for its points, and for what it says about the team.")
     return Finding(headline, chart, detail=detail, method=_method(club, outlook))
