@@ -133,7 +133,10 @@ def number_entries(table: pd.DataFrame, about: pd.DataFrame, sheet: Sheet) -> In
         again &= slot["mark"].notna()
     if again.any():
         # A large field has a few namesakes, and a club may enter two crews. Their rows differ.
-        if sheet.long or again.mean() > 0.1 or table[again | slot.duplicated(keep=False)].duplicated().any():
+        # Many repeats mean that two races share a name, unless the placings show one winner in each.
+        winners = (labels(table, sheet.outcome) == "1").groupby(about["race"]).sum()
+        muddled = again.mean() > 0.1 and not (winners == 1).mean() > 0.9
+        if sheet.long or muddled or table[again | slot.duplicated(keep=False)].duplicated().any():
             raise InputError(
                 f"'{about['competitor'][again].iloc[0]}' appears twice in the race '{about['race'][again].iloc[0]}'. "
                 "Remove the repeated row, or choose columns that tell races and competitors apart."

@@ -10,7 +10,7 @@ from modelling.races.curves import LESS_LEFT, NOT_ACTIONS, RETIREMENTS, STOPPED,
 from modelling.races.entries import Entries
 from modelling.races.finishing import DISQUALIFIED, LAPPED, NOT_FINISHED, NOT_STARTED, RACING, UNPLACED
 from modelling.races.stage_curves import OPPONENT
-from modelling.wording.figures import clock, percent, percentage_points, shown_change, signed
+from modelling.wording.figures import a_chance, clock, percent, percentage_points, shown_change, signed
 from modelling.wording.phrases import listed, opening, ordinal, possessive, sentences, with_article
 
 _WORTH_SAYING = 0.01
@@ -74,7 +74,7 @@ def headline(curves: Curves, row: int) -> str:
         return f"{name} {result}" if result else f"Too little is known of this race to give {name} a chance"
 
     def moment(point: int) -> str:
-        return f"{with_article(percent(chance[point]))} chance of {stake} {curves.route.at(point)}"
+        return f"{a_chance(chance[point])} of {stake} {curves.route.at(point)}"
 
     if not result:
         return f"{name}: {moment(int(np.flatnonzero(~np.isnan(chance))[-1]))}"
@@ -84,7 +84,7 @@ def headline(curves: Curves, row: int) -> str:
     if got > 0:
         lowest = int(np.nanargmin(chance))
         if chance[lowest] < 0.5:
-            return f"{name} {result}, having had only {moment(lowest)}"
+            return f"{name} {result}, having had {moment(lowest)}"
         return f"{name} {result}, never with less than {with_article(percent(chance[lowest]))} chance of {stake}"
     return f"{name} {result}, after peaking at {moment(int(np.nanargmax(chance)))}"
 
@@ -119,7 +119,7 @@ def account(curves: Curves, row: int, first: int, last: int) -> str:
         return f"{where} the times stop, and with them a chance of {percent(before)}."
     pace = _pace(curves, row, first, last)
     if last == len(curves.points) - 1:
-        came_in = f"From {with_article(percent(before))} chance {curves.route.at(first)}"
+        came_in = f"From {a_chance(before)} {curves.route.at(first)}"
         return f"{came_in}, {name} {result_text(curves.who, row)}{pace}."
     if not last:
         moved = f"was {percent(after)}, against {percent(before)} knowing nothing of this race"

@@ -19,7 +19,7 @@ from modelling.races.stage_curves import action_of
 from modelling.races.whole_race import WholeRaceModel
 from modelling.sequential.design import factors, numbers
 from modelling.wording import phrases
-from modelling.wording.figures import clock, percent
+from modelling.wording.figures import a_chance, clock, percent
 from modelling.wording.phrases import ordinal
 
 _FEWEST_ROWS = 30
@@ -157,7 +157,7 @@ def _chance_moved(curves: Curves, changed: Curves, row: int) -> str:
         return ""
     last, stake = int(moved[-1]), curves.stake.of(curves.competitors[row])
     against = "as in the race itself" if percent(other[last]) == percent(real[last]) else f"not {percent(real[last])}"
-    return f"{phrases.with_article(percent(other[last]))} chance of {stake} {curves.route.at(last)}, {against}"
+    return f"{a_chance(other[last])} of {stake} {curves.route.at(last)}, {against}"
 
 
 def faster(

@@ -140,7 +140,8 @@ def fit_sequential(
 
     weights = np.random.default_rng(seed).exponential(size=(replicates, layout.n_races))
     score, scores = np.zeros(len(layout.rows)), np.zeros((replicates, len(layout.rows)))
-    model, terms = SequentialModel(method, race, covariates, {}, {}, training, {}), constant
+    model = SequentialModel(method, race, covariates, stages={}, replicates={}, training=training, fitted={})
+    terms = constant
     for i, (name, revealed) in enumerate(covariates.items()):
         terms = list(dict.fromkeys([*(terms if method == "naive" else constant), *revealed]))
         stage = fit_logit_stage(

@@ -58,7 +58,9 @@ def swings(model: SequentialModel, rows: pd.DataFrame, forecast: Forecast, neutr
         before = forecast.chance[at, i - 1] if i else among_racing
         rest = forecast.chance[at, i] - among_racing - shares.sum(axis=0)
         parts[:, at] = np.vstack([before, among_racing - before, rest, shares])
-        result[name] = Swing(parts[0], parts[1], parts[2], dict(zip(terms, parts[3:], strict=True)))
+        result[name] = Swing(
+            before=parts[0], retirements=parts[1], rest=parts[2], terms=dict(zip(terms, parts[3:], strict=True))
+        )
         score = forecast.score[:, i]
     return result
 

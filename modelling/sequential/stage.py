@@ -50,7 +50,7 @@ class StageFit:
     @property
     def coefficients(self) -> pd.DataFrame:
         """The intercept where there is one, the score, then the covariates."""
-        names = [*self.terms, *[SCORE] * self.uses_score]
+        names = [*self.terms, SCORE] if self.uses_score else list(self.terms)
         estimate, se = self.theta[: len(names)], np.sqrt(np.diag(self.optimum.covariance[0])[: len(names)])
         z = estimate / se
         columns = {"estimate": estimate, "se": se, "z": z, "p": 2 * ndtr(-np.abs(z))}

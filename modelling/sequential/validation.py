@@ -128,6 +128,8 @@ def held_out(
         progress(part / FOLDS, f"Holding out part {part + 1} of {FOLDS}")
         seen, unseen = (races.iloc[layout.rows[side]] for side in (fold != part, fold == part))
         for method in METHODS:
-            model = fit_sequential(seen, outcome, stages, race, method, _FOLD_REPLICATES, seed, select=select)
+            model = fit_sequential(
+                seen, outcome, stages, race, method, replicates=_FOLD_REPLICATES, seed=seed, select=select
+            )
             chances[method][:, fold == part] = model.forecast(unseen).chance.T
-    return HeldOut(layout, tuple(stages), fold, chances)
+    return HeldOut(layout, stages=tuple(stages), fold=fold, chances=chances)
