@@ -75,8 +75,8 @@ def main() -> None:
     share = habits_among_identical(rng, 60)
     print(f"Identical competitors in fields of 20 given a habit: {share:.1%} (target 7%)  {verdict(share <= 0.07)}")
     for name, claim in CLAIMS.items():
-        noise = np.mean([claim(rng, False) != 0 for _ in range(300)])
-        found = np.mean([claim(rng, True) == 1 for _ in range(60)])
+        noise = sum(claim(rng, False) != 0 for _ in range(300)) / 300
+        found = sum(claim(rng, True) == 1 for _ in range(60)) / 60
         print(f"{name}: {noise:.1%} on noise, {found:.0%} when planted  {verdict(noise <= 0.07 and found >= 0.8)}")
 
 

@@ -1,6 +1,7 @@
 """How good the chances are on races that the fit never saw: `python -m benchmarks.race_chances`."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ def winners_loss(chances: pd.DataFrame) -> pd.DataFrame:
 def calibration(chances: pd.DataFrame) -> pd.DataFrame:
     """In five equal bins of chance: how many, the mean chance given, and the share that came true."""
     forecasts = with_results(chances)
-    bins = forecasts.groupby(pd.cut(forecasts["chance"], np.linspace(0, 1, 6)), observed=True)
+    bins = forecasts.groupby(pd.cut(forecasts["chance"], np.linspace(0, 1, 6).tolist()), observed=True)
     return bins[["chance", "result"]].mean().assign(count=bins.size())
 
 
@@ -47,7 +48,7 @@ def rowing() -> None:
         analysed = modelling.analyse_races(seen, replace(propose(seen), method=method))
         losses[name] = winners_loss(analysed.chances(unseen)).groupby("point")["loss"].mean()
     print(pd.DataFrame(losses).T[list(ROWING_TARGETS)].round(3).to_string())
-    print("The whole-race model:", verdict((losses["Whole race"] <= losses["Target"].sort_index()).all()))
+    print("The whole-race model:", verdict(all(losses["Whole race"] <= losses["Target"].sort_index())))
 
     analysed = modelling.analyse_races(seen)
     for top in (1, 3):
@@ -66,13 +67,13 @@ def grand_prix_loss(laps: pd.DataFrame) -> pd.DataFrame:
 
 def grand_prix() -> None:
     loss = grand_prix_loss(pd.read_csv(outside("formula_one/laps.csv.gz")))
-    quarters = loss.groupby(pd.cut(loss["covered"], np.linspace(0, 1, 5)), observed=True)["loss"].mean()
+    quarters = loss.groupby(pd.cut(loss["covered"], np.linspace(0, 1, 5).tolist()), observed=True)["loss"].mean()
     mean = loss["loss"].mean()
     print(f"Formula One, {loss['race'].nunique()} races of 2022, by quarter: {quarters.round(2).tolist()}")
     print(f"Log-loss over all laps: {mean:.3f} (target {GRAND_PRIX_TARGET})  {verdict(mean <= GRAND_PRIX_TARGET)}")
 
 
-def sure_things(races: int, runs: int, seed: int = 0, **design: float) -> pd.DataFrame:
+def sure_things(races: int, runs: int, seed: int = 0, **design: Any) -> pd.DataFrame:
     """The chances over 90% that fits to `races` simulated races give in 100 later ones, over several `runs`."""
     rng, found = np.random.default_rng(seed), []
     for _ in range(runs):

@@ -1,5 +1,7 @@
 """Across races: where a competitor gains and loses, one rival, the biggest comebacks, and what each action is worth."""
 
+from functools import partial
+
 import streamlit as st
 
 from modelling.races import pacing, profiles
@@ -36,7 +38,7 @@ if categories := profiles.categories(entries):
 
 if analysed and view == "Comebacks":
     name = "comebacks", analysed.specification, category
-    findings.show(remember(name, lambda: profiles.comebacks(analysed, category)), "comebacks")
+    findings.show(remember(name, partial(profiles.comebacks, analysed, category)), "comebacks")
 elif analysed and view == "Actions":
     findings.show(profiles.action_values(analysed, category), "actions")
 elif names := profiles.competitors(entries, category):

@@ -90,7 +90,7 @@ def curve(
         for (i, line), height in zip(starters, heights, strict=True)
     ]
     last = len(course.points) - 1
-    inner = [point for point in (*reversed(turn or ()), *reversed(labelled)) if 0 < point < last]
+    inner = [point for point in (*reversed(turn or ()), *reversed(labelled)) if course.covered[point] < 0.93 and point]
     notes += _values(course, own.chance, course.spaced(inner, apart=0.19 if last <= 5 else 0.24))
     shapes = [theme.rule(0.5)]
     if turn:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -116,7 +117,9 @@ def read_entries(
     if sheet.form:
         entries = replace(entries, form=_form(entries, history))
     used = [mark.time for mark in sheet.marks] + [column for pair in sheet.paired for column in pair]
-    used += filter(None, [sheet.start, sheet.total, sheet.qualifying, sheet.date, sheet.long and sheet.long.time])
+    used += filter(
+        None, [sheet.start, sheet.total, sheet.qualifying, sheet.date, sheet.long.time if sheet.long else None]
+    )
     return replace(entries, unread=other_times(table, used) if sheet.marks and history is None else ())
 
 
@@ -128,7 +131,8 @@ def _settled(table: pd.DataFrame, sheet: Sheet, history: Entries | None, length:
     readings, failure = [], None
     for answer in (False, True):
         try:
-            readings.append(_settled(table, replace(sheet, **{doubt: answer}), history, length))
+            answered: dict[str, Any] = {doubt: answer}
+            readings.append(_settled(table, replace(sheet, **answered), history, length))
         except InputError as error:
             failure = failure or error
     if failure and not readings:
@@ -181,11 +185,11 @@ def _read(table: pd.DataFrame, sheet: Sheet, history: Entries | None, length: fl
         results = _head_to_head_results(table, sheet, about)
     else:
         said = finishing.stated(table, sheet, about)
-        results = finishing.results(sheet, running, said, about, history and history.about, length)
+        results = finishing.results(sheet, running, said, about, history.about if history else None, length)
     return Entries(
         sheet=sheet,
         table=table,
-        about=about.join(results).assign(wrong=running.wrong.any(axis=1)),
+        about=about.join(results).assign(wrong=np.asarray(running.wrong.any(axis=1))),
         times=running.times,
         guessed=running.guessed,
         positions=written.positions,

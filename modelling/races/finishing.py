@@ -114,8 +114,8 @@ def results(
     has_total = field_any(~np.isnan(running.total), race)
     status = np.select(
         [said.out != "", ~over, (went | lapped) & np.isnan(place) & declared & said.placings, went, lapped],
-        [said.out, RACING, UNPLACED, FINISHED, LAPPED],
-        np.where(has_total & (reached == -field_best(-1.0 * reached, race)), UNPLACED, NOT_FINISHED),
+        [said.out, *(np.array(word) for word in (RACING, UNPLACED, FINISHED, LAPPED))],
+        np.where(has_total & (reached == -field_best(-reached.astype(float), race)), UNPLACED, NOT_FINISHED),
     )
     return pd.DataFrame(
         {
@@ -164,7 +164,7 @@ def _timed(
     distances = np.array([mark.distance for mark in sheet.marks])
     fixed = len(distances) - sheet.has_finish_mark
     reached, last_time = last_known(running.times[:, :fixed])
-    furthest = (-field_best(-1.0 * reached, race)).astype(int)
+    furthest = (-field_best(-reached.astype(float), race)).astype(int)
     short_by = 1.0 * (furthest - reached)
     if not sheet.finish_timed:
         length = distances[-1] * (1 + 1 / len(distances))
@@ -226,9 +226,9 @@ def _planned(
     known = _lengths(about.assign(length=reached)[over] if past is None else past[past["over"]])
     so_far = about.assign(length=np.where(furthest < 0, 0, reached))
     planned = np.full(len(reached), longest)
-    for (category, distance), rows in so_far[~over].groupby(["category", "length"]).groups.items():
-        longer = known[known["length"] > distance]
-        alike = longer[longer["category"] == category]
+    for _, rows in so_far[~over].groupby(["category", "length"]):
+        longer = known[known["length"] > rows["length"].iloc[0]]
+        alike = longer[longer["category"] == rows["category"].iloc[0]]
         if len(longer):
-            planned[rows] = (alike if len(alike) else longer)["length"].quantile(0.5, interpolation="higher")
+            planned[rows.index] = (alike if len(alike) else longer)["length"].quantile(0.5, interpolation="higher")
     return planned

@@ -53,14 +53,14 @@ def _form(rows: pd.DataFrame, timed: bool) -> Floats:
     if not len(dated):
         return form
     rows = rows.iloc[dated]
-    race, day = rows.groupby(["race", "day"], sort=False).ngroup().to_numpy(), rows["day"].to_numpy()
+    race, day = np.asarray(rows.groupby(["race", "day"], sort=False).ngroup(), dtype=np.intp), rows["day"].to_numpy()
     home = rows["status"].isin([FINISHED, LAPPED]).to_numpy()
     place = field_places(np.where(home, rows["place"], np.nan), race)
     placed = field_count(~np.isnan(place), race)
     results = [-ndtri((place - 0.375) / (placed + 0.25)) / 0.85]
     between, adrift = np.full(len(rows), _UNKNOWN), np.zeros(len(rows))
     if timed:
-        alike = rows.groupby(["category", "day", "length"], sort=False).ngroup().to_numpy()
+        alike = np.asarray(rows.groupby(["category", "day", "length"], sort=False).ngroup(), dtype=np.intp)
         finish, early = (np.log(np.where(home, rows[column], np.nan)) for column in ("finish", "early"))
         results += [_speed(finish, race, alike, day), _speed(early, race, alike, day)]
         # Where races of one day differ more than abilities explain, as tactical ones do, their times say less.
@@ -76,7 +76,7 @@ def _form(rows: pd.DataFrame, timed: bool) -> Floats:
     who = rows["competitor"].mask(rows["unnamed"], rows["race"] + "\n" + rows["competitor"]).to_numpy()
     expected = np.zeros((len(_DRIFTS), *observed.shape))
     for members in rows.groupby("category").indices.values():
-        own = members[np.argsort(day[members], kind="stable")]
+        own = np.asarray(members)[np.argsort(day[members], kind="stable")]
         number = pd.factorize(who[own])[0]
         abilities = _Abilities(number.max() + 1, len(results))
         for today in np.split(np.arange(len(own)), Segments.of(day[own]).starts[1:]):

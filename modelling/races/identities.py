@@ -30,7 +30,7 @@ def identities(table: pd.DataFrame, sheet: Sheet, new: bool = False) -> pd.DataF
     elif sheet.race not in table.columns and (sheet.head_to_head or sheet.paired):
         race = _pairings(competitor, opponent, when)
     else:
-        race = labels(table, sheet.race, "New race" if new else "Race")
+        race = labels(table, sheet.race, "New race" if new else "This race")
     # "Final" in two classes, or on two days, is two races.
     for part in (*(labels(table, column) for column in sheet.race_parts), category, when):
         if part.nunique() > 1:

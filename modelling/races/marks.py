@@ -59,7 +59,7 @@ def _written(table: pd.DataFrame, sheet: Sheet, sources: list[str]) -> Times:
         keys = list(dict.fromkeys(filter(None, [sheet.race, sheet.date, sheet.category, *sheet.race_parts, *columns])))
         if not keys:
             return np.zeros(len(table), dtype=int)
-        return table.groupby(keys, dropna=False, sort=False).ngroup().to_numpy()
+        return np.asarray(table.groupby(keys, dropna=False, sort=False).ngroup(), dtype=np.intp)
 
     entry = numbered(sheet.competitor) if sheet.long else np.arange(len(table))
     trial = replace(sheet, marks=tuple(Mark(source, i + 1.0, source) for i, source in enumerate(sources)))

@@ -95,7 +95,7 @@ def split_table(race: Entries) -> Finding:
     for label, seconds in columns:
         shown = ["" if np.isnan(time) else clock(time) for time in seconds[: len(about)]]
         table.insert(table.shape[1], label, shown, allow_duplicates=True)
-    return Finding(f"The splits in {about['race'].iloc[0]}", table=table, method=_METHOD)
+    return Finding(f"{about['race'].iloc[0]}: the splits", table=table, method=_METHOD)
 
 
 def _meetings(entries: Entries, competitor: str, rival: str, category: str | None) -> tuple[np.ndarray, np.ndarray]:

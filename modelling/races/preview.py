@@ -48,7 +48,11 @@ def unusual(entries: Entries) -> pd.DataFrame:
         ),
         ("Times out of order, or 60 times off", about["wrong"], "Set aside, and the race not fitted"),
     ]
-    rows = [(kind, int(flag.sum()), done, about["race"][flag].iloc[0]) for kind, flag, done in kinds if flag.any()]
+    rows = [
+        (kind, int(flag.sum()), done, about["race"].iloc[int(np.argmax(flag))])
+        for kind, flag, done in kinds
+        if flag.any()
+    ]
     rows += [(reason, count, "Left out", "") for reason, count in entries.left_out.items()]
     if entries.unread:
         rows.append(("Other columns with times", len(entries.unread), "Not used", quoted(entries.unread)))

@@ -38,7 +38,8 @@ def propose(
 def propose_sheet(table: pd.DataFrame, roles: Roles, lap_times: bool | None = None) -> Sheet:
     date, parts = roles.when or _numbered_season(table, roles), splits.race_parts(table, roles)
     if date and not _orders_races(table[date]):
-        date, parts = None, (*parts, date)
+        parts = (*parts, date)
+        date = None
     named_winner = splits.result_column(table)
     if roles.outcome and roles.row != "mark" and roles.measure(roles.outcome).unit != "time":
         named_winner = roles.outcome

@@ -85,7 +85,8 @@ def headline(curves: Curves, row: int) -> str:
         lowest = int(np.nanargmin(chance))
         if chance[lowest] < 0.5:
             return f"{name} {result}, having had {moment(lowest)}"
-        return f"{name} {result}, never with less than {with_article(percent(chance[lowest]))} chance of {stake}"
+        least = f"{with_article(percent(chance[lowest]))} chance of {stake}"
+        return f"{name} {result}, never with less than {least}{' once under way' if np.isnan(chance[0]) else ''}"
     return f"{name} {result}, after peaking at {moment(int(np.nanargmax(chance)))}"
 
 
@@ -186,7 +187,9 @@ def reading_cautions(entries: Entries) -> list[str]:
         "Some times for {} cannot be right and were set aside.": about["wrong"],
     }
     return said + [
-        text.format(listed(about["competitor"][flag].tolist())) for text, flag in flags.items() if flag.any()
+        text.format(listed(about["competitor"][np.asarray(flag)].tolist()))
+        for text, flag in flags.items()
+        if flag.any()
     ]
 
 
@@ -201,7 +204,11 @@ def cautions(curves: Curves) -> list[str]:
             (unknown & ~unknown[among].all(axis=0)).any(axis=1) & (about["status"] != NOT_FINISHED)
         ),
     }
-    said = [text.format(listed(about["competitor"][flag].tolist())) for text, flag in flags.items() if flag.any()]
+    said = [
+        text.format(listed(about["competitor"][np.asarray(flag)].tolist()))
+        for text, flag in flags.items()
+        if flag.any()
+    ]
     return [*reading_cautions(entries), *said]
 
 

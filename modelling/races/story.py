@@ -83,7 +83,7 @@ def _split_card(race: Entries, competitor: str, rival: str, best: bool) -> Findi
     return Finding(
         f"{opening}: {competitor} {moved} {rival} {where}",
         race_bars.split_bars(names[shown.index].tolist(), shown.tolist(), competitor, title),
-        detail=f"That split ranked {rank} of {len(behind)} in {race.about['race'].iloc[0]}.",
+        detail=f"{race.about['race'].iloc[0]}: that split ranked {rank} of {len(behind)}.",
         method="Split times as recorded, with no model.",
     )
 

@@ -27,6 +27,7 @@ _PLACE_WEIGHTS = {1: 1.0, 2: 0.25, 3: 0.5}  # the placings that the fit learns f
 _POINTS_A_RACE = 3.0  # however many marks a race has, it counts as this many
 _MOST_POINTS = 24
 _MOST_PAIRS = 90_000
+_ENOUGH_PAIRS = 40_000
 _MOST_RIVALS = 60
 _GAP_PRIOR = 1.7
 _PRIOR_SD = 0.5
@@ -79,7 +80,8 @@ class WholeRaceModel:
             difference[race[row], point] += sign * standing[:, row, point].T
         shapes = _shapes(course.covered[np.unique(race, return_index=True)[1]])
         x = (difference[..., None] * shapes[..., None, :]).reshape(*difference.shape[:2], -1)
-        variance = ((x @ self.covariance) * x).sum(axis=-1)
+        # The doubt grows with a lead, and without a limit it would make a runaway leader less sure as the end nears.
+        variance = np.minimum(((x @ self.covariance) * x).sum(axis=-1), NOISE_VARIANCE)
         return np.asarray(1 / np.sqrt(1 + variance / (2 * NOISE_VARIANCE)))[race]
 
     def stopping(self, covered: Floats) -> Floats:
@@ -92,10 +94,16 @@ class WholeRaceModel:
         return np.asarray((count - gone + 0.5 * (1 - covered)) / (self.starters - gone + 1))
 
     def draws(self, count: int) -> Floats:
-        """Coefficients from their posterior, in mirrored pairs that are the same on every call."""
-        normal = np.random.default_rng(0).normal(size=(count // 2, self.beta.size))
-        steps = np.vstack([normal, -normal]) @ np.linalg.cholesky(self.covariance).T
-        return np.asarray(self.beta + steps.reshape(-1, *self.beta.shape))
+        """Coefficients from their posterior, the same on every call.
+
+        Few races put no upper limit on what a late lead is worth, and the normal approximation mirrors that into its
+        being worth nothing. So draws that halve the gap's coefficient at the finish are used last.
+        """
+        normal = np.random.default_rng(0).normal(size=(10 * count, self.beta.size))
+        steps = (normal @ np.linalg.cholesky(self.covariance).T).reshape(-1, *self.beta.shape)
+        at_the_finish = _shapes(np.ones(1))[0]
+        halved = steps[:, 0] @ at_the_finish < -(self.beta[0] @ at_the_finish) / 2
+        return np.asarray(self.beta + steps[np.argsort(halved, kind="stable")[:count]])
 
     def coefficients(self, shares: Sequence[float] = (0, 0.25, 0.5, 0.75, 0.95)) -> pd.DataFrame:
         """Each term's coefficient and standard error at some shares of the distance."""
@@ -179,6 +187,10 @@ def _placings(entries: Entries, course: Course, standing: Floats) -> Placings:
     if not len(pivot):
         raise TooFewRaces("No race has two finishers, so there is nothing to learn from. Check the times and results.")
 
+    # Thousands of races say all that there is to learn, so of more an even sample is taken.
+    sampled = race[pivot] % (1 + len(pivot) // _ENOUGH_PAIRS) == 0
+    if sampled.sum() > _ENOUGH_PAIRS / 4:
+        pivot, rival = pivot[sampled], rival[sampled]
     # A long race gives evenly spaced points, and a large field its front.
     exists = ~np.isnan(course.covered)
     count = exists.sum(axis=1, keepdims=True)

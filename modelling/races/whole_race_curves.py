@@ -56,7 +56,7 @@ def trace(model: WholeRaceModel, entries: Entries, stake: Stake, detail: bool = 
         seconds=seconds,
         gap=seconds - field_best(seconds, entries.race),
     )
-    kept = ~np.isnan(curves.covered).all(axis=0)
+    kept = np.asarray(~np.isnan(curves.covered).all(axis=0))
     if not detail:
         return curves.only(kept)
 
@@ -64,8 +64,12 @@ def trace(model: WholeRaceModel, entries: Entries, stake: Stake, detail: bool = 
         drawn = chances(
             np.hstack([model.scores(standing, course.covered, beta) * humility for beta in model.draws(_DRAWS)])
         )
-        spread = Z95 * logit(drawn.clip(1e-9, 1 - 1e-9)).reshape(len(result), _DRAWS, -1).std(axis=1, ddof=1)
-        curves.lower[:, :-1], curves.upper[:, :-1] = expit(logit(chance) - spread), expit(logit(chance) + spread)
+        # The draws lean to one side near 0 and 1, so each side of the band has a spread of its own.
+        apart = logit(drawn).reshape(len(result), _DRAWS, -1) - logit(chance)[:, None]
+        below, above = (Z95 * np.sqrt(2 * (side**2).mean(axis=1)) for side in (apart.clip(max=0), apart.clip(min=0)))
+        below = np.minimum(below, -apart.min(axis=1).clip(max=0))
+        curves.lower[:, :-1] = np.where(chance == 0, 0, expit(logit(chance) - below))
+        curves.upper[:, :-1] = np.where(chance == 0, 0, expit(logit(chance) + above))
 
     # Each swing is taken in three steps: those who stopped go out, the race moves on with every gap as it was, and
     # then the gaps change.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.numerics import Floats
+from modelling.numerics import Floats, Mask
 from modelling.roles.splits_names import FINISH_WORDS, NOT_A_TIME, OPPONENT_WORDS, POSITION_WORDS, TIME_WORDS, parsed
 from modelling.times import to_seconds
 
@@ -105,7 +105,7 @@ def _total(table: pd.DataFrame, times: dict[str, Floats]) -> str | None:
     return None
 
 
-def _mostly(holds: Floats, known: Floats) -> bool:
+def _mostly(holds: Mask, known: Floats) -> bool:
     counted = np.isfinite(known)
     return bool(counted.any() and holds[counted].mean() > 0.7)
 

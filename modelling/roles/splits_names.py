@@ -99,7 +99,8 @@ def parsed(name: str) -> Name:
     """The mark's number is the last one with a unit or, failing that, the last one."""
     text = _TO_GO.sub(" ", name)
     found = list(_NUMBER.finditer(text))
-    chosen = ([match for match in found if (match[2] or "").lower() in _UNIT_WORDS] or found or [None])[-1]
+    measured = [match for match in found if (match[2] or "").lower() in _UNIT_WORDS]
+    chosen = next(reversed(measured or found), None)
     number = unit = None
     if chosen:
         thousands = re.fullmatch(r"\d{1,3}(,\d{3})+", chosen[1])

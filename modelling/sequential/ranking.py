@@ -101,7 +101,7 @@ def fit_placings(placings: Placings, prior_mean: Floats, prior_precision: Floats
         beta, (value, gradient, information, share) = beta + step, trial
         if gained < _SETTLED:
             break
-    return RankingFit(beta, np.linalg.inv(information), upsets)
+    return RankingFit(beta, np.asarray(np.linalg.inv(information), dtype=float), upsets)
 
 
 def top_chances(scores: Floats, stopping: Floats, top: int, upsets: float = 0.0) -> Floats:

@@ -110,8 +110,8 @@ def edit_new(analysed: AnalysedRaces, name: str, actions: DeltaGenerator) -> Non
         st.session_state[f"{key}_read"] = file.file_id
         set_view(race_uploaded=text, race_is_new=True)
     with typed:
-        if text := state.current().view.get("race_uploaded"):
-            st.dataframe(new_race.from_text(str(text)), hide_index=True, height=250, placeholder="")
+        if uploaded := state.current().view.get("race_uploaded"):
+            st.dataframe(new_race.from_text(str(uploaded)), hide_index=True, height=250, placeholder="")
             st.button("Type a race instead", on_click=lambda: set_view(race_uploaded=None))
         else:
             _type_in(blank, name)
