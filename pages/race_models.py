@@ -22,7 +22,7 @@ if not isinstance(analysed, AnalysedRaces):
     st.page_link("pages/win_probability.py", label="See the pacing", icon=":material/timeline:")
     st.stop()
 
-views = ["Estimates", "Error in the score", "Calling the winner", "Held out"]
+views = ["Estimates", "Score error", "Calls", "Held out"]
 view = heading.views(["Whole race", *views] if analysed.entries.sheet.marks else views, "race_models_view")
 
 
@@ -46,13 +46,13 @@ except InputError as error:
     st.stop()
 models = {method: fit.model for method, fit in by_method.items() if method != WHOLE_RACE}
 staged = analysed if analysed.specification.method != WHOLE_RACE else by_method["measurement_error"]
-stages = corrected_stages(models) if view == "Error in the score" else list(staged.model.stages)
+stages = corrected_stages(models) if view == "Score error" else list(staged.model.stages)
 
 if view == "Estimates":
     stage = choose("Stage", stages, "race_stage", stages[-1], width=300)
     findings.show(model_findings.coefficients(models, stage), "coefficients")
     findings.show(model_findings.stage_summary(models), "stage_summary")
-elif view == "Calling the winner":
+elif view == "Calls":
     findings.show(model_findings.beyond_favourite(models), "favourite")
     chosen = by_method["naive"].specification
     with st.spinner("Resampling the races"):

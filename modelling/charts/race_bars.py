@@ -64,7 +64,7 @@ def signed_bars(
     for row, (length, tip) in enumerate(zip(lengths, tips, strict=True)):
         text = f"{length:.{decimals}f}" if sizes else figures.signed(length, decimals)
         notes.append(_note(f"<b>{text}</b>", tip, row, xanchor="right" if length < 0 else "left"))
-    reach = 1.3 * max(np.abs(tips).max(initial=0), 10.0**-decimals)
+    reach = 1.6 * max(np.abs(tips).max(initial=0), 10.0**-decimals)
     axis = {"range": [-reach if (lengths - margins < 0).any() else 0, reach], "title": {"text": theme.escaped(title)}}
     shades = [theme.BLUE if length >= 0 else theme.VERMILION for length in lengths]
     trace = {**_bars(lengths.tolist(), shades), "error_x": whiskers}

@@ -239,7 +239,7 @@ def whole_race_estimates(analysed: AnalysedRaces) -> Finding:
         f"{estimate:z.2f} ± {se:.2f}".replace("-", "−") for estimate, se in estimates[["estimate", "se"]].to_numpy()
     ]
     table = estimates.assign(said=said).pivot(index="term", columns="covered", values="said").reindex(model.terms)
-    table = table.rename(columns=lambda share: f"{share:.0%} covered" if share else "Start")
+    table = table.rename(columns=lambda share: f"{share:.0%} covered" if share else "Before the start")
     return Finding(
         f"The whole-race model has {len(model.terms)} terms, fitted to {counted(model.n_races, 'race')}",
         table=table.rename_axis(index="Term", columns=None).reset_index(),

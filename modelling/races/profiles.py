@@ -85,7 +85,7 @@ def pace_habit(entries: Entries, competitor: str, rows: Mask) -> Finding:
             down=f"{competitor} tends to be {size} slower {where} than their overall pace suggests",
             unclear=f"{competitor} has no stretch that stands out from luck over {len(own)} races",
         )
-    title = "Seconds gained on the field, for the same finishing time"
+    title = "Seconds gained on the field"
     return Finding(
         headline,
         race_bars.signed_bars(sections.route.labels, gained.mean().fillna(0), title, margins_of(gained), decimals=2),
@@ -118,7 +118,7 @@ def swing_habit(analysed: AnalysedRaces, competitor: str, rows: Mask) -> Finding
             down=f"{competitor} tends to lose ground {where}",
             unclear=f"{competitor} has no stretch that stands out from luck over {count} races",
         )
-    title, margins = "Percentage points of winning chance gained in a race", stdtrit(count - 1, 0.975) * error
+    title, margins = "Percentage points gained", stdtrit(count - 1, 0.975) * error
     return Finding(
         headline,
         race_bars.signed_bars(curves.route.labels, 100 * mean, title, 100 * margins),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Any
 
 import pandas as pd
@@ -78,7 +79,8 @@ def columns(table: pd.DataFrame, chosen: RaceSpecification) -> None:
         fields = ["race", "competitor", "opponent", "outcome", "date", "category"]
     else:
         fields = ["race", "competitor", "outcome", "status", "date", "category", "qualifying", "grid"]
-    cells = (cell for _ in range(3) for cell in st.columns(4, vertical_alignment="bottom"))
+    row = st.container(horizontal=True, vertical_alignment="bottom")  # it wraps, where columns would clip the names
+    cells = (row.container(width=230) for _ in count())
     with next(cells):
         layout = partial(editing.with_layout, table, chosen)
         _edit(st.selectbox, "One row is", editing.layout_of(sheet), layout, options=editing.LAYOUTS)

@@ -7,7 +7,7 @@ from modelling.reports import race_report
 VIEWS = {
     "win_probability": ["Curve", "Why it moved", "Pacing", "What if", "New race"],
     "competitors": ["Profile", "Against a rival", "Comebacks", "Actions"],
-    "race_models": ["Whole race", "Estimates", "Error in the score", "Calling the winner", "Held out"],
+    "race_models": ["Whole race", "Estimates", "Score error", "Calls", "Held out"],
 }
 
 
