@@ -15,7 +15,7 @@ from modelling.athletes.time_scale import TimeScale, time_column
 from modelling.errors import InputError
 from modelling.labels import in_order, joined, labels_of
 from modelling.multilevel.fit import MultilevelFit, fit_multilevel
-from modelling.multilevel.specification import Specification
+from modelling.multilevel.specification import Drift, RandomTerm, Specification
 from modelling.multilevel.timeline import is_time
 from modelling.numerics import Floats
 from modelling.roles.ages import with_age
@@ -114,7 +114,7 @@ class Careers:
 
     def whose(self, athlete: str, thing: str) -> str:
         """ "Ann's level" or, in one of several events, "Ann's level (200 m)"."""
-        person = self._people[self.latest.at[athlete, "row"]]
+        person = self._people[self.results_of(athlete).index[0]]
         return f"{possessive(person)} {thing}{athlete.removeprefix(person)}"
 
     def results_of(self, athlete: str) -> pd.DataFrame:
@@ -128,7 +128,7 @@ class Careers:
     def rows_at(self, athletes: Sequence[str], moments: ArrayLike) -> pd.DataFrame:
         """A row for each athlete and moment, as it would stand in the table: in usual conditions, at a new meeting."""
         moments, last = np.asarray(moments, dtype=float), self.latest.loc[list(athletes)]
-        rows = self._inputs.take(last["row"]).reset_index(drop=True).assign(**self._usual)
+        rows = self._inputs.take(last["row"].to_numpy()).reset_index(drop=True).assign(**self._usual)
         if self.age:
             rows[self.age] = self.ages_at(athletes, moments)
         rows = self._with_seasons(rows, moments)
@@ -151,7 +151,8 @@ class Careers:
     def shared_levels(self) -> list[str]:
         """Those of them that every athlete shares."""
         model, who = self.fit.model, self.roles.who
-        return [t.name for t in (*model.random, *model.drifts) if t.name in self.own_levels and who not in t.group]
+        terms: list[RandomTerm | Drift] = [*model.random, *model.drifts]
+        return [term.name for term in terms if term.name in self.own_levels and who not in term.group]
 
     @cached_property
     def personal_levels(self) -> list[str]:
@@ -162,9 +163,10 @@ class Careers:
         rows = self.rows_at([athlete] * np.size(moments), moments)
         return self.fit.predict(rows, levels=self.shared_levels if typical else self.own_levels, coverage=COVERAGE)
 
-    def change(self, athletes: Sequence[str], moments: Floats) -> pd.DataFrame:
-        """Each one's level `before` and `now`, a step of time apart, with the `p` of the difference."""
-        now, before = self.rows_at(athletes, moments), self.rows_at(athletes, moments - self.time.step)
+    def change(self, athletes: Sequence[str], moments: Floats, since: Floats | None = None) -> pd.DataFrame:
+        """Each one's level `before` and `now`, by default a step of time apart, with the `p` of the difference."""
+        earlier = moments - self.time.step if since is None else since
+        now, before = self.rows_at(athletes, moments), self.rows_at(athletes, earlier)
         links = self.fit.centre(pd.concat([before, now], ignore_index=True), levels=self.own_levels)
         contrast = self.fit.contrast(now, before, levels=self.own_levels, coverage=COVERAGE)
         start, end = np.split(self.fit.expected(links), 2)

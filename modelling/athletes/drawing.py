@@ -8,6 +8,7 @@ from modelling.charts.athlete_lines import Axis, Band, Career
 from modelling.charts.axes import season_ticks
 from modelling.charts.theme import escaped
 from modelling.numerics import Floats
+from modelling.wording.figures import decimals_in
 from modelling.wording.phrases import opening
 
 _MOST_SEASON_TICKS = 8
@@ -73,8 +74,9 @@ def _positions(careers: Careers, athlete: str, moments: Floats, by_age: bool) ->
 
 
 def _hovers(careers: Careers, results: pd.DataFrame) -> list[str]:
+    decimals = decimals_in(results["value"])
     hovers = [
-        f"{careers.measure.figure(value)} {careers.time.at(moment)}"
+        f"{careers.measure.figure(value, decimals)} {careers.time.at(moment)}"
         for value, moment in zip(results["value"], results["moment"], strict=True)
     ]
     if careers.roles.contest is None:

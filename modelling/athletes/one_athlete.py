@@ -11,7 +11,7 @@ from modelling.athletes.sentences import cut_off_caution, level_words, method_no
 from modelling.charts import athlete_lines
 from modelling.findings import Finding
 from modelling.wording import claims
-from modelling.wording.figures import a_chance, percent, still_open
+from modelling.wording.figures import a_chance, decimals_in, percent, still_open
 from modelling.wording.phrases import counted, opening, sentences
 
 _STANDARDS_DRAWN = 60
@@ -21,26 +21,14 @@ def trajectory(
     careers: Careers, athlete: str, others: Sequence[str] = (), by_age: bool = False, until: float | None = None
 ) -> Finding:
     """Every result, the level and the forecast, with any `others` laid over them."""
-    measure, time, last = careers.measure, careers.time, careers.last_moment(athlete)
     until, by_age = careers.moment_ahead(athlete, until), by_age and careers.age is not None
     lines = [career_of(careers, athlete, by_age=by_age, until=until, full=not others)]
     lines += [career_of(careers, other, by_age=by_age) for other in others]
 
-    change = careers.change([athlete], np.array([last])).iloc[0]
-    claim = claims.strongest_from(change["change"], change["p"])
-    level = f"{careers.whose(athlete, level_words(measure))} was {measure.amount(change['now'])} {time.at(last)}"
-    moved = f"{measure.change(change['change'])} than {time.step_text} before"
-    headline = f"{level}, {moved}"
-    pace = ""
-    if careers.results_of(athlete)["moment"].iloc[0] > last - time.step:
-        claim = claims.Claim(estimate=change["change"], p=1.0)
-        headline = f"{level}, with too short a record to show a trend"
-    elif not claim.clear:
-        headline = f"{level}, with no clear change from {time.step_text} before"
-        pace = f"The best estimate is {moved}, which luck could explain."
+    headline, pace, claim = _trend(careers, athlete)
     return Finding(
         headline=headline,
-        figure=athlete_lines.careers(lines, measure, time_axis(careers, lines, by_age)),
+        figure=athlete_lines.careers(lines, careers.measure, time_axis(careers, lines, by_age)),
         detail=sentences(
             pace,
             _against_the_curve(careers, athlete),
@@ -53,30 +41,52 @@ def trajectory(
     )
 
 
+def _trend(careers: Careers, athlete: str) -> tuple[str, str, claims.Claim]:
+    """A headline, a remark and their claim: of the latest step of time or, if only that is clear, the whole record."""
+    measure, time = careers.measure, careers.time
+    first, last = careers.results_of(athlete)["moment"].iloc[[0, -1]]
+    starts = [last - time.step, first] if first <= last - 2 * time.step else [last - time.step]
+    changes = careers.change([athlete] * len(starts), np.full(len(starts), last), since=np.array(starts))
+    found = claims.claims_from(changes["change"], changes["p"])
+    latest, whole = found[0], found[-1]
+
+    now = measure.amount(changes["now"].iloc[0])
+    level = f"{careers.whose(athlete, level_words(measure))} was {now} {time.at(last)}"
+    moved = f"{measure.change(latest.estimate)} than {time.step_text} before"
+    if first > last - time.step:
+        return f"{level}, with too short a record to show a trend", "", claims.Claim(estimate=latest.estimate, p=1.0)
+    if latest.clear:
+        return f"{level}, {moved}", "", latest
+    remark = f"The best estimate is {moved}, which luck could explain."
+    if whole.clear:
+        return f"{level}, {measure.change(whole.estimate)} than {time.at(first)}", remark, whole
+    return f"{level}, with no clear change from {time.step_text} before", remark, latest
+
+
 def standard_chance(careers: Careers, athlete: str, standard: float | None = None, at: float | None = None) -> Finding:
     """The chance of beating a standard, which by default is the athlete's recent best."""
     measure, moment = careers.measure, careers.moment_ahead(athlete, at)
     values = careers.results_of(athlete)["value"]
     named = "" if standard is not None else "a recent best of "
     standard = recent_best(careers, athlete) if standard is None else standard
-    forecast = careers.forecast(athlete, moment)
-    result = forecast.loc["result"]
+    level, result = (row for _, row in careers.forecast(athlete, moment).iterrows())
     reach = (result["upper"] - result["lower"]) / 2
     low, high = min(result["lower"] - reach, standard), max(result["upper"] + reach, standard)
     standards = np.linspace(max(low, 0) if values.min() >= 0 else low, high, _STANDARDS_DRAWN)
     *chances, chance = careers.chance_of_beating(athlete, [*standards, standard], moment)
     chance = still_open(chance)
     beaten = int((careers.better * (values - standard) > 0).sum())
-    marked = standard, chance, f"{measure.figure(standard)}: {percent(chance)}"
+    decimals = decimals_in([*values, standard])
+    marked = standard, chance, f"{measure.figure(standard, decimals)}: {percent(chance)}"
     when = opening(careers.time.at(moment))
     verb = "going above" if measure.lower_is_better is None else "beating"
     return Finding(
-        headline=f"{when}, {athlete} has {a_chance(chance)} of {verb} {named}{measure.amount(standard)}",
+        headline=f"{when}, {athlete} has {a_chance(chance)} of {verb} {named}{measure.amount(standard, decimals)}",
         figure=athlete_lines.chance_curve(standards, np.array(chances), measure, marked=marked),
         detail=sentences(
             f"That is for one result{_out_of(careers, athlete)}, likely to be from {range_text(measure, result)}.",
             f"So far it has been done in {beaten:,} of {counted(len(values), 'result')}." if not named else "",
-            f"The level then should lie from {range_text(measure, forecast.loc['level'])}.",
+            f"The level then should lie from {range_text(measure, level)}.",
         ),
         method=method_note(careers),
     )
@@ -87,11 +97,11 @@ def rival_chance(careers: Careers, athlete: str, rival: str, at: float | None = 
     ahead, level = careers.chance_against(athlete, rival, moment)
     rows = {}
     for name in (athlete, rival):
-        forecast = careers.forecast(name, moment)
+        own_level, own_result = (row for _, row in careers.forecast(name, moment).iterrows())
         rows[name] = {
-            "Level": measure.figure(forecast.loc["level", "expected"]),
-            "Likely level": range_text(measure, forecast.loc["level"]),
-            "Likely result": range_text(measure, forecast.loc["result"]),
+            "Level": measure.figure(own_level["expected"]),
+            "Likely level": range_text(measure, own_level),
+            "Likely result": range_text(measure, own_result),
             "Last result": careers.time.label(careers.last_moment(name)),
         }
     verb = "a higher figure than" if measure.lower_is_better is None else "beating"

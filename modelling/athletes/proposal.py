@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
@@ -31,7 +32,7 @@ def propose(table: pd.DataFrame, roles: Roles) -> Specification:
     model = _with_family(rows, roles)
 
     fixed = [(Variable(column),) for column in roles.explains if _usable(rows, column)]
-    smooths = ()
+    smooths: tuple[Variable, ...] = ()
     if roles.age and _usable(rows, roles.age):
         if len(rows) >= _FEWEST_FOR_A_CURVE and rows[roles.age].round().nunique() >= 6:
             smooths = (Variable(roles.age),)
@@ -76,7 +77,7 @@ def _with_family(rows: pd.DataFrame, roles: Roles) -> Specification:
         return replace(model, family=wider, offsets=offsets)
     # Loads with a long upper tail, and the times of events of different lengths, differ by ratios.
     if support == "real" and values.min() > 0:
-        skewed = values.skew() > 0.7 and values.std() > 0.2 * values.mean()
+        skewed = float(np.asarray(values.skew())) > 0.7 and values.std() > 0.2 * values.mean()
         if skewed or roles.competition:
             return replace(model, family=plainest_family("positive"))
     return model

@@ -40,7 +40,8 @@ def age_curve_of(careers: Careers, athlete: str) -> AgeCurve:
     if careers.age is None:
         raise InputError("An age curve needs an age or a date of birth. Choose that column on the Data page.")
     fit, levels = careers.fit, careers.shared_levels
-    ages = np.linspace(*np.quantile(fit.numbers(careers.age), [0.005, 0.995]), _AGES)
+    youngest, oldest = np.quantile(fit.numbers(careers.age), [0.005, 0.995])
+    ages = np.linspace(youngest, oldest, _AGES)
     rows = careers.rows_at([athlete] * _AGES, np.full(_AGES, careers.latest["moment"].max()))
     rows[careers.age] = ages
     table = fit.predict(rows, levels=levels, coverage=COVERAGE).set_axis(pd.Index(ages, name="age"))
@@ -133,7 +134,7 @@ def best_now(careers: Careers, athlete: str) -> Finding:
         headline = f"{likeliest} is the likeliest to have the {word} level now, at {chance}"
     own = ""
     if athlete in table.index:
-        place = table.loc[athlete]
+        place = table.loc[[athlete]].iloc[0]
         own = f"{athlete} is {ordinal(int(place['rank']))} of {len(table):,}{_rank_doubt(place)}."
     hovers = np.array(
         [f"{measure.figure(row['expected'])} ({range_text(measure, row)})" for _, row in shown.iterrows()]

@@ -2,7 +2,9 @@
 
 import math
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from modelling.wording.phrases import counted, with_article
 
@@ -13,6 +15,12 @@ def figure_text(value: float) -> str:
     if 0 < abs(value) < 100:
         places = min(2 - math.floor(math.log10(abs(value))), 8)
     return f"{value:z,.{places}f}".replace("-", "−")
+
+
+def decimals_in(values: ArrayLike) -> int | None:
+    """The decimal places that the values were written to, or None if they were worked out."""
+    numbers = np.asarray(values, dtype=float)
+    return next((places for places in range(4) if np.abs(numbers.round(places) - numbers).max() < 1e-9), None)
 
 
 def signed(value: float, decimals: int = 0) -> str:

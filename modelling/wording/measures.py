@@ -57,28 +57,28 @@ class Measure:
             return f"{opening(self.name)} ({_SYMBOLS[self.unit]})"
         return opening(self.name)
 
-    def figure(self, value: float) -> str:
-        """A value under its `title`: "1:53.28", "35.2%", "7.41"."""
+    def figure(self, value: float, decimals: int | None = None) -> str:
+        """A value under its `title`: "1:53.28", "35.2%", "7.41". Times and percentages choose their own `decimals`."""
         if self.unit == "time":
             return clock(value)
         if self.is_percentage:
             return f"{figure_text(self._in_per_cent(value))}%"
-        if float(value).is_integer():
-            return f"{value:z,.0f}".replace("-", "−")
+        if decimals is not None or float(value).is_integer():
+            return f"{value:z,.{decimals or 0}f}".replace("-", "−")
         return figure_text(value)
 
-    def amount(self, value: float) -> str:
+    def amount(self, value: float, decimals: int | None = None) -> str:
         """A value in a sentence, with its unit: "1:53.28", "58.10 s", "7.41 m", "2.70 goals", "12 sprints"."""
         if self.unit == "time" and abs(value) < 60:
             return f"{clock(value)} s"
         if self.unit in _SYMBOLS:
-            return f"{self.figure(value)} {_SYMBOLS[self.unit]}"
+            return f"{self.figure(value, decimals)} {_SYMBOLS[self.unit]}"
         if self.unit == "count":
-            return f"{self.figure(value)} {self.name}"
+            return f"{self.figure(value, decimals)} {self.name}"
         if self.unit in _SPOKEN:
             noun = self.unit.removesuffix("s") if value == 1 else self.unit
-            return f"{self.figure(value)} {noun}"
-        return self.figure(value)
+            return f"{self.figure(value, decimals)} {noun}"
+        return self.figure(value, decimals)
 
     def gap(self, difference: float) -> str:
         """The size of a difference, without its sign: "1.20 s", "3.10 percentage points"."""

@@ -173,3 +173,19 @@ def test_an_uneven_athlete_gets_a_wider_range_than_a_steady_one():
         result = careers.forecast(name).loc["result"]
         assert result["upper"] - result["lower"] == pytest.approx(2 * 1.2816 * deviation, rel=0.25)
         assert careers.chance_of_beating(name, result["upper"]) == pytest.approx(0.1, abs=0.01)
+
+
+def test_a_long_rise_that_has_levelled_off_is_the_headline_and_results_keep_their_decimals():
+    log = simulated_log(np.random.default_rng(0))
+    own = log["athlete"] == "Athlete 0"
+    log.loc[own, "jump"] += 10 * np.minimum(log["day"] / 8, 1)
+    log["jump"] = log["jump"].round(2)
+    model = replace(parse_formula("jump ~ (1 | athlete) + drift(day | athlete)"), family="gaussian")
+    careers = modelling.follow_athletes(log, roles=ROLES, model=model)
+
+    finding = one_athlete.trajectory(careers, "Athlete 0")
+    gain = re.search(r", ([\d.]+) higher than at day 0$", finding.headline)
+    assert 7 < float(gain[1]) < 12
+    assert "4 days before, which luck could explain" in finding.detail
+    best = log.loc[own & (log["day"] >= 11), "jump"].max()
+    assert one_athlete.standard_chance(careers, "Athlete 0").headline.endswith(f"a recent best of {best:.2f}")
