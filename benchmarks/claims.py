@@ -16,12 +16,18 @@ from zlib import crc32
 import numpy as np
 
 from benchmarks.measure import verdict
+from modelling.findings import Finding
 
 Trial = Callable[[np.random.Generator, bool], int]
 
 MOST_ON_NOISE, LEAST_PLANTED = 0.07, 0.8
 RUNS = 400  # on noise, which measures a rate of 5% with a standard error of 1.1 points
 PLANTED_SHARE = 8  # one planted run for this many on noise, since the target is far from the truth
+
+
+def sign_of(finding: Finding) -> int:
+    """The sign of what a headline claims, or 0 if it claims nothing."""
+    return finding.claim.sign if finding.claim else 0
 
 
 def kinds() -> dict[str, Trial]:

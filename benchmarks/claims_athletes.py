@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.random import Generator
 
 import modelling
+from benchmarks.claims import sign_of
 from modelling.athletes import one_athlete, squad
 from modelling.athletes.careers import Careers
-from modelling.findings import Finding
 from modelling.roles.meaning import Roles
 from modelling.wording.measures import Measure
 
@@ -29,10 +29,6 @@ def simulated_log(random: Generator, apart: float = 2.0, gain: float = 0.0, lead
 
 def followed(random: Generator, **effects: float) -> Careers:
     return modelling.follow_athletes(simulated_log(random, **effects), roles=ROLES)
-
-
-def sign_of(finding: Finding) -> int:
-    return finding.claim.sign if finding.claim else 0
 
 
 def one_changes(random: Generator, planted: bool) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from benchmarks.claims import sign_of
 from modelling.explore.choice import Choice
 from modelling.explore.looks import explore_table
 from modelling.roles.meaning import Roles
@@ -19,8 +20,8 @@ def link(random: Generator, planted: bool, athletes: int, each: int, by: str | N
     if planted:
         jump += load
     table = pd.DataFrame({"athlete": athlete, "squad": athlete % 4, "load": load, "jump": jump})
-    claim = explore_table(table, Choice("jump", against="load", by=by), Roles(row="result", who="athlete")).claim
-    return 0 if claim is None else claim.sign
+    finding = explore_table(table, Choice("jump", against="load", by=by), Roles(row="result", who="athlete"))
+    return sign_of(finding)
 
 
 CLAIMS: dict[str, Callable[[Generator, bool], int]] = {

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from benchmarks.claims import sign_of
 from benchmarks.game_designs import Habit, league
 from modelling.findings import Finding
 from modelling.games import across_matches, picking
@@ -14,8 +15,7 @@ from modelling.games.scored_games import Games, analyse_games
 
 def _sign(random: Generator, habit: Habit | None, finding: Callable[[Games, pd.DataFrame], Finding]) -> int:
     games = analyse_games(*league(random, teams=10, rounds=4, habit=habit))
-    claim = finding(games, picking.played(games, team="Team 1")).claim
-    return 0 if claim is None else claim.sign
+    return sign_of(finding(games, picking.played(games, team="Team 1")))
 
 
 def positions(random: Generator, planted: bool) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from modelling.findings import Finding
+from benchmarks.claims import sign_of
 from modelling.labels import season_label
 from modelling.multilevel.fit import fit_multilevel
 from modelling.roles.meaning import Roles
@@ -14,10 +14,6 @@ from modelling.seasons.ranking import ranking
 from modelling.seasons.study import Study
 from modelling.seasons.through_time import through_time
 from modelling.seasons.trajectories import trajectories
-
-
-def _sign(finding: Finding) -> int:
-    return finding.claim.sign if finding.claim else 0
 
 
 def _study(table: pd.DataFrame, formula: str, family: str) -> Study:
@@ -35,14 +31,14 @@ def five_predictors(rng: np.random.Generator, planted: bool) -> int:
     table = _squad(rng)
     slope = 0.2 if planted else 0.0
     table["y"] = rng.poisson(np.exp(1 + table["level"] + slope * table["c"]))
-    return _sign(effects(_study(table, "y ~ a + b + c + d + e + (1 | athlete)", "poisson")))
+    return sign_of(effects(_study(table, "y ~ a + b + c + d + e + (1 | athlete)", "poisson")))
 
 
 def _curve(rng: np.random.Generator, planted: bool, terms: str) -> int:
     table = _squad(rng)
     height = 0.5 if planted else 0.0
     table["y"] = rng.normal(table["level"] + height * np.tanh(2 * table["a"]))
-    return _sign(trajectories(_study(table, f"y ~ {terms} + (1 | athlete)", "gaussian")))
+    return sign_of(trajectories(_study(table, f"y ~ {terms} + (1 | athlete)", "gaussian")))
 
 
 def smooth_curve(rng: np.random.Generator, planted: bool) -> int:
@@ -57,25 +53,25 @@ def unit_stands_out(rng: np.random.Generator, planted: bool) -> int:
     table = _squad(rng, spread=0)
     lead = 1.5 if planted else 0.0
     table["y"] = rng.normal(np.where(table["athlete"] == 3, lead, 0))
-    return _sign(ranking(_study(table, "y ~ (1 | athlete)", "gaussian"), "athlete"))
+    return sign_of(ranking(_study(table, "y ~ (1 | athlete)", "gaussian"), "athlete"))
 
 
 def change_between_seasons(rng: np.random.Generator, planted: bool) -> int:
-    """Three leagues over eight seasons. The model is told the first half's goals, whose luck must not pass for change."""
+    """Three leagues, eight seasons. The model is told the first half's goals, whose luck must not pass for change."""
     cell = np.arange(24).repeat(60)
     league, year = cell // 8, cell % 8
     rise = 0.5 if planted else 0.0
     first, second = rng.poisson(1.3 * np.exp(np.where((league == 0) & (year >= 4), rise, 0)), size=(2, len(cell)))
     seasons = [season_label(2010 + number) for number in year.tolist()]
     table = pd.DataFrame({"league": league, "season": seasons, "half": first, "y": first + second})
-    return _sign(through_time(_study(table, "y ~ half + (1 | league:season)", "poisson")))
+    return sign_of(through_time(_study(table, "y ~ half + (1 | league:season)", "poisson")))
 
 
 def drift_through_days(rng: np.random.Generator, planted: bool) -> int:
     table = _squad(rng).query("athlete < 6").assign(day=lambda rows: rows.index // 12)
     rise = 3.0 if planted else 0.0
     table["y"] = rng.normal(table["level"] + np.where(table["athlete"] == 3, rise * np.tanh(table["day"] / 4 - 3), 0))
-    return _sign(through_time(_study(table, "y ~ (1 | athlete) + drift(day | athlete)", "gaussian")))
+    return sign_of(through_time(_study(table, "y ~ (1 | athlete) + drift(day | athlete)", "gaussian")))
 
 
 CLAIMS: dict[str, Callable[[np.random.Generator, bool], int]] = {

@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
+from benchmarks.claims import sign_of
 from benchmarks.measure import verdict
 from modelling.findings import Finding
 from modelling.roles.meaning import Roles, Score, Signal
@@ -71,10 +72,6 @@ def _club(ratings: TeamRatings, team: str = PLANTED, season: int | None = None) 
     )
 
 
-def _sign(finding: Finding) -> int:
-    return finding.claim.sign if finding.claim else 0
-
-
 def _from_half_way(club: Club) -> Finding:
     return form_findings.before_and_after(club, int(club.results["match"].iloc[len(club.results) // 2]))
 
@@ -83,7 +80,7 @@ def _within_a_season(headline: Callable[[Club], Finding]) -> Callable[[np.random
     def run(random: np.random.Generator, planted: bool) -> int:
         fixtures = round_robins(teams=14, seasons=1)
         boost = np.where(planted & (fixtures["round"] > 13), 4.0, 1.0)
-        return _sign(headline(_club(rate_teams(identical_teams(random, fixtures, boost), roles=league_roles()))))
+        return sign_of(headline(_club(rate_teams(identical_teams(random, fixtures, boost), roles=league_roles()))))
 
     return run
 
@@ -92,7 +89,7 @@ def _between_seasons(random: np.random.Generator, planted: bool) -> int:
     fixtures = round_robins(teams=8, seasons=4)
     boost = np.where(planted & (fixtures["season"] == 2014), 2.5, 1.0)
     ratings = rate_teams(identical_teams(random, fixtures, boost), roles=league_roles())
-    return _sign(form_findings.seasons_form(_club(ratings)))
+    return sign_of(form_findings.seasons_form(_club(ratings)))
 
 
 CLAIMS: dict[str, Callable[[np.random.Generator, bool], int]] = {
@@ -127,14 +124,14 @@ def main(leagues: int = 200) -> None:
         unchanging = [_rated(random, fixtures, 1.0, roles) for _ in range(leagues // 14)]
         clubs = [_club(ratings, team) for ratings in unchanging for team in ratings.teams]
         for name, headline in headlines.items():
-            rate = fmean([_sign(headline(club)) != 0 for club in clubs])
+            rate = fmean([sign_of(headline(club)) != 0 for club in clubs])
             print(f"  No change, '{name}': {rate:.1%} of {len(clubs)} claim one, at most 7%: {verdict(rate <= 0.07)}")
         # The settings hardly bear on a claim, so one estimate of them serves every league.
         settings = unchanging[0].settings
         for number, (name, (when, headline_name)) in enumerate(plants.items()):
             runs = leagues if number == 0 and not roles.signals else leagues // 8
             planted = (_rated(random, fixtures, np.where(when, 1.4, 1.0), roles, settings) for _ in range(runs))
-            rate = fmean([_sign(headlines[headline_name](_club(ratings))) > 0 for ratings in planted])
+            rate = fmean([sign_of(headlines[headline_name](_club(ratings))) > 0 for ratings in planted])
             target = f", most: {verdict(rate > 0.5)}" if number == 0 else ""
             print(f"  40% more {name}: {rate:.0%} of {runs} found{target}")
 

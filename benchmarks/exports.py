@@ -4,17 +4,15 @@ python -m benchmarks.exports
 """
 
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.measure import verdict
+from benchmarks.measure import once, verdict
 from modelling.debrief.analysis import Analysis
 from modelling.debrief.cards import Card, View
 from modelling.reports.redrafting import drafted
@@ -41,12 +39,6 @@ def twenty_cards() -> tuple[Card, ...]:
     return tuple(sorted(cards, key=lambda card: not card.chart)[:CARDS])
 
 
-def _seconds(job: Callable[[], object]) -> float:
-    start = perf_counter()
-    job()
-    return perf_counter() - start
-
-
 def _switch(visitor: Visitor) -> float:
     """From the click in the menu to the last change in the page."""
     return median(visitor.go("Prepare").go("Debrief").page.evaluate(_STIRRED_SINCE_CLICK) for _ in range(5))
@@ -62,15 +54,15 @@ def main() -> None:
     print(
         f"{len(analysis.cards)} cards of simulated data, {sum(bool(card.chart) for card in analysis.cards)} with charts"
     )
-    _show("debrief_html(), the first call", _seconds(analysis.debrief_html), PAGE)
-    _show("debrief_slides(), the first call", _seconds(analysis.debrief_slides), SLIDES)
+    _show("debrief_html(), the first call", once(analysis.debrief_html), PAGE)
+    _show("debrief_slides(), the first call", once(analysis.debrief_slides), SLIDES)
     with TemporaryDirectory() as folder, sync_playwright() as playwright, Server(Path(folder)) as server:
         os.environ["FORMLINE_DATA_DIR"] = folder
         visitor = Visitor(launch_chromium(playwright), server.url)
         visitor.open(f"debrief?analysis={store.save(analysis, None).id}")
         for label, target in (("Export debrief", PAGE), ("PowerPoint", SLIDES)):
             button = visitor.page.get_by_role("button", name=label).first
-            _show(f"{label}, from the click to the saved file", _seconds(partial(visitor.download, button)), target)
+            _show(f"{label}, from the click to the saved file", once(partial(visitor.download, button)), target)
         _show(f"Switch to Debrief with {CARDS} cards", _switch(visitor))
         visitor.open(f"debrief?analysis={store.save(replace(analysis, cards=analysis.cards[:DRAFTED]), None).id}")
         _show(f"Switch to Debrief with a drafted set of {DRAFTED}", _switch(visitor), SWITCH)

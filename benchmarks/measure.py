@@ -29,5 +29,12 @@ def timed(job: Callable[[], Result], budget: float = 1.5) -> tuple[float, Result
     return median(times), result
 
 
+def once(job: Callable[[], object]) -> float:
+    """The seconds of a single run."""
+    start = perf_counter()
+    job()
+    return perf_counter() - start
+
+
 def verdict(met: bool) -> str:
     return "met" if met else "MISSED"

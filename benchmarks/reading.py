@@ -1,14 +1,12 @@
 """Reading a million rows by 20 columns, beside `pandas.read_csv`: `python -m benchmarks.reading`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import verdict
+from benchmarks.measure import once, verdict
 from modelling.tables.reading import dataset_of, read_table
 
 ROWS = 1_000_000
@@ -28,12 +26,6 @@ def simulated() -> pd.DataFrame:
     return table
 
 
-def seconds(job: Callable[[], object]) -> float:
-    start = perf_counter()
-    job()
-    return perf_counter() - start
-
-
 def compare(title: str, path: Path, separator: str, decimal: str) -> None:
     """The best of five runs of each reader, taken in turn."""
     jobs = (
@@ -41,7 +33,7 @@ def compare(title: str, path: Path, separator: str, decimal: str) -> None:
         lambda: read_table(path),
         lambda: (receipt := dataset_of([path]).receipt).warnings + list(receipt.columns),
     )
-    pandas, table, receipt = np.min([[seconds(job) for job in jobs] for _ in range(5)], axis=0)
+    pandas, table, receipt = np.min([[once(job) for job in jobs] for _ in range(5)], axis=0)
     print(
         f"{title}: pandas {pandas:.2f} s, read_table {table:.2f} s ({table / pandas:.1f}×, "
         f"target 3× {verdict(table <= 3 * pandas)}), "
