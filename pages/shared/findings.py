@@ -7,11 +7,10 @@ from modelling.charts.theme import PLOT_CONFIG, figure
 from modelling.findings import Finding
 from modelling.tables.export import csv_bytes, excel_bytes
 from pages.shared import state
-from pages.shared.widgets import plain
+from pages.shared.widgets import plain, rows_table
 
 _ROWS_SHOWN = 2_000
 _ROWS_IN_VIEW = 24  # a whole league table
-_ROW_HEIGHT = 35
 
 
 def show(finding: Finding, key: str) -> None:
@@ -47,8 +46,7 @@ def _table(table: pd.DataFrame) -> None:
     longest = max((len(str(name)) for name in shown.iloc[:, 0]), default=0)
     if longest > 20:
         formats[str(shown.columns[0])] = st.column_config.Column(width=min(8 * longest, 400))
-    height = _ROW_HEIGHT * (min(len(table), _ROWS_IN_VIEW) + 1) + 8
-    st.dataframe(shown, hide_index=True, column_config=formats, height=height, row_height=_ROW_HEIGHT, placeholder="")
+    rows_table(shown, in_view=_ROWS_IN_VIEW, column_config=formats)
     if len(table) > _ROWS_SHOWN:
         st.caption(f"The first {_ROWS_SHOWN:,} rows. The downloads hold them all.")
 

@@ -11,11 +11,10 @@ from modelling.tables.log import FileRead
 from modelling.tables.options import ENCODINGS, STACKING
 from modelling.tables.receipt import Receipt
 from pages.shared import sources
-from pages.shared.widgets import bound, plain
+from pages.shared.widgets import bound, plain, rows_table
 
 _ROWS_SHOWN = 200
 _WARNINGS_SHOWN = 4
-_ROW_HEIGHT = 35
 _DAY_ORDERS = {None: "Ask me", True: "Day first", False: "Month first"}
 _DECIMALS = {None: "Ask me", ".": "A point", ",": "A comma"}
 
@@ -70,15 +69,8 @@ def rows(table: pd.DataFrame, most: int = 7) -> None:
     """The top of a table: the browser is never sent the whole of a long one."""
     top = table.head(_ROWS_SHOWN)
     days = [str(name) for name, column in top.items() if column.dtype.kind == "M" and not column.dt.hour.any()]
-    st.dataframe(
-        top,
-        hide_index=True,
-        height=_ROW_HEIGHT * (min(len(top), most) + 1) + 8,
-        row_height=_ROW_HEIGHT,
-        placeholder="",
-        column_config={"Values": st.column_config.Column(width="large")}
-        | {name: st.column_config.DateColumn(format="D MMM YYYY") for name in days},
-    )
+    formats = {name: st.column_config.DateColumn(format="D MMM YYYY") for name in days}
+    rows_table(top, in_view=most, column_config={"Values": st.column_config.Column(width="large"), **formats})
     if len(top) < len(table):
         st.caption(f"The first {_ROWS_SHOWN} rows.")
 

@@ -1,11 +1,12 @@
 """Widgets whose value lives in the analysis, so that it survives a change of page or a refresh."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from modelling.errors import InputError
@@ -15,13 +16,22 @@ from pages.shared import state
 
 _MOST_OPTIONS = 3_000
 _OPTIONS_FOUND = 300
+_ROW_HEIGHT = 35
 
 
 def plain(text: object) -> str:
     """Text that Markdown will show letter for letter."""
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
     # Emoji codes, icons and bare links are found after escapes are undone. A word joiner hides them.
-    return re.sub(r"(\\[:@]|www)(?=[^\s\d])", "\\1\u2060", escaped)
+    return re.sub(r'(\\[:@]|www)(?!\\")(?=[^\s\d])', "\\1\u2060", escaped)
+
+
+def rows_table(table: pd.DataFrame, in_view: int, column_config: Mapping[str, Any]) -> None:
+    """A table that is as tall as its rows, and scrolls once they are more than `in_view`."""
+    height = _ROW_HEIGHT * (min(len(table), in_view) + 1) + 8
+    st.dataframe(
+        table, hide_index=True, column_config=dict(column_config), height=height, row_height=_ROW_HEIGHT, placeholder=""
+    )
 
 
 def bound(
