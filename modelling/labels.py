@@ -31,6 +31,11 @@ def season_start(label: str) -> int | None:
     return year if year >= 100 else year + (1900 if year >= 60 else 2000)
 
 
+def names_a_season(label: str) -> bool:
+    """Whether it is a season such as "2017/18", or a year."""
+    return bool(season_start(label) or re.fullmatch(r"(18|19|20)\d\d", label))
+
+
 def season_label(start: int) -> str:
     """2005 as "2005/06"."""
     return f"{start}/{(start + 1) % 100:02d}"

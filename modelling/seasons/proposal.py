@@ -130,7 +130,7 @@ def _copy_of_score(table: pd.DataFrame, score: Score) -> str:
     """Where both scores share a cell, a column that holds this one alone. Any other number would be a guess."""
     values = score.of(table).dropna()
     for column in table.select_dtypes("number"):
-        if len(values) and values.equals(table.loc[values.index, column].astype(float)):
+        if len(values) and values.equals(table[column].loc[values.index].astype(float)):
             return str(column)
     shared = score.columns[0]
     between = table[shared].astype("str").str.extract(r"\d\s*([^\d\s])")[0].dropna()

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype
 
-from modelling.labels import joined, label_text, labels_of, season_start
+from modelling.labels import joined, label_text, labels_of, names_a_season
 from modelling.multilevel.fit import MultilevelFit
 from modelling.multilevel.timeline import read_times
 from modelling.roles.meaning import Roles
@@ -24,7 +24,7 @@ from modelling.wording.phrases import counted, listed, opening, plural, rate_nam
 def are_seasons(values: pd.Series) -> bool:
     """Whether a column holds seasons, such as 2017/18, or years."""
     labels = (label_text(value) for value in values.dropna().unique()[:500])
-    return all(season_start(label) or re.fullmatch(r"(18|19|20)\d\d", label) for label in labels)
+    return all(names_a_season(label) for label in labels)
 
 
 @dataclass(frozen=True)

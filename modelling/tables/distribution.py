@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from modelling.charts.axes import measure_axis
+from modelling.charts.axes import measure_axis, row_axis
 from modelling.charts.theme import BLUE, GRID, escaped, figure
 from modelling.findings import Finding
 from modelling.labels import in_order, labels_of, season_start
 from modelling.roles.meaning import Roles
 from modelling.wording.figures import day_text
 from modelling.wording.measures import Measure
-from modelling.wording.phrases import counted
+from modelling.wording.phrases import counted, shortened
 
 _BARS = 12
 _CHOICES = 2_000
@@ -85,11 +85,10 @@ def _labels(values: pd.Series, name: str, detail: str) -> Finding:
         shown = shown[in_order(shown.index)]
     places = list(range(len(shown)))
     bars = {"type": "bar", "orientation": "h", "y": places, "x": shown.tolist(), "marker": {"color": BLUE}}
-    names = [escaped(label if len(label) <= 40 else f"{label[:39]}…") for label in shown.index]
     chart = figure(
         [{**bars, "hovertemplate": "%{x:,} rows<extra></extra>"}],
         xaxis={"title": {"text": "Rows"}, "showgrid": True, "gridcolor": GRID},
-        yaxis={"tickvals": places, "ticktext": names, "autorange": "reversed", "showgrid": False},
+        yaxis=row_axis([shortened(label, longest=40) for label in shown.index]),
         height=330,
     )
     return Finding(f"{name} has {counted(len(counts), 'label')}", chart, detail=detail)

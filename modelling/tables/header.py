@@ -29,7 +29,7 @@ def row_text(columns: list[Cells], row: int) -> str:
 
 def fill_of(columns: list[Cells]) -> Ints:
     """The number of filled cells in each row."""
-    count = np.zeros(len(columns[0]), np.int32)
+    count = np.zeros(len(columns[0]), np.intp)
     for cells in columns:
         count += filled(cells)
     return count

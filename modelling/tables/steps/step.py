@@ -89,7 +89,7 @@ def group_numbers(table: pd.DataFrame, columns: Sequence[str]) -> Ints:
     """Each row's group, numbered from 0 in order of appearance. A missing value is a value like any other."""
     if not columns:
         return np.zeros(len(table), np.int64)
-    return table.groupby(list(columns), dropna=False, sort=False).ngroup().to_numpy(np.int64)
+    return np.asarray(table.groupby(list(columns), dropna=False, sort=False).ngroup(), dtype=np.intp)
 
 
 def with_column(table: pd.DataFrame, name: str, values: pd.Series | np.ndarray) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Earlier, running and rolling values within a unit, such as an athlete."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -90,7 +90,8 @@ class Window(Step, frozen=True):
                     clock, unit_opens + np.searchsorted(ticks, last_day - self.size, "right")[steps]
                 )
             least = 0 if self.statistic in ("sum", "count") else 1
-            result = values.rolling(_Bounds(start=start, end=end), min_periods=least).agg(self.statistic)
+            windows = values.rolling(_Bounds(start=start, end=end), min_periods=least)
+            result = windows.agg(cast(Any, self.statistic))
 
         counts = self.statistic == "count" and self.kind not in ("lag", "change")
         unit = "" if counts else units_of(table).get(self.column, "")
@@ -116,7 +117,7 @@ class Window(Step, frozen=True):
             ranks = pd.Index(in_order(column.dropna().unique())).get_indexer(pd.Index(column))
             return np.where(ranks >= 0, ranks, np.nan)
         if column.dtype.kind == "M":
-            days = ((column - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(float)
+            days = np.asarray((column - pd.Timestamp(0)) / pd.Timedelta(days=1), dtype=float)
             return np.floor(days) if self.kind == "days" else days
         return column.to_numpy(float)
 
