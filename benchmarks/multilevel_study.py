@@ -1,7 +1,7 @@
 """How honest p-values and intervals are with few units: `python -m benchmarks.multilevel_study --help`.
 
 Every data set is simulated from a seed that its cell and its number give, so any part can be run alone.
-The whole takes about half an hour; `--families Poisson --runs 200` takes a minute.
+The whole takes about an hour; `--families Poisson --runs 200` takes a minute or so.
 """
 
 import argparse
