@@ -74,7 +74,7 @@ class Drawing:
         for trace in self.plot.traces:
             for letter in "xy":
                 name = trace[f"{letter}axis"]
-                values[options[name].get("matches", name)] += trace.get(letter, [])
+                values[str(options[name].get("matches", name))] += trace.get(letter, [])
         return {name: Scale(name, own, values[str(own.get("matches", name))]) for name, own in options.items()}
 
     def _marks(self) -> list[Marks]:
