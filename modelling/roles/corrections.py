@@ -17,8 +17,13 @@ class Part(NamedTuple):
 
 
 _WHEN = Part("when", "Date or day", "times"), Part("season", "Season")
-_MATCH = (*_WHEN, Part("competition", "Competition"), Part("stage", "Round"), Part("contest", "Match id"))
-_MATCH += (Part("extra_time", "Overtime mark"),)
+_MATCH = (
+    *_WHEN,
+    Part("competition", "Competition"),
+    Part("stage", "Round"),
+    Part("contest", "Match id"),
+    Part("extra_time", "Overtime mark"),
+)
 _RACE = (Part("contest", "Race"), *_WHEN, Part("competition", "Event or class"), Part("stage", "Round"))
 _FIELD = (Part("who", "Competitor"), *_RACE, Part("place", "Placing"), Part("status", "Status, such as DNF"))
 PARTS = {

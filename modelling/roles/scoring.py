@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.roles.columns import Column, Columns
-from modelling.roles.meaning import Period, Score, Signal
+from modelling.roles.meaning import Period, Roles, Score, Signal
 from modelling.roles.sides import PERIODS, Pair
 
 _SCORES = (
@@ -78,6 +78,15 @@ def scores_read_as_times(table: pd.DataFrame) -> str | None:
         return column.read_as_time and column.is_count and (column.values % 60).std() < _SPREAD_OF_SCORES
 
     return next((column.name for column in Columns(table, told={}).named(_SCORES, could_be)), None)
+
+
+def results_against_scores(table: pd.DataFrame, roles: Roles) -> str | None:
+    """A column of W and L by which a side lost with the first and higher of two scores: the winner's comes first."""
+    if roles.row != "side" or roles.score is None or roles.score_against is None or roles.score.piece is None:
+        return None
+    ahead = roles.score.of(table) > roles.score_against.of(table)
+    lettered = Columns(table, told={}).free(lambda column: column.uniques <= {"W", "L", "D", "T"})
+    return next((column.name for column in lettered if (ahead & (table[column.name] == "L")).sum() > 1), None)
 
 
 def break_names(breaks: int) -> tuple[str, ...]:

@@ -25,7 +25,12 @@ _OWN_AND_OTHER = (
 )
 _MARKS = _HOME_AND_AWAY, (("1",), ("2",)), (("a",), ("b",)), _WINNER_AND_LOSER, _OWN_AND_OTHER
 _GLUED = re.compile(r"(home|away|h|a|w|l)(team|score|goals|behinds|points|pts|xg)|(goals|score|pts)(home|away|w|l)")
-_SHORT = {"gf": ("goals", "for"), "ga": ("goals", "against"), "pf": ("points", "for"), "pa": ("points", "against")}
+_SHORT: dict[str, tuple[str, ...]] = {
+    "gf": ("goals", "for"),
+    "ga": ("goals", "against"),
+    "pf": ("points", "for"),
+    "pa": ("points", "against"),
+}
 _SHORT |= {"xga": ("xg", "against"), "hg": ("home", "goals"), "ag": ("away", "goals")}
 _SHORT |= {f"{time}{side}g": (time, side, "goals") for time in ("ft", "ht") for side in "ha"}
 _BOTH_SCORES = re.compile(r"[A-Z]?,? ?(\(\d+\) ?)?\d{1,3} ?[-–—:] ?\d{1,3}(,? ?[(\[].*|,? ?[A-Za-z.*].*| \dOT.*)?")
@@ -163,7 +168,8 @@ def _home_first(first: Column, second: Column) -> tuple[Column, Column]:
 
 def _mirrored(columns: list[Column], marks: tuple[Marks, ...] = _MARKS) -> list[tuple[tuple[str, ...], Column, Column]]:
     """The pairs whose names differ only in the word for the side, each with the words that they share."""
-    found, paired = [], set()
+    found = []
+    paired: set[str] = set()
     for own_marks, other_marks in marks:
         others = {stem: column for column in reversed(columns) for stem in _stems(column, other_marks)}
         for column in columns:

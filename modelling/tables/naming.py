@@ -4,7 +4,7 @@ import pandas as pd
 
 from modelling.roles.meaning import Roles
 from modelling.roles.names import fixture_in, name_parts, venue_prefixes
-from modelling.roles.scoring import scores_read_as_times
+from modelling.roles.scoring import results_against_scores, scores_read_as_times
 from modelling.tables.steps import AnyStep, Combine, Compute, Retype
 
 _FULL_NAME = "Full name"
@@ -28,7 +28,7 @@ def joining_names(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
 def finding_matches(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     """Steps to try on a table that may hold matches. They are of use only if it then plainly does."""
     if roles.has_matches:
-        return _parting_venue(table, roles)
+        return [*_parting_venue(table, roles), *_marking_losses(table, roles)]
     if roles.row == "event":
         return []
     scores = scores_read_as_times(table)
@@ -50,6 +50,16 @@ def _parting_venue(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
         Compute(name=_VENUE, expression=f'if(missing({after(away)}), "Home", "Away")'),
         Compute(name=str(roles.against), expression=f"fill({after(away)}, {at_home})", replaces=True),
     ]
+
+
+def _marking_losses(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    """Where the winner's score comes first, "3–2" needs its W or L beside it."""
+    results = results_against_scores(table, roles)
+    if results is None or roles.score is None:
+        return []
+    name = roles.score.columns[0]
+    marked = f'fill({_in_expression(results)} & " " & {_in_expression(name)}, {_in_expression(name)})'
+    return [Compute(name=name, expression=marked, replaces=True)]
 
 
 def _parting_sides(table: pd.DataFrame) -> list[AnyStep]:

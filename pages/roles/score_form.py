@@ -63,7 +63,7 @@ def _periods_and_signals(form: RolesForm, sides: tuple[str, str]) -> None:
     with st.form(form.key(f"periods_{hash((roles.periods, roles.signals, roles.running))}"), border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             own, against = (
-                st.multiselect(f"{side} scores at the breaks, in order", names, columns, wrap=True)
+                st.multiselect(f"{side} scores at the breaks, in order", names, columns, wrap=True, width=400)
                 for side, columns in zip(sides, corrections.period_columns(roles), strict=True)
             )
             running = st.toggle("Running totals", roles.running)

@@ -127,6 +127,12 @@ def test_a_clubs_own_list_gives_venues_and_losses_written_winner_first(home, awa
     ]
 
 
+def test_a_column_of_wins_and_losses_says_whose_score_comes_first():
+    listed = {"Opponent": ["Ash", "Elm", "Fir", "Oak"], "Result": list("WLLW"), "Score": ["4-1", "3-2", "2-0", "1-0"]}
+    data = Dataset.of("simulated", pd.DataFrame(listed))
+    assert both(data.table, data.roles.score, data.roles.score_against).tolist() == [[4, 1], [2, 3], [0, 2], [1, 0]]
+
+
 def test_the_points_of_each_set_are_not_periods_of_the_score_in_sets():
     results = np.resize(["3-0 (25-20, 25-18, 25-23)", "1-3 (25-22, 19-25, 20-25, 23-25)"], 60)
     roles = propose_roles(pd.DataFrame({"Date": DAYS, "Home": HOME, "Away": AWAY, "Result": results}))
