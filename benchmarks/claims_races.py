@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 import modelling
+from benchmarks.claims import sign_of
 from benchmarks.measure import verdict
 from benchmarks.race_designs import ROWING_TIMES, fields
-from modelling.findings import Finding
 from modelling.races import pacing, profiles
 from modelling.races.entries import Entries, read_entries
 from modelling.races.specification import Mark, RaceSpecification, Sheet, Stage
@@ -27,17 +27,13 @@ def _identical(rng: np.random.Generator, races: int, size: int, faster_start: fl
     return read_entries(table, _SHEET)
 
 
-def _sign(finding: Finding) -> int:
-    return finding.claim.sign if finding.claim else 0
-
-
 def pace_habit(rng: np.random.Generator, planted: bool) -> int:
     entries = _identical(rng, 20, 6, faster_start=2.0 if planted else 0.0)
-    return _sign(profiles.pace_habit(entries, PLANTED, profiles.rows_of(entries, PLANTED)))
+    return sign_of(profiles.pace_habit(entries, PLANTED, profiles.rows_of(entries, PLANTED)))
 
 
 def against_rival(rng: np.random.Generator, planted: bool) -> int:
-    return _sign(pacing.against_rival(_identical(rng, 20, 6, faster_start=2.0 if planted else 0.0), PLANTED, RIVAL))
+    return sign_of(pacing.against_rival(_identical(rng, 20, 6, faster_start=2.0 if planted else 0.0), PLANTED, RIVAL))
 
 
 def swing_habit(rng: np.random.Generator, planted: bool) -> int:
@@ -50,7 +46,7 @@ def swing_habit(rng: np.random.Generator, planted: bool) -> int:
     sheet = Sheet(competitor="rider", opponent="opponent", outcome="won", head_to_head=True)
     stages = Stage("400 m", ("early",)), Stage("200 m", ("late",))
     analysed = modelling.analyse_races(table, RaceSpecification(sheet, stages, method="sequential", replicates=20))
-    return _sign(profiles.swing_habit(analysed, PLANTED, profiles.rows_of(analysed.entries, PLANTED)))
+    return sign_of(profiles.swing_habit(analysed, PLANTED, profiles.rows_of(analysed.entries, PLANTED)))
 
 
 CLAIMS: dict[str, Callable[[np.random.Generator, bool], int]] = {
@@ -66,7 +62,7 @@ def habits_among_identical(rng: np.random.Generator, runs: int, races: int = 30)
     for _ in range(runs):
         entries = _identical(rng, races, 20)
         for name in profiles.competitors(entries):
-            signs.append(_sign(profiles.pace_habit(entries, name, profiles.rows_of(entries, name))))
+            signs.append(sign_of(profiles.pace_habit(entries, name, profiles.rows_of(entries, name))))
     return float(np.mean(np.abs(signs)))
 
 

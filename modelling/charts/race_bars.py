@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from plotly.graph_objects import Figure
 
 from modelling.charts import theme
+from modelling.charts.axes import row_axis
 from modelling.wording import figures
 
 Step = tuple[str, float, Sequence[tuple[str, float]]]
@@ -90,11 +91,11 @@ def _note(text: str, x: float, row: int, **more: Any) -> dict[str, Any]:
 
 
 def _figure(traces: list, labels: list[str], axis: dict, notes: list, shapes: list, row_height: int = 38) -> Figure:
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "ticklabelstandoff": 8}
+    """The `labels` are escaped already, since some are bold."""
     return theme.figure(
         traces,
         xaxis={**axis, "fixedrange": True},
-        yaxis={**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False, "fixedrange": True},
+        yaxis=row_axis(labels) | {"ticktext": labels, "fixedrange": True},
         annotations=notes,
         shapes=shapes,
         showlegend=False,

@@ -10,6 +10,7 @@ from plotly.graph_objects import Figure
 from modelling.charts import theme
 from modelling.numerics import Floats
 from modelling.wording import figures
+from modelling.wording.phrases import shortened
 
 _HEIGHT = 510
 _LONGEST_NAME = 18
@@ -271,8 +272,5 @@ def _spread(heights: Floats, apart: float) -> Floats:
 def _name_lines(name: str, room: bool) -> list[str]:
     """On two lines where there is `room`, which leaves a narrow screen more width for the chart."""
     first, _, last = name.rpartition(" ")
-    return [_short(first), _short(last)] if room and first and len(name) > 9 else [_short(name)]
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+    lines = [first, last] if room and first and len(name) > 9 else [name]
+    return [shortened(line, _LONGEST_NAME) for line in lines]

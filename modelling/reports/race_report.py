@@ -16,18 +16,18 @@ from modelling.races.proposal import propose
 from modelling.races.specification import WHOLE_RACE, RaceSpecification
 from modelling.races.whole_race import TooFewRaces
 from modelling.reports import memory
+from modelling.reports.given import data_of
 from modelling.sequential.validation import HeldOut
-from modelling.tables.dataset import Dataset
 
 
 def specification(analysis: Analysis) -> RaceSpecification:
     """The set-up that the analyst chose, or else the one that the table suggests."""
-    data = _data(analysis)
+    data = data_of(analysis)
     return analysis.race or memory.remember(data, "race proposal", lambda: propose(data.table, data.roles))
 
 
 def entries(analysis: Analysis) -> Entries:
-    data, chosen = _data(analysis), specification(analysis)
+    data, chosen = data_of(analysis), specification(analysis)
     if chosen == RaceSpecification():
         raise InputError(NO_RACES)
     return memory.remember(data, ("races", chosen.sheet), lambda: read_entries(data.table, chosen.sheet), large=True)
@@ -38,7 +38,7 @@ def fitted(analysis: Analysis, method: str | None = None, progress: Progress = s
     chosen, read = specification(analysis), entries(analysis)
     chosen = replace(chosen, method=method or chosen.method)
     return memory.remember(
-        _data(analysis), ("races", chosen), lambda: analyse_entries(read, chosen, progress), large=True
+        data_of(analysis), ("races", chosen), lambda: analyse_entries(read, chosen, progress), large=True
     )
 
 
@@ -52,7 +52,7 @@ def held_out(analysis: Analysis, progress: Progress = silent) -> HeldOut:
     analysed = fitted(analysis, "measurement_error", progress)
     name = "races held out", analysed.specification
     return memory.remember(
-        _data(analysis), name, lambda: holding_out.all_methods_held_out(analysed, progress), large=True
+        data_of(analysis), name, lambda: holding_out.all_methods_held_out(analysed, progress), large=True
     )
 
 
@@ -60,7 +60,7 @@ def whole_race_held_out(analysis: Analysis, progress: Progress = silent) -> hold
     analysed = fitted(analysis, WHOLE_RACE)
     name = "races held out", analysed.specification
     return memory.remember(
-        _data(analysis), name, lambda: holding_out.whole_race_held_out(analysed, progress), large=True
+        data_of(analysis), name, lambda: holding_out.whole_race_held_out(analysed, progress), large=True
     )
 
 
@@ -147,9 +147,3 @@ def script(analysis: Analysis) -> str:
     else:
         lines += ["for name, stage in races.model.stages.items():", '    print(name, stage.coefficients, sep="\\n")']
     return "\n".join([*lines, "print(races.chances())", ""])
-
-
-def _data(analysis: Analysis) -> Dataset:
-    if analysis.data is None:
-        raise InputError("Races need data, and none is loaded. Load a file on the Data page.")
-    return analysis.data
