@@ -56,10 +56,6 @@ class Receipt:
         return +rows
 
     @property
-    def rows_left_out(self) -> int:
-        return self.left_out.total()
-
-    @property
     def rows_kept(self) -> int:
         return len(self.table)
 

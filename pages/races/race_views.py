@@ -127,4 +127,5 @@ def _what_if(analysed: AnalysedRaces, curves: Curves, competitor: str, name: str
     with later:
         fixed = switch("Keep later splits", "race_splits_fixed", help="Otherwise they change as they do in the data.")
     seconds = round(value, lever.decimals)
-    findings.show(what_if.faster(analysed, curves, competitor, splits, lever.section, seconds, fixed), "what_if")
+    finding = what_if.faster(analysed, curves, competitor, splits, section=lever.section, seconds=seconds, fixed=fixed)
+    findings.show(finding, "what_if")

@@ -110,7 +110,7 @@ def table_or_message(content):
     except InputError as error:
         assert "'" in str(error)
     else:
-        assert receipt.rows_read - receipt.rows_left_out == receipt.rows_kept > 0
+        assert receipt.rows_read - receipt.left_out.total() == receipt.rows_kept > 0
         assert len(receipt.columns) == len(set(receipt.table.columns))
         assert all([receipt.headline, *receipt.warnings]) and len(receipt.missing_by_season) <= receipt.rows_kept
 
