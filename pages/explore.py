@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from modelling.explore import comparisons, curves, looks, selection, to_model
+from modelling.explore import comparisons, looks, selection, to_model, trends
 from modelling.explore.choice import MOST_GROUPS, Choice
 from modelling.explore.columns import Columns
 from pages.shared import cache, navigation, needs, state
@@ -55,7 +55,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
                 choice, per=column("Out of", [NOTHING, *numbers], f"per_{shown}", columns.usual_per(shown))
             )
         if view == "Chart" and choice.against and columns.axis_kind(choice.against) != "label":
-            choice = replace(choice, dots=switch("Single rows", "explore_dots", curves.usually_dots(columns, choice)))
+            choice = replace(choice, dots=switch("Single rows", "explore_dots", trends.usually_dots(columns, choice)))
     if view == "Chart" and choice.by and len(columns.labels(choice.by).names) > MOST_GROUPS:
         usual_groups = selection.group_names(columns, choice.by)
         offered = columns.labels(choice.by).commonest[:MOST_OFFERED]

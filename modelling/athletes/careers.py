@@ -16,7 +16,7 @@ from modelling.errors import InputError
 from modelling.labels import in_order, joined, labels_of
 from modelling.multilevel.fit import MultilevelFit, fit_multilevel
 from modelling.multilevel.specification import Drift, RandomTerm, Specification
-from modelling.multilevel.timeline import is_time
+from modelling.multilevel.time_reading import is_time
 from modelling.numerics import Floats
 from modelling.roles.ages import with_age
 from modelling.roles.meaning import Roles

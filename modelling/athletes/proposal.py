@@ -11,7 +11,7 @@ from modelling.athletes.time_scale import time_column
 from modelling.errors import InputError
 from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.specification import Drift, RandomTerm, Specification, Terms, Variable
-from modelling.multilevel.timeline import is_time
+from modelling.multilevel.time_reading import is_time
 from modelling.roles.meaning import Roles
 from modelling.seasons.candidates import plainest_family
 from modelling.seasons.proposal import model_for

@@ -9,7 +9,7 @@ import pandas as pd
 
 from modelling.errors import InputError
 from modelling.labels import season_label
-from modelling.multilevel.timeline import is_time, read_times
+from modelling.multilevel.time_reading import is_time, read_times
 from modelling.numerics import Floats
 from modelling.roles.ages import DAYS_A_YEAR
 from modelling.roles.meaning import Roles

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from modelling.explore import comparisons, curves
+from modelling.explore import comparisons, trends
 from modelling.explore.choice import Choice
 from modelling.explore.columns import Columns
 from modelling.explore.selection import select
@@ -23,4 +23,4 @@ def chart(columns: Columns, choice: Choice) -> Finding:
         return comparisons.alone(chosen)
     if columns.axis_kind(choice.against) == "label":
         return comparisons.across_labels(chosen)
-    return curves.along(chosen)
+    return trends.along(chosen)

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.multilevel.columns import Coding, Column, Source, expand, matrix
-from modelling.multilevel.curves import Curve
+from modelling.multilevel.coding import Coding, Column, Source, expand, matrix
 from modelling.multilevel.drifts import Paths, read_paths
 from modelling.multilevel.engine.layout import Grouping, Layout
 from modelling.multilevel.engine.loadings import Block, Loadings
@@ -21,6 +20,7 @@ from modelling.multilevel.levels import Level, read_levels
 from modelling.multilevel.limits import check_crossing, check_rows
 from modelling.multilevel.response import read_response
 from modelling.multilevel.specification import Specification, Terms, Variable
+from modelling.multilevel.splines import Curve
 from modelling.numerics import Floats, Mask, independent_columns
 
 

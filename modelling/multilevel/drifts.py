@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelling.errors import InputError
-from modelling.multilevel.columns import Source
+from modelling.multilevel.coding import Source
 from modelling.multilevel.engine.layout import Grouping
 from modelling.multilevel.engine.paths import ENDLESS, Timing
 from modelling.multilevel.levels import Units, read_units
 from modelling.multilevel.specification import Drift
-from modelling.multilevel.timeline import TimeUnit
+from modelling.multilevel.time_reading import TimeUnit
 from modelling.numerics import Floats, Ints, distinct
 
 _LONGEST_ALONE = 2.0  # L, in spans of the data

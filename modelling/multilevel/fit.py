@@ -13,7 +13,7 @@ from scipy.special import ndtri
 
 from modelling.errors import InputError
 from modelling.multilevel import simulation
-from modelling.multilevel.columns import Source
+from modelling.multilevel.coding import Source
 from modelling.multilevel.design import build_design
 from modelling.multilevel.estimation import estimate_design
 from modelling.multilevel.fitted import FittedModel
@@ -22,8 +22,8 @@ from modelling.multilevel.inference import Inference, upper_chance
 from modelling.multilevel.outcomes import NewResults, Outcomes
 from modelling.multilevel.placement import place, placed
 from modelling.multilevel.specification import Specification, Term, term_name
-from modelling.multilevel.standings import standings, unit_sums
 from modelling.multilevel.sums import Sums
+from modelling.multilevel.unit_ranks import standings, unit_sums
 from modelling.multilevel.wander import curve_table
 from modelling.numerics import Floats, Progress, fitting, silent
 

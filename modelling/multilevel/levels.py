@@ -9,7 +9,7 @@ import pandas as pd
 
 from modelling.errors import InputError
 from modelling.labels import joined, label_text, natural_key
-from modelling.multilevel.columns import Coding, Column, Source, expand
+from modelling.multilevel.coding import Coding, Column, Source, expand
 from modelling.multilevel.engine.layout import Grouping, member_of
 from modelling.multilevel.specification import RandomTerm, Variable
 from modelling.numerics import Ints

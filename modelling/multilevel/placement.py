@@ -13,11 +13,11 @@ import pandas as pd
 from scipy import sparse
 
 from modelling.errors import InputError
-from modelling.multilevel.columns import Source, matrix
-from modelling.multilevel.curves import Curve
+from modelling.multilevel.coding import Source, matrix
 from modelling.multilevel.design import Design
 from modelling.multilevel.drifts import Paths
 from modelling.multilevel.levels import Level
+from modelling.multilevel.splines import Curve
 from modelling.numerics import Floats, Ints, Mask
 from modelling.wording.phrases import quoted
 

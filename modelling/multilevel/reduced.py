@@ -13,9 +13,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from modelling.multilevel.curves import Curve
 from modelling.multilevel.drifts import Paths
 from modelling.multilevel.engine.linearised import Normal
+from modelling.multilevel.splines import Curve
 from modelling.multilevel.sums import Sums
 from modelling.multilevel.working import Varying, Working
 from modelling.numerics import Floats

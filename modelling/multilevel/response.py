@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.multilevel.columns import Coding, Source
+from modelling.multilevel.coding import Coding, Source
 from modelling.multilevel.families import FAMILIES, find_family
 from modelling.multilevel.families.base import Family, Outcome, Response
 from modelling.multilevel.specification import Specification

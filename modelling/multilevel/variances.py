@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.multilevel.curves import Curve
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.levels import Level
+from modelling.multilevel.splines import Curve
 from modelling.multilevel.wander import drift_table
 from modelling.numerics import Floats
 

@@ -11,7 +11,6 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from modelling.multilevel.curves import Curve
 from modelling.multilevel.design import Design
 from modelling.multilevel.drifts import Paths
 from modelling.multilevel.engine.linearised import Linearised, Normal
@@ -19,6 +18,7 @@ from modelling.multilevel.engine.precision import Precision
 from modelling.multilevel.engine.problem import Moments
 from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.levels import Level
+from modelling.multilevel.splines import Curve
 from modelling.numerics import Floats, Ints
 
 

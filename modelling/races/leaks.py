@@ -12,7 +12,7 @@ from modelling.races.fields import field_places
 from modelling.races.specification import START, RaceSpecification, Stage
 from modelling.roles.splits_names import parsed, suggests_a_result
 from modelling.sequential.design import FEWEST_RACES, contested, factors, numbers
-from modelling.sequential.layout import Layout
+from modelling.sequential.races_by_size import Layout
 from modelling.sequential.validation import somers_d
 
 _NEARLY_ALWAYS = 0.98

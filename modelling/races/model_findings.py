@@ -5,7 +5,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from modelling.charts import race_models
+from modelling.charts import race_methods
 from modelling.findings import Finding
 from modelling.numerics import Z95
 from modelling.races.analysed_races import METHODS, AnalysedRaces
@@ -127,7 +127,7 @@ def response(models: Models, stage: str, term: str) -> Finding:
     plain, corrected = (high["chance"][high["method"] == method].to_numpy() for method in _PAIR)
     return Finding(
         f"Where the score is least sure, the widest gap is {percentage_points(abs(plain - corrected).max())}",
-        race_models.response(
+        race_methods.response(
             curves.assign(method=curves["method"].map(METHODS)), f"Change in {term}" if models["naive"].race else term
         ),
         detail=f"Each panel is a real race at {stage}, with '{term}' varied and all else as it was.",
@@ -142,7 +142,7 @@ def discrimination(models: Models, seed: int) -> Finding:
     first, last = (f"{own.iloc[i]:.2f} at {point_text(own.index[i])}" for i in (0, -1))
     return Finding(
         f"Somers' D goes from {first} to {last}",
-        race_models.by_stage(_named(lines), "Somers' D, .632 corrected", ".2f"),
+        race_methods.by_stage(_named(lines), "Somers' D, .632 corrected", ".2f"),
         detail="How well the chances rank winners above losers: 0 is a coin toss and 1 is always right. "
         "The headline is for the measurement-error model.",
         method=_method(models),
@@ -158,7 +158,7 @@ def beyond_favourite(models: Models) -> Finding:
     return Finding(
         f"The favourite wins {percent(favourite)} of races; by {point_text(own.index[-1])} the model calls "
         f"{percent(favourite + own.iloc[-1])}",
-        race_models.by_stage(_named(lines), "Further races called correctly", ".0%", _named(bars)),
+        race_methods.by_stage(_named(lines), "Further races called correctly", ".0%", _named(bars)),
         detail="Lines are the total so far and bars each stage's own part, on the races that were fitted.",
         method=_method(models),
     )
@@ -202,7 +202,7 @@ def calibration(checks: HeldOut, stage: str, method: str) -> Finding:
     tables = {other: checks.calibration(stage, other) for other in checks.chances}
     return Finding(
         f"At {point_text(stage)}, held-out chances are {_off_by(tables[method])} from the share who won, on average",
-        race_models.calibration(_named(tables)),
+        race_methods.calibration(_named(tables)),
         detail=f"{_DIAGONAL} The headline is for the {_HYPHENATED[method]} model.",
         method=_folds(checks.layout.n_races),
     )
@@ -226,7 +226,7 @@ def whole_race_calibration(checks: WholeRaceHeldOut) -> Finding:
     tables = {stake: checks.calibration(stake) for stake in checks.chances}
     return Finding(
         f"Held-out chances of winning are {_off_by(tables['Winning'])} from what happened, on average",
-        race_models.calibration(tables),
+        race_methods.calibration(tables),
         detail=f"{_DIAGONAL} Every point of every race is counted.",
         method=_folds(checks.n_races),
     )

@@ -19,7 +19,7 @@ from modelling.sequential.design import factors, numbers
 from modelling.sequential.explanation import neutral_values, swings
 
 OPPONENT = "Opponent "
-_LOGIT_TO_SCORE = np.sqrt(2)  # the noise of `ranking` against the logit's, in standard deviations
+_LOGIT_TO_SCORE = np.sqrt(2)  # the noise of `finishing_order` over the logit's, in standard deviations
 
 
 def model_rows(entries: Entries, derived: Mapping[str, Derived], race: str | None) -> pd.DataFrame:

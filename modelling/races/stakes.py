@@ -9,7 +9,7 @@ import pandas as pd
 from modelling.errors import InputError
 from modelling.numerics import Floats, Ints, Segments
 from modelling.races.fields import field_any
-from modelling.sequential.ranking import top_chances
+from modelling.sequential.finishing_order import top_chances
 
 _MOST_CELLS = 100_000  # the field's size times the places at stake
 

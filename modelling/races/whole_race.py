@@ -18,7 +18,7 @@ from modelling.races.fields import field_any, field_count, field_places
 from modelling.races.finishing import DISQUALIFIED, FINISHED, LAPPED, NOT_STARTED, UNPLACED
 from modelling.races.form import form_names
 from modelling.races.standing import ON_THE_COURSE, Course, Spread, before_the_race, on_the_course
-from modelling.sequential.ranking import NOISE_VARIANCE, Placings, fit_placings
+from modelling.sequential.finishing_order import NOISE_VARIANCE, Placings, fit_placings
 from modelling.wording.phrases import counted
 
 FEWEST_RACES = 5

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from modelling.roles.columns import Column, Columns
+from modelling.roles.column_facts import Column, Columns
 from modelling.roles.meaning import Roles
 
 _MARK = r"(?:\d?OT\d?|SO|GWS|AET|a\.e\.t\.?|ET|n\.\s?[VP]\.?|overtime|shoot-?out|extra time)"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from modelling.roles.columns import Columns
+from modelling.roles.column_facts import Columns
 from modelling.roles.meaning import Period, Roles, Score, Signal
 from modelling.wording.measures import Measure
 

@@ -2,12 +2,12 @@
 
 import re
 
-from modelling.roles import scoring, setting, sides
-from modelling.roles.columns import Column, Columns
+from modelling.roles import scoring, setting, side_columns
+from modelling.roles.column_facts import Column, Columns
 from modelling.roles.extra_time import propose_extra_time
 from modelling.roles.meaning import Doubt, Roles
 from modelling.roles.names import between_sides
-from modelling.roles.results import PEOPLE
+from modelling.roles.result_roles import PEOPLE
 from modelling.roles.venues import says_sides, says_yes_or_no
 
 _MINUTE = re.compile(r"\d{1,3}( ?\+ ?\d{1,2})? ?['′]?")
@@ -17,18 +17,18 @@ _EVENTS = ("event", "type", "kind", "action", "incident", "play")
 def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
     """Roles if two sides and their scores can be found. `by_position` accepts scores whose names say nothing."""
     told_row = columns.told.get("row")
-    who, against = sides.propose_sides(columns)
+    who, against = side_columns.propose_sides(columns)
     if against is None:
         return Roles(row=told_row) if told_row else None
-    from_one_side = who is None or columns[against].says(sides.OPPONENTS)
+    from_one_side = who is None or columns[against].says(side_columns.OPPONENTS)
     if from_one_side and not told_row and _are_players_rows(columns):
         return None
 
-    pairs = sides.propose_pairs(columns, who, against, from_one_side=from_one_side)
+    pairs = side_columns.propose_pairs(columns, who, against, from_one_side=from_one_side)
     final, periods, running = scoring.propose_scoring(columns.sample, pairs)
     doubts: tuple[Doubt, ...] = ()
     if final is None and who and (by_position or told_row):
-        final = sides.neighbouring_pair(columns, who, against)
+        final = side_columns.neighbouring_pair(columns, who, against)
         if final and not told_row:
             question = f"Is each row a match, with the scores in '{final.own}' and '{final.against}'?"
             doubts = (Doubt(role="row", question=question, options=("match", "other")),)
@@ -36,7 +36,9 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
         return None
 
     if final and not periods:
-        listed = sides.listed_scores(columns, final, home_comes_second=sides.comes_second(columns, who, against))
+        listed = side_columns.listed_scores(
+            columns, final, home_comes_second=side_columns.comes_second(columns, who, against)
+        )
         final, periods, running = scoring.with_periods(columns.sample, final, listed)
 
     row = told_row or ("side" if from_one_side else "match")
@@ -56,7 +58,7 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
         extra_time=propose_extra_time(columns, score.columns if score else ()),
         signals=scoring.propose_signals(pairs),
         venue=_propose_venue(columns, row),
-        home_first=who is None or not sides.are_winner_and_loser(columns[who]),
+        home_first=who is None or not side_columns.are_winner_and_loser(columns[who]),
         when=setting.propose_when(columns, also=("round",)),
         season=setting.propose_season(columns),
         competition=setting.propose_competition(columns),
@@ -72,7 +74,9 @@ def event_roles(columns: Columns) -> Roles | None:
     minute = columns.give("minute", columns.named(("minute", "min", "clock", "minutes", "time"), _holds_minutes))
     teams = sorted(columns.named((*setting.TEAMS, "for"), lambda column: column.is_label), key=_is_sided)
     who = columns.give("who", teams, columns.free(_spells_out_sides))
-    period = columns.give("stage", columns.named((*sides.PERIODS, "third"), lambda column: 1 < column.distinct < 10))
+    period = columns.give(
+        "stage", columns.named((*side_columns.PERIODS, "third"), lambda column: 1 < column.distinct < 10)
+    )
     event = columns.give("event", columns.named(_EVENTS, lambda column: column.is_label and column.distinct <= 60))
     contest = columns.give("contest", columns.free(setting.names_a_match))
     when = setting.propose_when(columns)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from modelling.roles.columns import Column, Columns
+from modelling.roles.column_facts import Column, Columns
 from modelling.roles.meaning import Roles
 
 _GIVEN = {"first", "given", "firstname", "givenname", "forename", "fname", "vorname", "prénom", "prenom"}

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from modelling.roles.columns import Columns
+from modelling.roles.column_facts import Columns
 from modelling.roles.football_data import as_football
 from modelling.roles.match_roles import event_roles, match_roles
 from modelling.roles.meaning import COLUMN_ROLES, Roles, columns_in
-from modelling.roles.results import result_roles
+from modelling.roles.result_roles import result_roles
 from modelling.roles.splits import race_roles
 from modelling.roles.units import with_measures
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from modelling.roles.columns import Column, Columns
+from modelling.roles.column_facts import Column, Columns
 from modelling.roles.meaning import Period, Roles, Score, Signal
-from modelling.roles.sides import PERIODS, Pair
+from modelling.roles.side_columns import PERIODS, Pair
 
 _SCORES = (
     "score",

@@ -1,6 +1,6 @@
 """When and where a row happened: its date, season, competition and round."""
 
-from modelling.roles.columns import Column, Columns
+from modelling.roles.column_facts import Column, Columns
 
 BIRTH = ("dob", "birth", "born", "birthdate", "birthday", "yob")
 TEAMS = ("team", "club", "side", "squad", "nation", "country", "tm")

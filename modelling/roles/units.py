@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from modelling.roles.columns import Column, Columns
+from modelling.roles.column_facts import Column, Columns
 from modelling.roles.meaning import DIRECTIONS, Doubt, Roles, columns_in
-from modelling.roles.results import PLACES
+from modelling.roles.result_roles import PLACES
 from modelling.wording.measures import Measure
 
 _SUFFIXES = {"s": "time", "sec": "time", "secs": "time", "seconds": "time", "m": "metres", "metres": "metres"}

@@ -6,7 +6,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from modelling.multilevel.families import FAMILIES
-from modelling.multilevel.timeline import is_time
+from modelling.multilevel.time_reading import is_time
 from modelling.roles.meaning import Roles
 from modelling.seasons.study import are_seasons
 from modelling.wording.measures import Measure

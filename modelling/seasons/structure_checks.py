@@ -8,7 +8,7 @@ from modelling.charts import season_checks as charts
 from modelling.findings import Finding
 from modelling.multilevel.levels import Level
 from modelling.multilevel.specification import Drift, Variable
-from modelling.multilevel.timeline import is_time, read_times
+from modelling.multilevel.time_reading import is_time, read_times
 from modelling.numerics import Floats
 from modelling.seasons import choices
 from modelling.seasons.study import Study

@@ -11,7 +11,7 @@ from pandas.api.types import is_datetime64_any_dtype
 
 from modelling.labels import joined, label_text, labels_of, names_a_season
 from modelling.multilevel.fit import MultilevelFit
-from modelling.multilevel.timeline import read_times
+from modelling.multilevel.time_reading import read_times
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
 from modelling.seasons.choices import predictor_terms

@@ -11,9 +11,9 @@ from modelling.errors import InputError, require_columns
 from modelling.labels import INTERCEPT
 from modelling.numerics import Z95, Floats, Progress, fitting, silent
 from modelling.sequential.design import Training, contested, factors, race_codes, term_values
-from modelling.sequential.layout import Layout
+from modelling.sequential.forward_selection import select_forward
+from modelling.sequential.races_by_size import Layout
 from modelling.sequential.score_error import ScoreError
-from modelling.sequential.selection import select_forward
 from modelling.sequential.stage import StageFit, allow_for_error, check_names, dependable, fit_logit_stage
 from modelling.wording.phrases import quoted
 

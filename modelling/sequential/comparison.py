@@ -8,7 +8,7 @@ import pandas as pd
 from modelling.numerics import Floats, fitting
 from modelling.sequential.chain import SequentialModel
 from modelling.sequential.design import SCORE
-from modelling.sequential.layout import Layout
+from modelling.sequential.races_by_size import Layout
 from modelling.sequential.score_error import ScoreError
 
 Models = Mapping[str, SequentialModel]

@@ -9,7 +9,7 @@ import pandas as pd
 from modelling.errors import InputError, require_columns
 from modelling.labels import INTERCEPT
 from modelling.numerics import Floats, Ints, Mask
-from modelling.sequential.layout import Layout
+from modelling.sequential.races_by_size import Layout
 from modelling.wording.phrases import counted
 
 SCORE = "score"

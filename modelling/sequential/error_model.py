@@ -14,9 +14,9 @@ import numpy as np
 from scipy.special import fdtrc
 
 from modelling.numerics import Floats, Ints
-from modelling.sequential.layout import flat
 from modelling.sequential.logit import Logit, penalty
 from modelling.sequential.optimise import EXACT, REPLICATE, Optimum, inverse, maximise, times
+from modelling.sequential.races_by_size import flat
 from modelling.sequential.score_error import REPLICATE_RULE, Rule, ScoreError
 
 _SETTLED = 1e-4

@@ -13,7 +13,7 @@ import pandas as pd
 from modelling.numerics import Floats, fitting
 from modelling.sequential.chain import Forecast, SequentialModel
 from modelling.sequential.design import factors, numbers, race_codes, term_values
-from modelling.sequential.layout import Layout
+from modelling.sequential.races_by_size import Layout
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(24)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from modelling.numerics import Floats, Ints, Mask
-from modelling.sequential.layout import Layout, flat
 from modelling.sequential.optimise import EXACT, Optimum, maximise
+from modelling.sequential.races_by_size import Layout, flat
 
 PRIOR_SD = 2.5
 """The penalty is a normal prior with this spread, in logits, on the effect of one `typical_change`."""

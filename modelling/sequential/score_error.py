@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from modelling.numerics import Floats, Mask, normal_rule
-from modelling.sequential.layout import Block, Layout, flat
+from modelling.sequential.races_by_size import Block, Layout, flat
 
 MOST_DIRECTIONS = 7
 """Exact for eight lanes. A larger field keeps the directions with most error, so that work grows with its size."""

@@ -12,9 +12,9 @@ from modelling.labels import INTERCEPT
 from modelling.numerics import Z95, Floats, fitting, independent_columns
 from modelling.sequential.design import SCORE, Training, numbers
 from modelling.sequential.error_model import ErrorModel, true_score
-from modelling.sequential.layout import Layout
 from modelling.sequential.logit import PRIOR_SD, Logit, fit_with_penalty, penalty, typical_change
 from modelling.sequential.optimise import REPLICATE, Optimum
+from modelling.sequential.races_by_size import Layout
 from modelling.sequential.score_error import REPLICATE_RULE, Rule, ScoreError
 
 _LEAST_RELIABILITY = 0.2

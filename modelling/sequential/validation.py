@@ -11,7 +11,7 @@ from modelling.errors import InputError
 from modelling.numerics import Floats, Ints, Progress, fitting, silent
 from modelling.sequential.chain import METHODS, SequentialModel, fit_sequential
 from modelling.sequential.design import FEWEST_RACES, Training
-from modelling.sequential.layout import Layout
+from modelling.sequential.races_by_size import Layout
 
 FOLDS = 5
 _FOLD_REPLICATES = 50

@@ -8,8 +8,8 @@ from plotly.offline import get_plotlyjs
 from modelling.charts.theme import BLUE, band, figure, rule
 from modelling.debrief.analysis import Analysis
 from modelling.debrief.pictures.blocks import Bars
-from modelling.debrief.pictures.drawing import Drawing
 from modelling.debrief.pictures.plot import read_plot
+from modelling.debrief.pictures.whole_chart import Drawing
 from modelling.findings import Finding
 from tests.browser.driver import Visitor
 

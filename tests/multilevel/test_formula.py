@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import modelling
 from modelling import InputError
-from modelling.multilevel.columns import Coding, Source
+from modelling.multilevel.coding import Coding, Source
 from modelling.multilevel.formula import parse_formula
 from modelling.multilevel.specification import RandomTerm, Specification, Terms, Variable
 

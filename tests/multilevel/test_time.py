@@ -18,7 +18,7 @@ from modelling.multilevel.engine.profiled import Profiled
 from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.formula import parse_formula
 from modelling.multilevel.placement import place
-from modelling.multilevel.timeline import is_time, read_times
+from modelling.multilevel.time_reading import is_time, read_times
 from modelling.multilevel.wander import curve_table, drift_table
 from tests.multilevel.agreement import assert_exact_gradient
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from modelling.sequential.ranking import UPSET_SCALE, Placings, fit_placings, top_chances
+from modelling.sequential.finishing_order import UPSET_SCALE, Placings, fit_placings, top_chances
 
 
 @pytest.mark.parametrize(("top", "stopping", "upsets"), [(1, 0.0, 0.0), (1, 0.3, 0.2), (3, 0.3, 0.0), (5, 0.05, 0.2)])

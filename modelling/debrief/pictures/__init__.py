@@ -9,8 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from modelling.debrief.pictures.drawing import Drawing
 from modelling.debrief.pictures.plot import read_plot
+from modelling.debrief.pictures.whole_chart import Drawing
 
 INK = {"light": "#17212b", "dark": "#e8edf2"}
 _ZOOMS = (1, 1.15, 1.3, 1.5, 1.7)

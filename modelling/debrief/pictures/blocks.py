@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from modelling.debrief.pictures.colours import colour_scale, readable_on
-from modelling.debrief.pictures.marks import Marks
 from modelling.debrief.pictures.plot import Options, at, label_of
 from modelling.debrief.pictures.scales import Reach, Scale
 from modelling.debrief.pictures.svg import INK, Text, element, rectangle, stroke
+from modelling.debrief.pictures.traces import Marks
 from modelling.numerics import Floats
 
 

@@ -8,7 +8,7 @@ of squares. The line is an ordinary coefficient, and beyond the data the curve r
 import numpy as np
 
 from modelling.errors import InputError
-from modelling.multilevel.columns import Coding, Source
+from modelling.multilevel.coding import Coding, Source
 from modelling.numerics import Floats
 
 KNOTS = 10

@@ -12,7 +12,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timed
 from modelling.errors import InputError, require_columns
 from modelling.labels import INTERCEPT, label_text
 from modelling.multilevel.specification import OPERATIONS, Term, Terms, Variable
-from modelling.multilevel.timeline import TimeUnit, read_times
+from modelling.multilevel.time_reading import TimeUnit, read_times
 from modelling.numerics import Floats, Ints, Mask
 from modelling.wording.phrases import quoted
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from modelling.multilevel.columns import Source, matrix
+from modelling.multilevel.coding import Source, matrix
 from modelling.multilevel.design import Design
 from modelling.multilevel.inference import Inference, upper_chance
 from modelling.multilevel.levels import Level

@@ -9,11 +9,11 @@ import numpy as np
 
 from modelling.debrief.pictures.axis_labels import AxisLabels
 from modelling.debrief.pictures.blocks import Bars, Heatmap
-from modelling.debrief.pictures.marks import Marks, Scatter
 from modelling.debrief.pictures.overlays import Annotation, Shape
 from modelling.debrief.pictures.plot import Plot, formatted
 from modelling.debrief.pictures.scales import Reach, Scale
 from modelling.debrief.pictures.svg import FONTS, Box, Text, element, rectangle
+from modelling.debrief.pictures.traces import Marks, Scatter
 
 _KINDS: dict[str, type[Marks]] = {"scatter": Scatter, "scattergl": Scatter, "bar": Bars, "heatmap": Heatmap}
 _EDGE = 6  # pixels left clear around everything

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from modelling.roles.columns import Column, Columns
+from modelling.roles.column_facts import Column, Columns
 from modelling.roles.meaning import BOTH_SCORES, Score
 from modelling.roles.setting import IDENTIFIERS, TEAMS
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from modelling.roles import setting
-from modelling.roles.columns import Column, Columns
+from modelling.roles.column_facts import Column, Columns
 from modelling.roles.meaning import Doubt, Roles
 
 PEOPLE = (
