@@ -1,5 +1,6 @@
 """The sprint paper's tables and figures, and held-out checks, for the user's own races."""
 
+import math
 from typing import TypeVar
 
 import numpy as np
@@ -7,13 +8,13 @@ import pandas as pd
 
 from modelling.charts import race_methods
 from modelling.findings import Finding
-from modelling.numerics import Z95
 from modelling.races.analysed_races import METHODS, AnalysedRaces
 from modelling.races.holding_out import WholeRaceHeldOut
 from modelling.races.route import point_text
 from modelling.sequential import comparison, validation
 from modelling.sequential.comparison import Models
 from modelling.sequential.validation import FOLDS, HeldOut
+from modelling.wording import claims
 from modelling.wording.figures import percent, percentage_points
 from modelling.wording.phrases import counted, listed
 
@@ -167,8 +168,11 @@ def beyond_favourite(models: Models) -> Finding:
 def held_out(checks: HeldOut) -> Finding:
     """Which method predicts best, if any can be told from the others."""
     scores = checks.scores()
+    # The best was picked from all the methods, so every pair of them has been looked at.
+    p = claims.p_values(scores["behind"], scores["se"])
+    behind = claims.claims_from(scores["behind"], p, among=math.comb(len(checks.chances), 2))
     # Under a thousandth of log-loss makes no difference to anyone, however sure it is.
-    scores["worse"] = (scores["behind"] > Z95 * scores["se"]) & (scores["behind"] > 0.001)
+    scores["worse"] = np.array([claim.clear for claim in behind]) & (scores["behind"] > 0.001)
     verdicts: dict[str, list[str]] = {}
     for stage in checks.stages:
         level = [_HYPHENATED[method] for method in checks.chances if not scores.loc[(stage, method), "worse"]]

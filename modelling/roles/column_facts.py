@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelling.labels import season_start
+from modelling.labels import names_a_season
 
 _SAMPLE_ROWS = 20_000
 _SAMPLE_BLOCKS = 20
@@ -78,7 +78,7 @@ class Column:
             return self.is_count and self.within(1800, 2200)
         if not self.is_label:
             return False
-        return all(season_start(label) or re.fullmatch(r"(18|19|20)\d\d", label) for label in self._some_labels)
+        return all(map(names_a_season, self._some_labels))
 
     @cached_property
     def _some_labels(self) -> list[str]:

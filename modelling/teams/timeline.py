@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from modelling.errors import InputError
 from modelling.labels import in_order, labels_of, season_label
 from modelling.numerics import Floats, Ints
 from modelling.teams.links import linked_leagues
@@ -29,13 +30,23 @@ def dates_in(column: pd.Series) -> pd.Series | None:
     text = column.astype("str")
     if not text.dropna().str.contains(r"\d+\W+\w+\W+\d+").any():
         return None
-    # Text may put the day or the month first: take the reading that fits most rows, then keeps them most in order.
     dated = text.str.replace(r"(?<=:\d\d)\s*(Z|[+-]\d\d:?\d\d)$", "", regex=True)
     best = pd.to_datetime(dated, format="ISO8601", errors="coerce")
     if best.count() < text.count() / 2:
-        readings = [pd.to_datetime(dated, format="mixed", dayfirst=first, errors="coerce") for first in (True, False)]
-        best = min(readings, key=lambda dates: (-dates.count(), dates.diff().dt.days.abs().sum()))
+        best = pd.to_datetime(dated, format="mixed", dayfirst=_day_comes_first(dated), errors="coerce")
     return best if best.count() >= text.count() / 2 else None
+
+
+def _day_comes_first(text: pd.Series) -> bool:
+    """In dates such as 03/04/2024, only a number over 12 can say."""
+    first, second = text.str.extract(r"(?<!\d)(\d\d?)[-/.](\d\d?)[-/.]\d\d").astype(float).to_numpy().T
+    day_first, month_first = (first > 12).any(), (second > 12).any()
+    if day_first == month_first and (np.abs(first - second) > 0).any():
+        raise InputError(
+            f"The dates in '{text.name}' could have the day or the month first. Read the file with "
+            "modelling.read_table and its day_first option, or convert the column to dates."
+        )
+    return bool(day_first)
 
 
 def days_of(dates: pd.Series) -> Floats:

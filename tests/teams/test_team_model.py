@@ -16,6 +16,7 @@ from benchmarks.claims_teams import SHOTS, identical_teams, league_roles, round_
 from modelling.teams import filtering, states
 from modelling.teams.chances import result_chances
 from modelling.teams.settings import Movement
+from modelling.teams.timeline import dates_in
 
 
 @given(st.floats(0.01, 8), st.floats(0.01, 8), st.integers(-4, 4))
@@ -209,3 +210,12 @@ def test_english_forecasts_and_outlooks_meet_their_targets(shared):
 def test_australian_football_is_forecast_better_than_by_elo(shared):
     losses = fixture_forecasts.afl_log_losses()
     assert losses["Formline"] < min(losses["Elo"], losses["Elo with margins"])
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%m/%d/%Y", "%d %b %Y"])
+def test_dates_as_text_are_read_where_they_are_clear_and_never_guessed(spelling):
+    days = pd.Series(pd.to_datetime(["2024-03-02", "2024-03-09", "2024-04-06", "2024-04-13"]), name="date")
+    assert dates_in(days.dt.strftime(spelling)).tolist() == days.tolist()
+    if "%m" in spelling:
+        with pytest.raises(modelling.InputError, match="day or the month first"):
+            dates_in(days.head(3).dt.strftime(spelling))
