@@ -4,6 +4,7 @@ Whatever the menu lists for a table is visited, with each of its views, so a new
 """
 
 import os
+import re
 import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -13,7 +14,7 @@ from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, Locator
 
 import modelling
 from benchmarks.measure import verdict
@@ -67,7 +68,7 @@ def clicks(browser: Browser, server: Server, file: Path) -> Iterator[Timing]:
 
 def _visit(browser: Browser, server: Server) -> Visitor:
     visitor = Visitor(browser, server.url)
-    visitor.context.set_default_timeout(600_000)
+    visitor.context.set_default_timeout(90_000)
     visitor.context.add_init_script(_WATCH)
     return visitor.open()
 
@@ -80,7 +81,7 @@ def _supported_pages(visitor: Visitor) -> list[str]:
 
 def _within_page(visitor: Visitor, title: str) -> Iterator[Timing]:
     for label in _SUBJECTS:
-        if visitor.page.get_by_role("combobox", name=label, exact=True).count():
+        if _box(visitor, label).count():
             picks = [partial(_pick, visitor, label, position) for position in (1, 2, 3)]
             yield Timing(f"{title}: another {label.lower()}", _seconds(visitor, *picks), SWITCH)
     if "Own slopes" in visitor.text() and title == "Season trajectories":
@@ -120,8 +121,13 @@ def _press(visitor: Visitor, action: Callable[[], object]) -> None:
     visitor.settle()
 
 
+def _box(visitor: Visitor, label: str) -> Locator:
+    """A select box, whose label may go on in brackets."""
+    return visitor.page.get_by_role("combobox", name=re.compile(rf"^{label}( \(|$)"))
+
+
 def _pick(visitor: Visitor, label: str, position: int) -> None:
-    visitor.page.get_by_role("combobox", name=label, exact=True).first.click()
+    _box(visitor, label).first.press("ArrowDown")
     options = visitor.page.get_by_role("option")
     options.first.wait_for()
     _press(visitor, options.nth(position % options.count()).click)
@@ -149,7 +155,7 @@ def start_up(browser: Browser, folder: Path) -> Iterator[Timing]:
         times = []
         for _ in range(3):
             start = perf_counter()
-            with Server(folder) as server:
+            with Server(folder, by_command=True) as server:
                 visitor = Visitor(browser, server.url)
                 visitor.page.goto(f"{server.url}/{address}")
                 _wait_for_chart(visitor)
@@ -162,7 +168,7 @@ def first_charts(browser: Browser, server: Server) -> Iterator[Timing]:
     """In a new browser that has had two seconds to read the first screen, on a server that has had a visitor."""
     for button in ("Team form", "An athlete's curve", "Six lanes", "A match's curve", "Season trajectories"):
         times = []
-        for _ in range(4):
+        for _ in range(3):
             visitor = _visit(browser, server)
             visitor.page.wait_for_timeout(2_000)
             visitor.click(button)

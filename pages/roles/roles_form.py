@@ -7,7 +7,6 @@ from typing import Any
 
 import streamlit as st
 
-from modelling.reports.corrected import with_roles
 from modelling.roles import corrections
 from modelling.roles.meaning import DIRECTIONS, ROWS, Doubt, Roles
 from modelling.tables.dataset import Dataset
@@ -30,6 +29,9 @@ class RolesForm:
         self.roles = data.roles_of(name) if name else data.roles
 
     def save(self, roles: Roles) -> None:
+        # Every page loads this form, and most have no other need of the multilevel engine.
+        from modelling.reports.corrected import with_roles
+
         state.edit(lambda analysis: with_roles(analysis, roles, self.name))
 
     def correct(self, role: str, value: Any) -> None:

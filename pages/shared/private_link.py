@@ -6,6 +6,7 @@ Run as a program, this file runs the Streamlit command that follows it, and prin
 import os
 import sys
 from argparse import ArgumentParser
+from importlib import import_module
 from threading import Thread
 from time import sleep
 
@@ -71,6 +72,8 @@ def _greet(open_browser: bool) -> None:
             cli_util.open_browser(_address() if hosted() else f"{_address()}/?key={account.ticket()}")
         except OSError:
             cli_util.open_browser(_address())
+    # The server has nothing to do while the browser loads, and every page begins by importing this.
+    import_module("pandas")
 
 
 def _serve(command: list[str]) -> None:

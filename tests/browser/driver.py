@@ -52,21 +52,23 @@ def launch_chromium(playwright):
 
 
 class Server:
-    """The app on a free loopback port, with its own data folder."""
+    """The app on a free loopback port, with its own data folder. `by_command` starts it as `formline` does."""
 
-    def __init__(self, folder, *options):
+    def __init__(self, folder, *options, by_command=False):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        self.folder, self.options = folder, options
+        self.folder, self.options, self.by_command = folder, options, by_command
 
     def start(self):
-        command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true"]
+        command = [sys.executable, "-m", "streamlit", "run", "app.py"]
+        if self.by_command:
+            command = [sys.executable, "-c", "import modelling.launcher as launcher; launcher.main()"]
         self.process = subprocess.Popen(
-            [*command, f"--server.port={self.port}", *self.options],
+            [*command, "--server.headless=true", f"--server.port={self.port}", *self.options],
             cwd=ROOT,
-            env={**os.environ, "FORMLINE_DATA_DIR": str(self.folder)},
+            env={**os.environ, "FORMLINE_DATA_DIR": str(self.folder), "PYTHONPATH": str(ROOT)},
             stdout=subprocess.DEVNULL,
         )
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
