@@ -17,7 +17,7 @@ from modelling.wording import claims
 from modelling.wording.figures import percent
 from modelling.wording.phrases import counted, listed, opening, ordinal, sentences
 
-_PANELS = 12
+_PANELS = 8
 _SHOWN = 15
 _FEW_ATHLETES = 60
 _AGES = 61
