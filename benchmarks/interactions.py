@@ -68,7 +68,7 @@ def clicks(browser: Browser, server: Server, file: Path) -> Iterator[Timing]:
 
 def _visit(browser: Browser, server: Server) -> Visitor:
     visitor = Visitor(browser, server.url)
-    visitor.context.set_default_timeout(90_000)
+    visitor.context.set_default_timeout(60_000)
     visitor.context.add_init_script(_WATCH)
     return visitor.open()
 
@@ -81,7 +81,8 @@ def _supported_pages(visitor: Visitor) -> list[str]:
 
 def _within_page(visitor: Visitor, title: str) -> Iterator[Timing]:
     for label in _SUBJECTS:
-        if _box(visitor, label).count():
+        # On Race stages these labels choose columns, not subjects.
+        if title != "Race stages" and _box(visitor, label).count():
             picks = [partial(_pick, visitor, label, position) for position in (1, 2, 3)]
             yield Timing(f"{title}: another {label.lower()}", _seconds(visitor, *picks), SWITCH)
     if "Own slopes" in visitor.text() and title == "Season trajectories":
