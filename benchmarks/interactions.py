@@ -195,7 +195,7 @@ def five_people(browser: Browser, server: Server, paper: Path, folder: Path) -> 
             box.fill(f"goals ~ {' + '.join(columns)} + (1 | season)")
             box.press("Control+Enter")
         for visitor, rows in people:
-            wrong += f"{len(rows.dropna(subset=list(columns))):,} matches in" not in visitor.settle().text()
+            wrong += f"{len(rows.dropna(subset=list(columns))):,} matches from" not in visitor.settle().text()
         if turn % 8 == 7:
             memory.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server.process.pid)])) // 1024)
     print(f"Five people, 200 refits: {wrong} wrong answers and no error  {verdict(not wrong)}")
