@@ -168,8 +168,10 @@ class Dataset:
 
         read, shared = self.read, 0
         if files and (reading != self.reading or files != self.files):
-            read = tuple(read_files(files, reading))
-            if files == self.files and replace(reading, types=self.reading.types) == self.reading:
+            only_types = files == self.files and replace(reading, types=self.reading.types) == self.reading
+            before = [file for table in self.read for file in table.log.files] if only_types else []
+            read = tuple(read_files(files, reading, before))
+            if only_types:
                 retyped = set(reading.types) ^ set(self.reading.types)
                 read = tuple(self._only_retyped(table, retyped) for table in read)
         else:

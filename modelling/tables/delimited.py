@@ -28,9 +28,14 @@ _SEPARATORS = "\t;|,"  # a tie goes to the one least likely to be part of a valu
 _MARKUP = re.compile(r"(?i)\s*(?:(<!doctype|<html|<\?xml|<head|<body|<table)|\{\s*\"|\[\s*[{\[])")
 
 
-def read_delimited(name: str, content: bytes, encoding: str | None = None) -> Grid:
-    """Every row of the file, titles and all, padded to the longest. By default the text is UTF or Western."""
-    used = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+def read_delimited(name: str, content: bytes, encoding: str | None = None, found: str | None = None) -> Grid:
+    """Every row of the file, titles and all, padded to the longest. By default the text is UTF or Western.
+
+    `found` is the encoding that an earlier reading of the same file came to.
+    """
+    used = encoding or found
+    if used is None:
+        used = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
     if used is None:
         raise InputError(f"'{name}' is not text or any kind of table that Formline knows. Save it as CSV or Excel.")
     data = content if used == "ascii" else content.decode(used, errors="replace").encode()

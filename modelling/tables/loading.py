@@ -20,7 +20,7 @@ from modelling.tables.football_files import is_football_file, with_predictors
 from modelling.tables.grid import Grid
 from modelling.tables.header import distinct_names
 from modelling.tables.kinds import stacked
-from modelling.tables.log import Log
+from modelling.tables.log import FileRead, Log
 from modelling.tables.native import read_parquet
 from modelling.tables.options import ENCODINGS, Ambiguous, Reading, SourceFile
 from modelling.tables.spellings import loose_names, seasons_from_codes
@@ -29,11 +29,12 @@ from modelling.tables.workbooks import read_workbook
 from modelling.wording.phrases import quoted
 
 
-def read_files(files: Sequence[SourceFile], reading: Reading) -> list[Table]:
+def read_files(files: Sequence[SourceFile], reading: Reading, before: Sequence[FileRead] = ()) -> list[Table]:
+    """`before` says how these same files were last read, so that each keeps its encoding."""
     about_all = Log()
     groups: list[list[Grid]] = []
     cells = 0
-    for grid in _grids(files, reading, about_all):
+    for grid in _grids(files, reading, about_all, before):
         cells += len(grid) * len(grid.columns)
         limits.check("cells", cells, "the files")
         found = _table_in(grid, reading)
@@ -60,7 +61,9 @@ def table_name(first: Grid, taken: Sequence[str] = ()) -> str:
     return distinct_names([*taken, name])[-1]
 
 
-def _grids(files: Sequence[SourceFile], reading: Reading, log: Log) -> Iterator[Grid]:
+def _grids(files: Sequence[SourceFile], reading: Reading, log: Log, before: Sequence[FileRead]) -> Iterator[Grid]:
+    named = Counter(file.name for file in before)
+    found = {file.name: file.encoding for file in before if named[file.name] == 1}
     for _, encoding in reading.encodings:
         try:
             codecs.lookup(encoding)
@@ -73,7 +76,7 @@ def _grids(files: Sequence[SourceFile], reading: Reading, log: Log) -> Iterator[
             elif file_format == "parquet":
                 yield read_parquet(name, content)
             else:
-                yield read_delimited(name, content, reading.encoding(name))
+                yield read_delimited(name, content, reading.encoding(name), found=found.get(name))
 
 
 def _table_in(grid: Grid, reading: Reading) -> Grid:

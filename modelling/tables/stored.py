@@ -29,9 +29,8 @@ class Table:
         from pyarrow.parquet import write_table
 
         columns = pa.Table.from_pandas(self.frame, preserve_index=False).replace_schema_metadata()
-        labels = [str(name) for name, dtype in self.frame.dtypes.items() if dtype.kind == "O"]
         file = pa.BufferOutputStream()
-        write_table(columns, file, compression="zstd", use_dictionary=labels, write_statistics=False)
+        write_table(columns, file, compression="snappy", write_statistics=False)
         return file.getvalue().to_pybytes()
 
     @cached_property
