@@ -14,7 +14,7 @@ from pages.team import team_choices
 
 navigation.page()
 heading = Heading("Teams")
-data = needs.require("matches")
+data = needs.require("league")
 ratings = team_report.team_ratings(data)
 
 controls = st.container(horizontal=True, vertical_alignment="bottom")

@@ -6,12 +6,11 @@ from modelling.errors import InputError
 from modelling.explore.choice import MOST_GROUPS, Choice
 from modelling.explore.columns import Columns
 from modelling.multilevel.specification import Drift, Specification, Variable
-from modelling.roles.meaning import Score
 from modelling.seasons import choices
 from modelling.seasons.candidates import plainest_family
 from modelling.seasons.proposal import model_for
 from modelling.tables.dataset import Dataset
-from modelling.tables.expressions.syntax import written
+from modelling.tables.naming import score_expression
 from modelling.tables.steps import Compute
 
 _FEW_LABELS = 4  # so few are compared as predictors, since they say too little of a variance
@@ -22,9 +21,6 @@ def obstacle(columns: Columns, choice: Choice) -> str:
     """Why the choice cannot be a model, or nothing if it can."""
     if columns.kinds[choice.show] != "number" and len(columns.labels(choice.show).names) != 2:
         return "A model needs numbers or two outcomes. Show another column, or merge its labels on the Prepare page."
-    score = columns.roles.score
-    if score is not None and score.piece is not None and {choice.show, choice.against, choice.by} & set(columns.added):
-        return "Both scores are in one column, so their sum cannot be modelled. Show another column."
     if choice.per is not None and (columns.numbers(choice.show) % 1 > 0).any():
         return "Only whole counts can be modelled out of something. Compute the ratio on the Prepare page."
     return ""
@@ -81,9 +77,6 @@ def _out_of(model: Specification, columns: Columns, choice: Choice) -> Specifica
 
 
 def _score_sum(columns: Columns, sign: int) -> str:
-    def spelt(score: Score | None) -> str:
-        assert score is not None
-        parts = zip(score.columns, score.worth, strict=True)
-        return " + ".join(written(name) if worth == 1 else f"{worth:g}*{written(name)}" for name, worth in parts)
-
-    return f"({spelt(columns.roles.score)}) {'+' if sign > 0 else '-'} ({spelt(columns.roles.score_against)})"
+    own, other = columns.roles.score, columns.roles.score_against
+    assert own is not None and other is not None
+    return f"({score_expression(own)}) {'+' if sign > 0 else '-'} ({score_expression(other)})"

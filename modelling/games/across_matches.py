@@ -53,7 +53,7 @@ def positions(games: Games, sides: pd.DataFrame, rules: Rules | None = None) -> 
         return _too_little(games, sides)
     # Where draws are rare, wins say the same as points and are easier to hear.
     scoring = games.ratings.rated(sides["league"].iloc[-1]).settings.scoring
-    in_points = scoring.counts and scoring.draw_weight > 0
+    in_points = scoring.counts and scoring.draw_weight > 0 and not games.matches.system.needs
     rules = rules or Rules.usual(scoring)
     worth = rules.worth - rules.loss if in_points else np.array([1.0, 0.0, 0.0])
     behind, ahead = (_position(steps, sign, worth) for sign in (-1, 1))

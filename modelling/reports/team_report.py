@@ -101,7 +101,7 @@ def _standing(ratings: TeamRatings, league: str, season: str, as_of: float, rule
 
 def usual_rules(data: Dataset, league: str, progress: Progress = silent) -> Rules:
     """This is the first thing to need the league's ratings, so it reports their progress."""
-    return Rules.usual(team_ratings(data).rated(league, progress).settings.scoring)
+    return Rules.usual(team_ratings(data).rated(league, progress).settings.scoring, team_ratings(data).matches.system)
 
 
 def _number(choices: View, name: str, default: float) -> float:

@@ -15,7 +15,7 @@ _UNIX_YEAR = 1970
 def with_age(table: pd.DataFrame, roles: Roles) -> tuple[pd.DataFrame, Roles]:
     """With one more column, which becomes the age, where athletes' results have a date or year of birth."""
     chosen_by_user = "age" in roles.told and (roles.age is None or roles.age in table.columns)
-    if roles.row != "result" or roles.born is None or chosen_by_user:
+    if roles.row not in ("result", "race") or roles.born is None or chosen_by_user:
         return table, roles
     if roles.age in table.columns and (table[roles.age] % 1 > 0).any():  # it is exact already
         return table, roles

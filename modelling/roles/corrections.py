@@ -109,5 +109,5 @@ def periods_from(table: pd.DataFrame, own: Sequence[str], against: Sequence[str]
 def signals_from(pairs: dict[str, list[str]]) -> tuple[Signal, ...]:
     """From the two columns, or none, that were chosen for each kind."""
     if any(len(pair) == 1 for pair in pairs.values()):
-        raise InputError("For shots or expected goals choose two columns, the first side's and then the second's.")
+        raise InputError("Choose two columns in each box, or none: the first side's and then the second's.")
     return tuple(Signal(kind=kind, own=pair[0], against=pair[1]) for kind, pair in pairs.items() if pair)

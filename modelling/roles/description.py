@@ -1,5 +1,6 @@
 """The roles as a sentence or two, for the user to check."""
 
+from modelling.roles.league_points import SYSTEMS
 from modelling.roles.meaning import ROWS, SIGNALS, Roles, Score
 from modelling.wording.measures import UNITS
 from modelling.wording.phrases import listed, opening, sentences
@@ -7,7 +8,7 @@ from modelling.wording.phrases import listed, opening, sentences
 
 def described(roles: Roles) -> str:
     if roles.row in ("match", "side"):
-        return sentences(_sides(roles), _scores(roles), _setting(roles))
+        return sentences(_sides(roles), _scores(roles), _setting(roles), _league_points(roles))
     if roles.row == "event":
         return sentences(
             "Each row is an event in a match.",
@@ -55,6 +56,12 @@ def _scores(roles: Roles) -> str:
     if not roles.signals:
         return f"{text}."
     return f"{text}. Ratings also learn from {listed([SIGNALS[signal.kind] for signal in roles.signals])}."
+
+
+def _league_points(roles: Roles) -> str:
+    if roles.league_points == "results" or any(doubt.role == "league_points" for doubt in roles.doubts):
+        return ""
+    return f"League points: {SYSTEMS[roles.league_points].title.lower()}."
 
 
 def _score(score: Score) -> str:

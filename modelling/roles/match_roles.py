@@ -5,6 +5,7 @@ import re
 from modelling.roles import scoring, setting, side_columns
 from modelling.roles.column_facts import Column, Columns
 from modelling.roles.extra_time import propose_extra_time
+from modelling.roles.league_points import with_league_points
 from modelling.roles.meaning import Doubt, Roles
 from modelling.roles.names import between_sides
 from modelling.roles.result_roles import PEOPLE
@@ -45,21 +46,24 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
     score = columns.told.get("score", final.own if final else None)
     if final:
         columns.taken |= {*final.own.columns, *final.against.columns}
+    unit = scoring.unit_of(columns.sample, score) if score else "goals"
+    if final and scoring.are_sets(columns.sample, final):
+        unit = "sets"
     own_column = score.columns[0] if score and len(score.columns) == 1 and score.piece is None else None
-    return Roles(
+    roles = Roles(
         row=row,
         who=who,
         against=against,
         score=score,
         score_against=final.against if final else None,
-        score_unit=scoring.unit_of(columns.sample, score) if score else "goals",
+        score_unit=columns.told.get("score_unit", unit),
         periods=periods,
         running=running,
         extra_time=propose_extra_time(columns, score.columns if score else ()),
         signals=scoring.propose_signals(pairs),
         venue=_propose_venue(columns, row),
         home_first=who is None or not side_columns.are_winner_and_loser(columns[who]),
-        when=setting.propose_when(columns, also=("round",)),
+        when=setting.propose_when(columns, also=("round",), named_rounds=True),
         season=setting.propose_season(columns),
         competition=setting.propose_competition(columns),
         stage=setting.propose_stage(columns),
@@ -67,6 +71,7 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
         outcome=own_column,
         doubts=doubts,
     )
+    return with_league_points(roles, columns, pairs)
 
 
 def event_roles(columns: Columns) -> Roles | None:

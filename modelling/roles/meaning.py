@@ -30,6 +30,7 @@ COLUMN_ROLES = (
     *("who", "against", "when", "season", "competition", "contest", "stage", "outcome", "tries", "exposure"),
     *("age", "born", "place", "status", "mark", "venue", "minute", "event", "extra_time"),
 )
+PAIRED_ROLES = ("score", "score_against", "signals", "bonuses", "periods")
 
 BOTH_SCORES = r"(\d+)\s*[-–—:]\s*(\d+)"
 
@@ -51,12 +52,12 @@ class Score:
     def of(self, table: pd.DataFrame) -> pd.Series:
         """The score in each row, or NaN."""
         if self.piece is not None:
-            return _written_score(table[self.columns[0]].astype("str"), self.piece)
+            return written_score(table[self.columns[0]].astype("str"), self.piece)
         parts = table[list(self.columns)].apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
         return pd.Series(parts @ np.array(self.worth), index=table.index)
 
 
-def _written_score(cells: pd.Series, piece: int) -> pd.Series:
+def written_score(cells: pd.Series, piece: int) -> pd.Series:
     """One of the numbers in cells such as "2–1 (1–0)"."""
     # Among scores with a dash, "19:30" is when a match that is still to come will start.
     starts = cells.str.match(r"\d\d?:\d\d")
@@ -81,11 +82,15 @@ class Period:
 
 @dataclass(frozen=True)
 class Signal:
-    """A pair of columns that says more about strength than the score does."""
+    """A pair of columns that says more than the score does, about strength or about bonus points."""
 
-    kind: str  # a key of SIGNALS
+    kind: str  # a key of SIGNALS, or of `league_points.BONUSES`
     own: str
     against: str
+
+    @property
+    def columns(self) -> tuple[str, str]:
+        return self.own, self.against
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,7 @@ class Doubt:
 
     role: str
     question: str
-    options: tuple[str, ...]  # columns, keys of ROWS or, for the role "measure:<column>", keys of DIRECTIONS
+    options: tuple[str, ...]  # the role's own values or, for the role "measure:<column>", keys of DIRECTIONS
 
 
 @dataclass(frozen=True)
@@ -123,13 +128,15 @@ class Roles:
     # Matches
     score: Score | None = None
     score_against: Score | None = None
-    score_unit: str = "goals"  # or "points" or "runs"
+    score_unit: str = "goals"  # or "points", "runs" or "sets"
     venue: str | None = None  # see `home_side`
     home_first: bool = True  # whether `who` is at home in a match, where no `venue` says otherwise
     signals: tuple[Signal, ...] = ()
     periods: tuple[Period, ...] = ()  # in order, without the last, which `score` closes
     running: bool = True  # whether a period's scores include the earlier periods'
     extra_time: str | None = None  # holds a mark such as OT or SO where a match went beyond normal time
+    league_points: str = "results"  # a key of `league_points.SYSTEMS`
+    bonuses: tuple[Signal, ...] = ()
 
     # Events, whose `contest` is the match and whose `who` is the side
     minute: str | None = None

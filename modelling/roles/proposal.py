@@ -14,13 +14,14 @@ from modelling.roles.splits import race_roles
 from modelling.roles.units import with_measures
 
 _RACES = ("race", "mark", "head_to_head")
+_YOUNGEST = 5
 
 
 def propose_roles(table: pd.DataFrame, earlier: Roles | None = None) -> Roles:
     """The likeliest roles. Whatever the user set in `earlier` is kept, if the table still has its columns."""
     told, measures = _still_told(table, earlier)
     columns = Columns(table, told)
-    roles = _by_kind(table, columns)
+    roles = _with_years_of_birth(_by_kind(table, columns), columns)
     roles = replace(
         roles,
         **told,
@@ -45,6 +46,18 @@ def _by_kind(table: pd.DataFrame, columns: Columns) -> Roles:
         return matches
     columns.release()
     return result_roles(columns)
+
+
+def _with_years_of_birth(roles: Roles, columns: Columns) -> Roles:
+    """In skiing's results "Year" is the year of birth: it lies an athlete's age before the dates."""
+    if roles.row not in ("result", "race") or "season" in columns.told or not (roles.season and roles.when):
+        return roles
+    years, dates = columns[roles.season], columns[roles.when].cells
+    if not (years.is_number and years.is_season and dates.dtype.kind == "M"):
+        return roles
+    if (dates.dt.year - years.numbers).median() > _YOUNGEST:
+        return replace(roles, season=None, born=roles.born or roles.season)
+    return roles
 
 
 def _still_told(table: pd.DataFrame, earlier: Roles | None) -> tuple[dict[str, Any], dict[str, Any]]:

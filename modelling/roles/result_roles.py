@@ -5,6 +5,7 @@ from typing import Any
 from modelling.roles import setting
 from modelling.roles.column_facts import Column, Columns
 from modelling.roles.meaning import Doubt, Roles
+from modelling.roles.rounds import AVERAGE_ROUND, round_columns
 
 PEOPLE = (
     *("athlete", "player", "competitor", "runner", "swimmer", "rider", "skier", "skater", "rower", "driver", "golfer"),
@@ -75,6 +76,7 @@ def result_roles(columns: Columns) -> Roles:
         exposure=columns.give("exposure", [] if tries else _exposures_of(columns, measured)),
         competition=columns.give("competition", _disciplines(columns, measured), _classes(columns, measured, who)),
         contest=columns.give("contest", columns.named(_MEETINGS, lambda c: c.is_label and c.distinct > 2)),
+        parts_of_outcome=tuple(round_columns(columns.sample)) if outcome == AVERAGE_ROUND else (),
         explains=tuple(column.name for column in [*weather, *classes]),
         doubts=doubts,
     )
@@ -118,6 +120,8 @@ def _likely_outcomes(columns: Columns) -> list[tuple[int, Column]]:
     """The measured columns, each with how strongly it suggests itself, the strongest first."""
 
     def strength(column: Column) -> int:
+        if column.name == AVERAGE_ROUND:
+            return 4
         if column.says((*_CONDITIONS, *_BODY, *_TRIES, *_EXPOSURES, *_TRIES_IN_SHORT)):
             return -1
         called = [word for word in column.words if word in _RESULTS]

@@ -14,6 +14,7 @@ _SCORES = (
     "pts",
     "goals",
     "runs",
+    "sets",
     "g",
     "result",
     "res",
@@ -33,6 +34,7 @@ _MOST_TABLE_POINTS = 5  # a column of "points" that never passes this is for the
 _BREAKS = {1: ("Half time",), 3: ("Quarter time", "Half time", "Three-quarter time")}
 _SPREAD_OF_SCORES = 12  # a standard deviation, which for seconds is 17
 _AT_THE_END = 0
+_FEWEST_IN_SETS = 8  # matches
 _MOST_GOALS = 40  # a side's average
 
 
@@ -119,6 +121,16 @@ def unit_of(rows: pd.DataFrame, score: Score) -> str:
     # Scores that come one at a time, as in handball, vary no more than a Poisson count does.
     one_at_a_time = scores.mean() < _MOST_GOALS and scores.var() < 1.3 * scores.mean()
     return "points" if scores.mean() > 8 and not one_at_a_time else "goals"
+
+
+def are_sets(rows: pd.DataFrame, final: Pair) -> bool:
+    """Whether every match stops as soon as one side has won two, three or four of something."""
+    scores = pd.concat([final.own.of(rows), final.against.of(rows)], axis=1).dropna()
+    if len(scores) < _FEWEST_IN_SETS:
+        return False
+    winners, losers = scores.max(axis=1), scores.min(axis=1)
+    needed = winners.mode()[0]
+    return needed in (2, 3, 4) and ((winners == needed) & (losers < needed)).mean() > 0.95
 
 
 def _period_number(stem: tuple[str, ...]) -> int:

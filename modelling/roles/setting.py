@@ -1,5 +1,7 @@
 """When and where a row happened: its date, season, competition and round."""
 
+import re
+
 from modelling.roles.column_facts import Column, Columns
 
 BIRTH = ("dob", "birth", "born", "birthdate", "birthday", "yob")
@@ -7,17 +9,22 @@ TEAMS = ("team", "club", "side", "squad", "nation", "country", "tm")
 IDENTIFIERS = ("id", "no", "number", "num", "code", "key")
 
 _COUNTED_TIME = ("day", "days", "matchday", "week", "gameweek", "wk", "session", "period", "month", "visit")
+_WHOLE = re.compile(r"\d+")
 _COMPETITIONS = ("league", "division", "div", "competition", "comp", "tournament", "conference", "tier")
 _STAGES = ("stage", "phase", "round", "playoff", "playoffs", "matchday", "week", "wk")
 
 
-def propose_when(columns: Columns, also: tuple[str, ...] = ()) -> str | None:
-    """A date, or else a number that counts days, weeks, or any of `also`."""
+def propose_when(columns: Columns, also: tuple[str, ...] = (), named_rounds: bool = False) -> str | None:
+    """A date, or else a number that counts days, weeks, or any of `also`. `named_rounds` allows finals among them."""
     dates = columns.free(lambda column: column.is_date and not column.says(BIRTH))
     # Of several dates, one of birth is far earlier than the rest, and one of export never varies.
     dates.sort(key=lambda column: (not column.says(("date",)), column.distinct < 2, -_latest_year(column)))
-    counted = columns.named((*_COUNTED_TIME, *also), lambda c: c.is_number and c.distinct > 1 and len(c.words) < 3)
-    return columns.give("when", dates, counted)
+
+    def counts(column: Column) -> bool:
+        numbered = column.is_number or (named_rounds and column.share_like(_WHOLE) > 0.5)
+        return numbered and column.distinct > 1 and len(column.words) < 3
+
+    return columns.give("when", dates, columns.named((*_COUNTED_TIME, *also), counts))
 
 
 def propose_season(columns: Columns) -> str | None:

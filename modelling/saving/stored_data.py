@@ -8,7 +8,8 @@ import msgspec
 import pandas as pd
 
 from modelling.errors import require_columns
-from modelling.roles.meaning import COLUMN_ROLES, ROWS, Roles, columns_in
+from modelling.roles.league_points import SYSTEMS
+from modelling.roles.meaning import COLUMN_ROLES, PAIRED_ROLES, ROWS, Roles, columns_in
 from modelling.tables.dataset import Dataset, run_steps
 from modelling.tables.log import Log
 from modelling.tables.options import Reading, SourceFile
@@ -91,8 +92,12 @@ def restored(entry: StoredData, read_part: Callable[[str], bytes]) -> Dataset:
 
 
 def _check_roles(roles: Roles, table: pd.DataFrame) -> None:
-    named = [getattr(roles, role) for role in (*COLUMN_ROLES, "score", "score_against", "signals", "periods")]
+    named = [getattr(roles, role) for role in (*COLUMN_ROLES, *PAIRED_ROLES)]
     require_columns(table, columns_in(tuple(named)))
     told = {entry for entry in roles.told if not entry.startswith("measure:")}
-    if roles.row not in ROWS or not told <= {field.name for field in fields(Roles)}:
+    if (
+        roles.row not in ROWS
+        or roles.league_points not in SYSTEMS
+        or not told <= {field.name for field in fields(Roles)}
+    ):
         raise ValueError("a role is unknown")

@@ -15,6 +15,7 @@ from modelling.roles.meaning import Roles, Score
 from modelling.roles.proposal import propose_roles
 from modelling.seasons import choices
 from modelling.seasons.candidates import SAMPLE, candidates, family_for, plainest_family
+from modelling.tables.naming import score_expression
 
 PAPER_MODELS = ("Random intercept", "Random coefficient", "Three levels")
 
@@ -118,27 +119,25 @@ def _explained(table: pd.DataFrame, roles: Roles, response: str, predictors: tup
 
 
 def _score_column(table: pd.DataFrame, roles: Roles) -> str | None:
-    """The outcome, or else the column that counts for most in the first side's score."""
+    """The outcome, or a column that holds the first side's score, or else the one that counts for most in it."""
     if roles.outcome or roles.score is None:
         return roles.outcome
+    if copy := _copy_of_score(table.head(SAMPLE), roles.score):
+        return copy
     if roles.score.piece is not None:
-        return _copy_of_score(table.head(SAMPLE), roles.score)
+        raise InputError(
+            f"A model needs a score in a column of its own, and '{roles.score.columns[0]}' holds both. "
+            f"On the Prepare page, add the new column {score_expression(roles.score)}."
+        )
     return roles.score.columns[int(np.argmax(roles.score.worth))]
 
 
-def _copy_of_score(table: pd.DataFrame, score: Score) -> str:
-    """Where both scores share a cell, a column that holds this one alone. Any other number would be a guess."""
+def _copy_of_score(table: pd.DataFrame, score: Score) -> str | None:
     values = score.of(table).dropna()
     for column in table.select_dtypes("number"):
         if len(values) and values.equals(table[column].loc[values.index].astype(float)):
             return str(column)
-    shared = score.columns[0]
-    between = table[shared].astype("str").str.extract(r"\d\s*([^\d\s])")[0].dropna()
-    expression = f'piece(`{shared}`, "{next(iter(between), "-")}", {(score.piece or 0) + 1})'
-    raise InputError(
-        f"A model needs a score in a column of its own, and '{shared}' holds both. On the Prepare page, add the new "
-        f"column {expression} and change its type to a number. For any other column, use Explore's “Make this a model”."
-    )
+    return None
 
 
 def _for_matches(table: pd.DataFrame, roles: Roles, response: str) -> Specification:
@@ -152,7 +151,7 @@ def _for_matches(table: pd.DataFrame, roles: Roles, response: str) -> Specificat
     chain = choices.nested_columns(model)
     if roles.adapter == "football" and roles.season in chain and _ACCURACY in model.predictors:
         model = choices.with_slope(model, chain, (_ACCURACY,), wanted=True)
-    if not chain or (roles.score and response in roles.score.columns):
+    if not chain or (roles.score and (response in roles.score.columns or roles.outcome is None)):
         for column in (roles.who, roles.against):
             if column and _varies(rows, column) and rows[column].duplicated().any():
                 model = choices.with_level(model, (column,), wanted=True)

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from modelling.roles.meaning import COLUMN_ROLES, Period, Roles, Score, Signal
+from modelling.roles.meaning import COLUMN_ROLES, PAIRED_ROLES, Period, Roles, Score, Signal
 from modelling.tables.steps import Age, AnyStep
 from modelling.wording.measures import Measure
 
-_OF_THE_ROW = ("row", "score", "score_against", "venue", "signals", "periods", "mark")
+_OF_THE_ROW = ("row", "score", "score_against", "venue", "signals", "bonuses", "periods", "mark")
 _COLUMN_LISTS = ("explains", "parts_of_outcome")
 
 
@@ -33,7 +33,7 @@ def _renamed(roles: Roles, names: Mapping[str, str]) -> Roles:
     moved = {}
     for item in fields(roles):
         held = getattr(roles, item.name)
-        names_columns = item.name in (*COLUMN_ROLES, "score", "score_against", "signals", "periods")
+        names_columns = item.name in (*COLUMN_ROLES, *PAIRED_ROLES)
         if (names_columns or (item.name in _COLUMN_LISTS and item.name in roles.told)) and item.name not in doubted:
             moved[item.name] = _moved(held, names)
     changes = {name: value for name, value in moved.items() if value != getattr(roles, name)}

@@ -17,7 +17,7 @@ from modelling.tables.attrs import units_of, with_units
 from modelling.tables.carried_roles import carried
 from modelling.tables.loading import read_files
 from modelling.tables.log import Log
-from modelling.tables.naming import finding_matches, joining_names
+from modelling.tables.naming import finding_matches, joining_names, working_out_results
 from modelling.tables.options import Ambiguous, Reading, SourceFile
 from modelling.tables.receipt import Receipt, Stage
 from modelling.tables.steps import Age, AnyStep, Join, Retype
@@ -59,7 +59,9 @@ class Dataset:
         """From tables that are already in memory."""
         frames = {"table": table, **others}
         read = [Table(key, with_units(frame.reset_index(drop=True), units_of(frame))) for key, frame in frames.items()]
-        return cls.from_tables(name, read, simulated=simulated).with_main("table").with_names().with_ages()
+        return (
+            cls.from_tables(name, read, simulated=simulated).with_main("table").with_names().with_results().with_ages()
+        )
 
     @property
     def steps(self) -> tuple[AnyStep, ...]:
@@ -133,10 +135,15 @@ class Dataset:
         """With steps that join given and family names, or untangle the sides and scores of matches."""
         if steps := finding_matches(self.table, self.roles):
             parted = self.with_step(*steps)
-            if parted.roles.has_matches and not parted.roles.doubts:
+            if parted.roles.has_matches and all(doubt.role != "row" for doubt in parted.roles.doubts):
                 return parted
         names = joining_names(self.table, self.roles)
         return self.with_step(*names) if names else self
+
+    def with_results(self) -> "Dataset":
+        """With a step that gives the result a column of its own, which a model needs, if it has none."""
+        steps = working_out_results(self.table, self.roles)
+        return self.with_step(*steps) if steps else self
 
     def with_ages(self, since: "Dataset | None" = None) -> "Dataset":
         """With a step that works out ages, if the main table has a date of birth that it did not have `since`."""

@@ -27,8 +27,12 @@ from modelling.wording.figures import clock
 from modelling.wording.phrases import counted, quoted
 
 _SAMPLE = 1_000
+_GLANCE = 100
 _SCORE = r"\d+:\d"  # 2:1, which no clock shows
 _ADDED_TIME = r"\d+'?\pZ?\+\pZ?\d+'?"  # the minute 45+2
+_NAMED_ROUND = r"(?i:.*(?:final|play-?offs?|opening round|wild ?card|semi|eliminator|qualifier).*)|[EQSPG]F\d?"
+_NAMED_TIME = f"{_ADDED_TIME}|{_NAMED_ROUND}"
+_LEVEL_PAR = "E|EVEN|Even|Par|PAR"
 # Nothing in the cells tells heat 1.10 from a gap of 1.10, or the date 38577 from a crowd.
 _ID_NAME = re.compile(r"(?i)^(race|heat|event|match|bib)$|(^|[^a-z])(id|no|nr|code)\.?$")
 _DATE_NAME = re.compile(r"(?i)(^|[^a-z])(date|datum|fecha|dob|born|birthdate)([^a-z]|$)")
@@ -106,7 +110,14 @@ class ColumnReader:
         return self.without_marks(sample) if len(sample) else sample
 
     def without_marks(self, sample: Cells) -> Cells:
-        return plain_figures(sample)
+        return plain_figures(self.with_par_as_zero(sample))
+
+    def with_par_as_zero(self, cells: Cells) -> Cells:
+        """Golf writes level par as E, between −1 and +1."""
+        glance = cells[:_GLANCE]
+        if matching(glance, r"[-+−]\d+").sum() <= len(glance) / 4:
+            return cells
+        return replaced(cells, f"^(?:{_LEVEL_PAR})$", "0")
 
     def holds_births(self) -> bool:
         return bool(_BIRTH_NAME.search(self.name))
@@ -126,6 +137,8 @@ class ColumnReader:
 
     def _from_text(self, kind: str) -> pd.Series:
         texts = [as_text(cells, kind) for _, cells in self.pieces]
+        if kind == "number":
+            texts = [self.with_par_as_zero(piece) for piece in texts]
         cells = pa.concat_arrays(texts) if len(texts) > 1 else texts[0]
         if kind == "label" or (kind == "number" and not self.chosen and are_codes(cells)):
             self.log.kinds[self.name] = "label"
@@ -154,10 +167,11 @@ class ColumnReader:
             return "time"
         if all(season_start(text) for text in strays.unique().to_pylist()):
             return "label"  # 2008 and 2009/10, or seasons that Excel made dates of
-        return "label" if self.has_added_time(strays) else None
+        return "label" if self.has_named_times(strays) else None
 
-    def has_added_time(self, strays: Cells) -> bool:
-        return bool(matching(strays, _ADDED_TIME).any())
+    def has_named_times(self, strays: Cells) -> bool:
+        """Whether there is added time among the minutes, or there are finals among the rounds."""
+        return bool(matching(strays, _NAMED_TIME).any())
 
     def has_annotations(self, strays: Cells) -> bool:
         marked = strays.filter(matching(strays, ANNOTATED))
@@ -286,7 +300,7 @@ def _guess(name: str, sample: Cells, dated: bool, log: Log) -> str:
         "time": times.mean() if (times & ~numbers & matching(values, CLOCK)).any() else 0.0,
     }
     kind = max(shares, key=lambda kind: shares[kind])
-    if 0.5 <= shares[kind] < enough and not matching(values, _ADDED_TIME).any():
+    if 0.5 <= shares[kind] < enough and not matching(values, _NAMED_TIME).any():
         log.warnings.append(
             f"'{name}' is read as labels, because only {shares[kind]:.0%} of its cells hold a {KINDS[kind].lower()}. "
             "Change its type if the others are mistakes."

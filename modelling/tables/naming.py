@@ -2,9 +2,11 @@
 
 import pandas as pd
 
-from modelling.roles.meaning import Roles
+from modelling.roles.meaning import Roles, Score
 from modelling.roles.names import fixture_in, name_parts, venue_prefixes
+from modelling.roles.rounds import AVERAGE_ROUND, unequal_rounds
 from modelling.roles.scoring import results_against_scores, scores_read_as_times
+from modelling.tables.expressions.syntax import written
 from modelling.tables.steps import AnyStep, Combine, Compute, Retype
 
 _FULL_NAME = "Full name"
@@ -33,6 +35,25 @@ def finding_matches(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
         return []
     scores = scores_read_as_times(table)
     return [Retype(column=scores, kind="label"), *_parting_sides(table)] if scores else _parting_sides(table)
+
+
+def score_expression(score: Score) -> str:
+    if score.piece is not None:
+        return f"score({written(score.columns[0])}, {score.piece + 1})"
+    parts = zip(score.columns, score.worth, strict=True)
+    return " + ".join(written(name) if worth == 1 else f"{worth:g}*{written(name)}" for name, worth in parts)
+
+
+def working_out_results(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    """A column for a result that has none: a score that shares a cell or is a sum, or an average round."""
+    if roles.has_matches and roles.score and roles.outcome is None:
+        name = f"{'Own' if roles.row == 'side' else 'Home' if roles.home_first else 'First side'} {roles.score_unit}"
+        return [] if name in table.columns else [Compute(name=name, expression=score_expression(roles.score))]
+    rounds = [written(column) for column in unequal_rounds(table, roles)]
+    if not rounds or AVERAGE_ROUND in table.columns:
+        return []
+    played = " - ".join([str(len(rounds)), *(f"missing({column})" for column in rounds)])
+    return [Compute(name=AVERAGE_ROUND, expression=f"{written(str(roles.outcome))} / ({played})")]
 
 
 def _parting_venue(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:

@@ -179,6 +179,7 @@ def points_claim(club: Club, evidence: Evidence, *, after: Mask, before: Mask, a
     rules, scoring = club.standing.rules, club.standing.rated.settings.scoring
     chances = chances_of(scoring.figures(np.log(evidence.usual[..., 0]), np.zeros(len(evidence.usual))))
     won = rules.points(evidence.actual[:, 0, 0] - evidence.actual[:, 1, 0])
+    won = won + evidence.matches["extra"].to_numpy()
     surplus = won - chances @ rules.worth
     gap = surplus[after].mean() - surplus[before].mean()
     # The scatter is that of both sets as one, which a run of nothing but wins or losses cannot shrink to zero.

@@ -9,6 +9,7 @@ import pandas as pd
 from modelling.roles.meaning import SIGNALS
 from modelling.teams.league import LeagueSeason
 from modelling.teams.ratings import TeamRatings
+from modelling.teams.standings import Rules
 from modelling.teams.timeline import ONE_SEASON
 from modelling.wording.phrases import counted, listed
 
@@ -78,15 +79,23 @@ class Club:
     def rules(self) -> str:
         """A sentence that says what a result is worth, if that needs saying."""
         rules, draws = self.standing.rules, self.standing.rated.settings.scoring.draw_weight > 0
+        system = self.ratings.matches.system
         if rules.counts_wins:
             return "A draw counts as half a win." if draws else ""
+        if system.late_loss:
+            when = "in a deciding set" if system.needs == "sets" else "after overtime"
+            late = f"the winner takes {rules.win + system.late_win:g} and the loser {rules.loss + system.late_loss:g}"
+            return f"A win is worth {self.points(rules.win)}, and {when} {late}."
+        if system.needs:
+            return f"A win is worth {self.points(rules.win)} and a draw {rules.draw:g}. Added: {system.title.lower()}."
         return f"A win is worth {self.points(rules.win)} and a draw {rules.draw:g}."
 
     @property
     def ranking_caution(self) -> str:
-        if self.standing.rules.counts_wins:
-            return "Places go by wins, so an official table with extra-time or bonus points may differ."
-        return ""
+        matches, scoring = self.ratings.matches, self.standing.rated.settings.scoring
+        if matches.system.needs or not Rules.usual(scoring).counts_wins:
+            return matches.lacking
+        return "No overtime or bonus points are counted. If the league has them, set them in Rules on the Teams page."
 
     def points(self, number: float) -> str:
         return f"{number:g} {self.points_noun}" if number == 1 else f"{number:g} {self.points_noun}s"

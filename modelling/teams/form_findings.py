@@ -225,7 +225,7 @@ def before_and_after(club: Club, first: int) -> Finding:
     this_season = int((~after & (played["season"] == club.standing.season)).sum())
     before = ~after & (np.arange(len(played)) >= after.argmax() - max(this_season, int(after.sum())))
     day = club.day_name(played.loc[after, "day"].iloc[0])
-    points = club.standing.rules.points((played["scored"] - played["conceded"]).to_numpy())
+    points = club.standing.rules.points((played["scored"] - played["conceded"]).to_numpy()) + played["extra"].to_numpy()
     gap = (
         f"{club.team} took {points[after].mean():.2f} {club.points_noun}s a match from {day} on, "
         f"against {points[before].mean():.2f} before"

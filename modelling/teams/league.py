@@ -118,7 +118,7 @@ class LeagueSeason:
         spread = np.nan if scoring.counts else np.sqrt(scoring.margin_dispersion * worth.sum(axis=1))
         chances = result_chances(worth[:, 0], worth[:, 1], spread=spread, draw_weight=scoring.draw_weight)
         margins = (sides["scored"] - sides["conceded"]).to_numpy()
-        return sides.assign(points=self.rules.points(margins), deserved=chances @ self.rules.worth)
+        return self.rules.awarded(sides, margins, chances)
 
     def chances(self, fixtures: pd.DataFrame) -> pd.DataFrame:
         """Fixtures with each side's expected score and the chances of `home_win`, `draw` and `away_win`."""

@@ -9,6 +9,7 @@ import pandas as pd
 from modelling.errors import InputError, require_columns
 from modelling.labels import labels_of
 from modelling.numerics import Ints, Mask
+from modelling.roles.league_points import SYSTEMS, System, extra_points, lacking
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
 from modelling.roles.venues import home_side
@@ -28,8 +29,8 @@ class Matches:
     """`table` has a row for each match, in order of time, numbered from 0.
 
     Its columns are `league`, `season`, `stage`, `day` (since 1970, or a stand-in), `home`, `away`, `at_home` (1, or 0
-    on neutral ground, where `home` is the side named first), `played`, and `home_` and `away_` before `score` and each
-    of `signals`. A score is NaN until the match is played.
+    on neutral ground, where `home` is the side named first), `played`, and `home_` and `away_` before `score`,
+    `extra` (league points on top of the result's) and each of `signals`. A score is NaN until the match is played.
     """
 
     table: pd.DataFrame
@@ -38,6 +39,8 @@ class Matches:
     flipped: Mask  # for each given row, whether its `who` is its match's `away`
     unit: str  # such as "goals" or "points"
     signals: tuple[str, ...]
+    system: System  # of league points
+    lacking: str  # a sentence, if the table does not hold what that system needs
     dated: bool
     notes: tuple[str, ...]  # what was inferred or left out, a sentence each
 
@@ -52,7 +55,7 @@ class Matches:
 
     @cached_property
     def sides(self) -> pd.DataFrame:
-        """Two rows a match, home first: `match`, `team`, `opponent`, `venue` (1, 0 or -1), `scored`, `conceded`."""
+        """Two rows a match, home first: `match`, `team`, `opponent`, `venue` (1, 0 or -1), the scores, `extra`."""
         shared = self.table[["league", "season", "day", "played"]].assign(match=self.table.index)
         views = [
             shared.assign(
@@ -62,6 +65,7 @@ class Matches:
                 venue=sign * self.table["at_home"],
                 scored=self.table[f"{own}_score"],
                 conceded=self.table[f"{other}_score"],
+                extra=self.table[f"{own}_extra"],
             )
             for own, other, sign in (("home", "away", 1), ("away", "home", -1))
         ]
@@ -110,7 +114,7 @@ def read_matches(table: pd.DataFrame, roles: Roles | None = None) -> Matches:
     """Rows may be whole matches or one side's view of them. A match that is there twice counts once."""
     roles = roles or propose_roles(table)
     if not roles.has_matches:
-        raise InputError("Rating teams needs both sides' names and both scores. Say which columns hold them.")
+        raise InputError("Rating teams needs both sides' names and both scores. Point at them on the Data page.")
     rows = _as_given(table.reset_index(drop=True), roles)
     named = rows["home"].notna() & rows["away"].notna() & (rows["home"] != rows["away"])
     notes = []
@@ -139,6 +143,8 @@ def read_matches(table: pd.DataFrame, roles: Roles | None = None) -> Matches:
         flipped=flipped,
         unit=roles.score_unit,
         signals=tuple(dict.fromkeys(signal.kind for signal in roles.signals)),
+        system=SYSTEMS[roles.league_points],
+        lacking=lacking(roles),
         dated=dated,
         notes=(*notes, *timing_notes),
     )
@@ -154,8 +160,9 @@ def _as_given(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
         "season": roles.season,
         "stage": roles.stage,
     }
-    used = [*labelled.values(), roles.when, roles.venue, *roles.score.columns, *roles.score_against.columns]
-    used += [column for signal in roles.signals for column in (signal.own, signal.against)]
+    used = [*labelled.values(), roles.when, roles.venue, roles.extra_time]
+    used += [*roles.score.columns, *roles.score_against.columns]
+    used += [column for signal in (*roles.signals, *roles.bonuses) for column in signal.columns]
     require_columns(table, [column for column in used if column is not None])
 
     rows = pd.DataFrame({"home": OWN_CLUB, "league": ONE_LEAGUE, "stage": ""}, index=table.index)
@@ -172,6 +179,7 @@ def _as_given(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
         raise InputError(f"Row {row} has a score that is negative or endless. Correct it, or leave it blank.")
     rows["played"] = scores.notna().all(axis=1)
     rows = rows.join(scores.where(rows["played"]))
+    rows["home_extra"], rows["away_extra"] = extra_points(table, roles)
     for signal in roles.signals:
         for side, column in (("home", signal.own), ("away", signal.against)):
             values = pd.to_numeric(table[column], errors="coerce").astype(float)

@@ -70,7 +70,7 @@ def simulate(
             # Only margins are drawn, so each match is given the total score that is expected of it.
             difference, total = margin @ (hosts - visitors), np.round(margins.total @ involved)
             final = Totals(
-                points=so_far.points + rules.win * wins + rules.draw * draws + rules.loss * losses,
+                points=so_far.points + rules.points_to_come(schedule, random, wins, draws, losses),
                 wins=so_far.wins + wins,
                 scored=so_far.scored + (total + difference) / 2,
                 conceded=so_far.conceded + (total - difference) / 2,

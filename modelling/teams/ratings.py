@@ -131,7 +131,7 @@ class TeamRatings:
             earlier=self.schedule(league, seasons[place - 1]) if place else None,
             is_latest=season == seasons[-1],
             as_of=day,
-            rules=rules or Rules.usual(rated.settings.scoring),
+            rules=rules or Rules.usual(rated.settings.scoring, self.matches.system),
         )
 
     def table(

@@ -1,12 +1,13 @@
 """One league's season: who is in it, which matches count for the table, and which are still to come."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from modelling.numerics import Ints
+from modelling.numerics import Floats, Ints
 from modelling.wording.phrases import counted
 
 _FIXTURE = ["home", "away", "at_home", "day"]
@@ -25,6 +26,15 @@ class Schedule:
     def places(self, fixtures: pd.DataFrame) -> tuple[Ints, Ints]:
         """Where the home and the away sides are in `teams`."""
         return self.teams.get_indexer(pd.Index(fixtures["home"])), self.teams.get_indexer(pd.Index(fixtures["away"]))
+
+    @cached_property
+    def extras(self) -> list[tuple[Floats, Floats]]:
+        """For a win, a draw and a loss: the extra league points that have come with one, and how often each has."""
+        played = self.regular[self.regular["played"]]
+        results = np.sign(played["home_score"] - played["away_score"]).to_numpy()
+        results, extra = np.append(results, -results), np.append(played["home_extra"], played["away_extra"])
+        counted_up = [np.unique(extra[results == sign], return_counts=True) for sign in (1, 0, -1)]
+        return [(values, counts / max(counts.sum(), 1)) for values, counts in counted_up]
 
     def hosted(self) -> Ints:
         """(team, team): how often the first is at home to the second."""

@@ -7,6 +7,7 @@ import pandas as pd
 
 from modelling.errors import InputError
 from modelling.numerics import Floats, Ints
+from modelling.roles.league_points import SYSTEMS, System
 from modelling.teams.schedule import Schedule
 from modelling.teams.settings import Scoring
 from modelling.wording.phrases import quoted
@@ -41,8 +42,12 @@ class Rules:
                 raise InputError(f"There is no tie-break '{name}'. Choose from {quoted(TIE_BREAKS, most=5)}.")
 
     @classmethod
-    def usual(cls, scoring: Scoring) -> "Rules":
-        """Three points for a win where scores are small and there are draws. Other sports vary, so wins count."""
+    def usual(cls, scoring: Scoring, system: System = SYSTEMS["results"]) -> "Rules":
+        """The system's points, or three for a win where scores are small and there are draws. Otherwise wins count."""
+        if system.needs == "sets":
+            return cls(tie_breaks=("wins", "ratio"))
+        if system.win is not None and system.draw is not None:
+            return cls(win=system.win, draw=system.draw)
         return cls() if scoring.counts and scoring.draw_weight > 0 else cls(win=1, draw=0.5)
 
     @property
@@ -56,7 +61,26 @@ class Rules:
 
     def points(self, margin: Floats) -> Floats:
         """What each of these margins earns."""
-        return self.worth[1 - np.sign(margin).astype(int)]
+        return self.worth[_result(margin)]
+
+    def awarded(self, sides: pd.DataFrame, margins: Floats, chances: Floats) -> pd.DataFrame:
+        """Rows of `Matches.sides` with their `points`, and those `deserved` at these chances of each result."""
+        extra, results = sides["extra"].to_numpy(), _result(margins)
+        usual = np.bincount(results, extra, minlength=3) / np.maximum(np.bincount(results, minlength=3), 1)
+        return sides.assign(points=self.points(margins) + extra, deserved=chances @ (self.worth + usual))
+
+    def points_to_come(self, schedule: Schedule, random: np.random.Generator, *counts: Floats) -> Floats:
+        """For so many wins, draws and losses. Each brings extra points as often as it does in the league's season."""
+        points = sum(worth * count for worth, count in zip(self.worth, counts, strict=True))
+        for count, (values, shares) in zip(counts, schedule.extras, strict=True):
+            if values.any():
+                points = points + random.multinomial(np.rint(count).astype(int), shares) @ values
+        return np.asarray(points)
+
+
+def _result(margin: Floats) -> Ints:
+    """0, 1 or 2 for a win, a draw or a loss."""
+    return 1 - np.sign(margin).astype(int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +114,8 @@ def standings(schedule: Schedule, results: pd.DataFrame, rules: Rules) -> tuple[
     scored = np.append(results["home_score"], results["away_score"])
     conceded = np.append(results["away_score"], results["home_score"])
     taken = np.zeros((size, size))
-    np.add.at(taken, (team, opponent), rules.points(scored - conceded))
+    extra = np.append(results["home_extra"], results["away_extra"])
+    np.add.at(taken, (team, opponent), rules.points(scored - conceded) + extra)
     counted = {
         "played": np.ones(len(team)),
         "won": scored > conceded,

@@ -16,7 +16,14 @@ def shown_table(standing: LeagueSeason) -> pd.DataFrame:
     """The league table as it is printed."""
     table = standing.table.reset_index()
     table = table.assign(difference=table["scored"] - table["conceded"])
-    counts = ["played", "won", "drawn", "lost", "scored", "conceded", "difference", "points"]
+    counts = ["points", "played", "won", "drawn", "lost", "scored", "conceded", "difference"]
+    if (system := standing.matches.system).needs:
+        sides = standing.sides
+        name, extra = "bonus", sides["extra"]
+        if system.late_loss:
+            name, extra = f"lost in {'decider' if system.needs == 'sets' else 'overtime'}", (extra > 0).astype(int)
+        table[name] = table["team"].map(extra.groupby(sides["team"]).sum()).fillna(0)
+        counts.insert(counts.index("lost") + 1, name)
     scoring = standing.rated.settings.scoring
     if scoring.draw_weight == 0 and not table["drawn"].any():
         counts.remove("drawn")

@@ -20,12 +20,13 @@ UNITS = {
     "goals": "Goals",
     "points": "Points",
     "runs": "Runs",
+    "sets": "Sets",
     "years": "Years",
     "place": "A placing",
 }
 _SYMBOLS = {"metres": "m", "centimetres": "cm", "kilometres": "km", "kilograms": "kg"}
-_SPOKEN = ("goals", "points", "runs", "years")
-_COUNTED = ("count", "goals", "points", "runs")
+_SPOKEN = ("goals", "points", "runs", "sets", "years")
+_COUNTED = ("count", "goals", "points", "runs", "sets")
 _TYPED_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d*)?)")
 
 

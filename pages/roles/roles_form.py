@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from modelling.roles import corrections
+from modelling.roles.league_points import SYSTEMS
 from modelling.roles.meaning import DIRECTIONS, ROWS, Doubt, Roles
 from modelling.tables.dataset import Dataset
 from modelling.wording.measures import UNITS
@@ -44,6 +45,8 @@ class RolesForm:
         words = DIRECTIONS if doubt.role.startswith("measure:") else {}
         if doubt.role == "row":
             words = {row: opening(text) for row, text in ROWS.items()}
+        if doubt.role == "league_points":
+            words = {name: system.title for name, system in SYSTEMS.items()}
         with st.container(border=True):
             st.markdown(f"**{plain(doubt.question)}**")
             with st.container(horizontal=True):
@@ -67,6 +70,10 @@ class RolesForm:
         bound(
             st.selectbox, label, self.key(role), getattr(self.roles, role), save, options=options, width=width, **more
         )
+
+    def league_points(self) -> None:
+        titles = {name: system.title for name, system in SYSTEMS.items()}
+        self.select("League points", "league_points", list(titles), width=340, format_func=titles.get)
 
     def _measure(self) -> None:
         names = [str(name) for name in self.table.columns]

@@ -8,6 +8,7 @@ import streamlit as st
 
 from modelling.errors import InputError
 from modelling.roles import corrections
+from modelling.roles.league_points import BONUSES
 from modelling.roles.meaning import SIGNALS, columns_in
 from modelling.wording.phrases import opening
 from pages.shared.widgets import bound, plain
@@ -23,7 +24,8 @@ def draw(form: RolesForm) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _score(form, f"{sides[0]} score", "score", side=0)
         _score(form, f"{sides[1]} score", "score_against", side=1)
-        form.select("Counted in", "score_unit", ["goals", "points", "runs"], width=130)
+        form.select("Counted in", "score_unit", ["goals", "points", "runs", "sets"], width=130)
+        form.league_points()
         if form.roles.row == "match" and form.roles.venue is None:
             held = form.roles.home_first
             bound(st.toggle, "Played at home", form.key("home_first"), held, lambda on: form.correct("home_first", on))
@@ -59,8 +61,10 @@ def _periods_and_signals(form: RolesForm, sides: tuple[str, str]) -> None:
     """These come in pairs, so they are applied together."""
     roles, names = form.roles, list(form.table.columns)
     numbers = list(form.table.select_dtypes("number").columns)
-    held = {signal.kind: list(columns_in(signal)) for signal in roles.signals}
-    with st.form(form.key(f"periods_{hash((roles.periods, roles.signals, roles.running))}"), border=False):
+    held = {signal.kind: list(columns_in(signal)) for signal in (*roles.signals, *roles.bonuses)}
+    with st.form(
+        form.key(f"periods_{hash((roles.periods, roles.signals, roles.bonuses, roles.running))}"), border=False
+    ):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             own, against = (
                 st.multiselect(f"{side} scores at the breaks, in order", names, columns, wrap=True, width=400)
@@ -70,9 +74,9 @@ def _periods_and_signals(form: RolesForm, sides: tuple[str, str]) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             pairs = {
                 kind: st.multiselect(
-                    f"{opening(name)}, both sides", numbers, held.get(kind, []), max_selections=2, wrap=True
+                    f"{opening(name)}, both sides", numbers, held.get(kind, []), max_selections=2, wrap=True, width=260
                 )
-                for kind, name in SIGNALS.items()
+                for kind, name in (SIGNALS | BONUSES).items()
             }
             applied = st.form_submit_button("Apply")
     if not applied or roles.score is None:
@@ -81,7 +85,9 @@ def _periods_and_signals(form: RolesForm, sides: tuple[str, str]) -> None:
         periods = roles.periods
         if (own, against) != corrections.period_columns(roles):
             periods = corrections.periods_from(form.table, own, against, like=roles.score)
-        form.save(roles.corrected(periods=periods, running=running, signals=corrections.signals_from(pairs)))
+        signals = corrections.signals_from({kind: pairs[kind] for kind in SIGNALS})
+        bonuses = corrections.signals_from({kind: pairs[kind] for kind in BONUSES})
+        form.save(roles.corrected(periods=periods, running=running, signals=signals, bonuses=bonuses))
     except InputError as error:
         st.error(plain(error))
     else:

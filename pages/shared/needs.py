@@ -11,9 +11,10 @@ from pages.roles.roles_form import RolesForm
 from pages.shared import state
 from pages.shared.widgets import plain
 
-Kind = Literal["table", "matches", "athletes", "races"]
+Kind = Literal["table", "league", "matches", "athletes", "races"]
 
 _NEEDS = {
+    "league": "This page needs matches: two sides, and both their scores.",
     "matches": "This page needs matches: two sides, and both their scores.",
     "athletes": "This page needs an athlete, a date or season, and a result in each row.",
     "races": "This page needs races with split times or stages, or matches with both sides' scores.",
@@ -27,7 +28,13 @@ def require(kind: Kind = "table") -> Dataset:
     if doubt := _first_doubt(roles, kind):
         RolesForm(data).ask(doubt)
         st.stop()
-    suits = {"table": True, "matches": roles.has_matches, "athletes": roles.has_athletes, "races": roles.has_races}
+    suits = {
+        "table": True,
+        "league": roles.has_matches,
+        "matches": roles.has_matches,
+        "athletes": roles.has_athletes,
+        "races": roles.has_races,
+    }
     if not suits[kind]:
         st.info(f"{_NEEDS[kind]} If your table has them, point at the columns here.")
         st.write(plain(described(roles)))
@@ -38,12 +45,14 @@ def require(kind: Kind = "table") -> Dataset:
 
 
 def _first_doubt(roles: Roles, kind: Kind) -> Doubt | None:
-    """A model of the user's own says what it describes, and only the Athletes page must know which way is better."""
+    """A model of the user's own says what it describes. Only Athletes needs a direction, and only Teams the points."""
     doubts = roles.doubts
     if kind == "table" and state.current().season is not None:
         return None
-    if kind in ("matches", "races") and roles.row == "result":
+    if kind in ("league", "matches", "races") and roles.row == "result":
         return None  # these doubts are about an athlete's results, which the page cannot use
+    if kind != "league":
+        doubts = tuple(doubt for doubt in doubts if doubt.role != "league_points")
     if kind != "athletes":
         doubts = tuple(doubt for doubt in doubts if not doubt.role.startswith("measure:"))
     return doubts[0] if doubts else None

@@ -8,6 +8,7 @@ from modelling.tables.dataset import Dataset
 from modelling.teams.club import Club
 from modelling.teams.standings import MOST_MATCHES, TIE_BREAKS, Rules
 from modelling.teams.zones import usual_sizes
+from pages.roles.roles_form import RolesForm
 from pages.shared.widgets import choose, choose_many, number
 
 
@@ -27,6 +28,7 @@ def league_rules(data: Dataset, choices: View, usual: Rules) -> View:
     usuals: View = {"win_points": usual.win, "draw_points": usual.draw, "tie_breaks": list(usual.tie_breaks)}
     club = team_report.club_of(data, choices)
     with st.popover("Rules", icon=":material/tune:"):
+        RolesForm(data).league_points()
         with st.container(horizontal=True):
             chosen: View = {
                 "win_points": number(

@@ -8,6 +8,7 @@ import pytest
 
 from modelling.roles.extra_time import went_to_extra_time
 from modelling.roles.proposal import propose_roles
+from modelling.seasons.proposal import propose
 from modelling.tables.dataset import Dataset
 from modelling.tables.options import SourceFile
 from modelling.tables.reading import dataset_of
@@ -159,3 +160,61 @@ def test_weight_categories_are_kept_apart_but_age_groups_are_not(by_age, event):
     totals = 200 + 30 * upper + np.random.default_rng(2).normal(0, 11, 60).round()
     table = pd.DataFrame({"Date": DAYS, "Name": np.unique(HOME)[lifter], "Total": totals})
     assert propose_roles(table.assign(Category=np.where(upper, "B", "A"))).competition == event
+
+
+def as_file(table):
+    return dataset_of([SourceFile("simulated.csv", table.to_csv(index=False).encode())])
+
+
+def test_a_score_in_sets_is_not_called_goals():
+    results = np.resize(["3–0", "2–3", "3–1"], 60)
+    assert propose_roles(pd.DataFrame({"Home": HOME, "Away": AWAY, "Score": results})).score_unit == "sets"
+
+
+@pytest.mark.parametrize("shared_cell", [True, False])
+def test_the_first_model_is_of_the_whole_score(shared_cell):
+    kicks = periods_of(9, 2)
+    scores = 6 * kicks[:, 0] + kicks[:, 1]
+    columns = {"Result": written(scores)}
+    if not shared_cell:
+        names = ["Home goals", "Away goals", "Home behinds", "Away behinds"]
+        columns = dict(zip(names, kicks.reshape(60, 4).T, strict=True))
+    data = as_file(pd.DataFrame({"Date": DAYS, "Home": HOME, "Away": AWAY, **columns}))
+    model = propose(data.table, data.roles)
+    assert list(data.table[model.response.column]) == list(scores[:, 0])
+    assert {"Home", "Away"} <= set(model.columns)
+
+
+def test_finals_among_numbered_rounds_are_kept():
+    rounds = [*(np.arange(58) // 3 + 1), "Semi Final", "GF"]
+    data = as_file(
+        pd.DataFrame({"Round": rounds, "Home": HOME, "Away": AWAY, "Score": written(periods_of(3, 1)[:, 0])})
+    )
+    assert list(data.table["Round"][-3:]) == ["20", "Semi Final", "GF"]
+    assert data.roles.when == "Round" and not data.read[0].log.warnings
+
+
+def test_a_golfer_who_misses_the_cut_is_not_taken_for_the_winner():
+    rounds = np.random.default_rng(0).integers(68, 75, (60, 4)).astype(float)
+    rounds[0] = 71
+    missed = np.arange(60) % 6 > 3
+    rounds[missed, 2:] = np.nan
+    to_par = np.nansum(rounds - 71, axis=1)
+    board = pd.DataFrame(rounds, columns=["R1", "R2", "R3", "R4"]).assign(
+        Date=DAYS[np.arange(60) // 6],
+        Pos=np.where(missed, "CUT", np.resize(["1", "T2", "T2", "4", "", ""], 60)),
+        Player=np.resize(np.unique(HOME), 60),
+        Par=[f"{strokes:+.0f}" if strokes else "E" for strokes in to_par],
+        Total=np.nansum(rounds, axis=1),
+    )
+    data = as_file(board)
+    assert np.allclose(data.table[data.roles.outcome], np.nanmean(rounds, axis=1))
+    assert list(data.table["Par"]) == list(to_par) and data.roles.place == "Pos"
+
+
+def test_a_skiers_year_is_a_year_of_birth():
+    seconds = np.random.default_rng(0).normal(750, 20, (60, 2)).cumsum(axis=1).round(1)
+    skiers = {"Athlete": np.resize(np.unique(HOME), 60), "Year": 1995 + np.arange(60) % 6}
+    times = {"5.0 km": seconds[:, 0], "10.0 km": seconds[:, 1]}
+    data = as_file(pd.DataFrame({"Date": DAYS[np.arange(60) // 6], **skiers, **times}))
+    assert data.roles.season is None and data.table[data.roles.age].between(23, 30).all()

@@ -21,7 +21,7 @@ from modelling.seasons import anatomy, choices, proposal
 from modelling.seasons.cautions import way_out
 from modelling.seasons.sentences import level_words
 from modelling.tables.dataset import Dataset
-from modelling.tables.steps import Compute, Retype
+from modelling.tables.steps import Compute
 
 PAPER = "goals ~ hthg + htag + sa + fouls + cards + home1h + away1h + offset(log(players))"
 
@@ -254,12 +254,12 @@ def test_scores_that_share_a_cell_are_not_passed_over_for_any_other_number():
     rng, pairs = np.random.default_rng(0), list(combinations(["Ash", "Birch", "Elm", "Fir", "Oak", "Yew"], 2))
     table = pd.DataFrame(pairs, columns=["Home", "Guest"]).assign(Crowd=rng.integers(200, 900, len(pairs)))
     table["Result"] = [f"{home}:{away} (12:11)" for home, away in rng.poisson(28, (len(pairs), 2))]
-    data = Dataset.of("Simulated", table, simulated=True)
+    data = Dataset.of("Simulated", table, simulated=True).with_steps([])
     with pytest.raises(InputError, match="'Result' holds both") as refusal:
         proposal.propose(data.table, data.roles)
 
-    advised = re.search(r"piece\(.*?\)", str(refusal.value))[0]
-    data = data.with_step(Compute("first", advised), Retype("first", "number"))
+    advised = re.search(r"score\(.*?\)", str(refusal.value))[0]
+    data = data.with_step(Compute("first", advised))
     assert str(proposal.propose(data.table, data.roles)) == "first ~ 1 + (1 | Home) + (1 | Guest)"
 
 

@@ -134,7 +134,7 @@ def test_a_sport_without_draws_is_ranked_by_wins_and_says_so(small):
     table = small.assign(home_goals=small["home_goals"] + (small["home_goals"] == small["away_goals"]))
     cards = draft(Dataset.of("no draws", table.head(96)).with_roles(league_roles()))
     assert "wins, with" in cards["outlook"].headline and "Points" not in cards["table"].table
-    assert "official table" in cards["table"].detail and "official table" in cards["outlook"].detail
+    assert "bonus points" in cards["table"].detail and "bonus points" in cards["outlook"].detail
 
 
 def test_charts_are_valid_and_keep_names_as_text(small):

@@ -52,7 +52,10 @@ class _ColumnReader(ColumnReader):
     def without_marks(self, sample: Cells) -> Cells:
         return sample
 
-    def has_added_time(self, strays: Cells) -> bool:
+    def with_par_as_zero(self, cells: Cells) -> Cells:
+        return cells
+
+    def has_named_times(self, strays: Cells) -> bool:
         return False
 
     def has_annotations(self, strays: Cells) -> bool:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from modelling.errors import InputError
 from modelling.labels import labels_of
+from modelling.roles.meaning import written_score
 from modelling.tables.attrs import units_of
 from modelling.tables.expressions.syntax import Call, Column, Constant, Node
 from modelling.wording.phrases import quoted
@@ -31,6 +32,7 @@ FUNCTIONS = {
     "exp": "exp(x)",
     "sqrt": "sqrt(x)",
     "piece": 'piece(label, "-", 1)',
+    "score": "score(result, 1)",
 }
 """How each function is written."""
 
@@ -184,6 +186,11 @@ def _function(call: Call, parts: list[Result]) -> Result:
         scale = 10.0 ** (_whole_number(call, 1) if len(parts) == 2 else 0)
         halves_up = np.floor((first.values.abs() * scale).round(9) + 0.5) / scale  # as a spreadsheet rounds
         return Result(halves_up * np.sign(first.values), first.unit)
+    if name == "score":
+        _require(name, parts, "label", "number")
+        if _whole_number(call, 1) < 1:
+            raise InputError(f"Write it as {FUNCTIONS[name]}, with 1 for the first side's score and 2 for the other's.")
+        return Result(written_score(first.values.astype("str"), _whole_number(call, 1) - 1))
     _require(name, parts, "label", "label", "number")
     separator = call.arguments[1]
     if not isinstance(separator, Constant) or not separator.value or _whole_number(call, 2) < 1:
