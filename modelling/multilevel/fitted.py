@@ -15,7 +15,6 @@ from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.refine import SETTLED
 from modelling.multilevel.engine.solve import Estimate
 from modelling.multilevel.families.base import Family
-from modelling.multilevel.families.ordinal import Ordinal
 from modelling.multilevel.levels import Level
 from modelling.multilevel.placement import no_level
 from modelling.multilevel.specification import Specification, Term
@@ -83,7 +82,7 @@ class FittedModel:
     @property
     def ratings(self) -> dict[str, float]:
         """For an ordinal response, the number that each label counts as, lowest first. Otherwise empty."""
-        return dict(self.family.ratings) if isinstance(self.family, Ordinal) else {}
+        return dict(self.family.ratings)
 
     @property
     def thresholds(self) -> pd.Series:
@@ -94,10 +93,11 @@ class FittedModel:
     def threshold_table(self) -> pd.DataFrame:
         """The thresholds with their standard errors."""
         family, estimate = self.family, self.estimate
-        if not isinstance(family, Ordinal):
+        if not family.has_thresholds:
             return pd.DataFrame(columns=["estimate", "se"], dtype=float)
-        # Each is a centred cut, which the gaps give, less the intercept.
-        weights = np.hstack([np.tile(-self.design.to_coefficients[0], (len(family.by_gap), 1)), family.by_gap])
+        # Each is a centred cut, which the shape gives, less the intercept.
+        by_shape = family.cuts_by_shape()
+        weights = np.hstack([np.tile(-self.design.to_coefficients[0], (len(by_shape), 1)), by_shape])
         errors = np.sqrt((weights @ variances.beta_and_shape_covariance(estimate) * weights).sum(axis=1))
         names = pd.Index([f"{low}|{high}" for low, high in pairwise(family.ratings)], name="threshold")
         return pd.DataFrame({"estimate": weights @ np.append(estimate.beta, estimate.shape), "se": errors}, index=names)

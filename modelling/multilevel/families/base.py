@@ -4,8 +4,10 @@
 parameters, which may be empty. Arrays have rows on their last axis, and η may have nodes before that.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, Literal, NoReturn
 
 import numpy as np
@@ -84,6 +86,7 @@ class Family:
     has_thresholds = False  # whether the intercept is reported as part of the thresholds between ratings
     shape_names: tuple[str, ...] = ()
     success: str | None = None  # for a response of two labels, the one whose chance is modelled
+    ratings: Mapping[str, float] = MappingProxyType({})  # for ordered labels, the number of each, lowest first
 
     def read(self, response: Response) -> tuple["Family", Outcome]:
         """Check the response. Returns this family, or a copy that knows the response's labels, and the outcome."""
@@ -122,6 +125,10 @@ class Family:
 
     def at_most(self, y: Floats, mean: Floats, shape: Floats, trials: Floats | float = 1.0) -> Floats:
         """The chance that a row gives y or less."""
+        raise NotImplementedError
+
+    def cuts_by_shape(self) -> Floats:
+        """(cut, shape): the weights that give the cuts between ratings. Needed only where there are thresholds."""
         raise NotImplementedError
 
     def dispersion(self, shape: Floats) -> float | None:

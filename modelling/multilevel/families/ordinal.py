@@ -74,8 +74,8 @@ class Ordinal(Integrated):
         self._rough = logit(shares)
         # ∂cuts/∂gaps, with the cuts centred where most rows lie, and a row of zeros for each open end.
         weights, steps = np.multiply(shares, np.subtract(1, shares)), np.tri(len(shares), len(shares) - 1, -1)
-        self.by_gap = steps - weights @ steps / weights.sum()
-        self._padded = np.pad(self.by_gap, ((1, 1), (0, 0))).T
+        self._cuts_by_gap = steps - weights @ steps / weights.sum()
+        self._padded = np.pad(self._cuts_by_gap, ((1, 1), (0, 0))).T
 
     def read(self, response: Response) -> tuple[Family, Outcome]:
         if response.labels is None:
@@ -93,8 +93,11 @@ class Ordinal(Integrated):
     def explains_lone_rows(self, outcome: Outcome) -> bool:
         return True
 
+    def cuts_by_shape(self) -> Floats:
+        return self._cuts_by_gap
+
     def cuts(self, shape: Floats) -> Floats:
-        return self.by_gap @ shape
+        return self._cuts_by_gap @ shape
 
     def link(self, mean: Floats) -> Floats:
         return mean
