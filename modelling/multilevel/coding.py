@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from modelling.errors import InputError, require_columns
 from modelling.labels import INTERCEPT, label_text
@@ -25,42 +25,51 @@ class Source:
 
     def __init__(self, table: pd.DataFrame, columns: Sequence[str]) -> None:
         require_columns(table, columns)
-        self.series = {column: table[column] for column in columns}
-        for column, series in self.series.items():
-            if series.dtype == object:
-                self.series[column] = series.infer_objects()
-        self._types = {column: series.dtype for column, series in self.series.items()}
         self.size = len(table)
         self.rows: Ints | slice = slice(None)
-        self._numbers: dict[str, Floats] = {}
+        self.series: dict[str, pd.Series] = {}
+        self._numbers: dict[str, Floats] = {}  # for every row of the columns that hold numbers
         self._labels: dict[str, tuple[Ints, pd.Index]] = {}
+        self._logical: set[str] = set()
+        for column in columns:
+            self._read(column, table[column])
+
+    def _read(self, column: str, series: pd.Series) -> None:
+        dtype = series.dtype
+        if isinstance(dtype, np.dtype) and dtype.kind == "O":
+            series = series.infer_objects()
+            dtype = series.dtype
+        self.series[column] = series
+        if dtype.kind == "b":
+            self._logical.add(column)
+        # NumPy's own numbers need none of the slower conversions.
+        if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+            self._numbers[column] = np.asarray(series.values, dtype=float)
+        elif dtype.kind == "m":
+            self._numbers[column] = series.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan)
+        elif is_numeric_dtype(dtype):
+            self._numbers[column] = series.to_numpy(dtype=float, na_value=np.nan)
 
     def keep(self, rows: Mask) -> None:
         self.size = int(np.count_nonzero(rows))
         self.rows = slice(None) if self.size == len(rows) else np.flatnonzero(rows)
 
     def is_numeric(self, column: str) -> bool:
-        dtype = self._types[column]
-        return self._plain(column) or is_numeric_dtype(dtype) or is_timedelta64_dtype(dtype)
-
-    def _plain(self, column: str) -> bool:
-        """Whether it holds NumPy's own numbers, which need none of the slower conversions."""
-        dtype = self._types[column]
-        return isinstance(dtype, np.dtype) and dtype.kind in "fiub"
+        return column in self._numbers
 
     def is_logical(self, column: str) -> bool:
-        return self._types[column].kind == "b"
+        return column in self._logical
 
     def missing(self, column: str) -> Mask:
         if self.is_numeric(column):
-            return np.isnan(self._all_numbers(column))
+            return np.isnan(self._numbers[column])
         return self._all_labels(column)[0] < 0
 
     def numbers(self, column: str) -> Floats:
         if not self.is_numeric(column):
             example = next(iter(self.series[column].dropna()), "")
             raise InputError(f"'{column}' must hold numbers here, but holds '{example}'. Change its type.")
-        return self._all_numbers(column)[self.rows]
+        return self._numbers[column][self.rows]
 
     def times(self, column: str, like: TimeUnit | None = None) -> tuple[Floats, TimeUnit]:
         """The column as time, and its unit. `like` is the unit that the fitted rows had."""
@@ -75,20 +84,10 @@ class Source:
         codes, values = self._all_labels(column)
         return codes[self.rows], values
 
-    def _all_numbers(self, column: str) -> Floats:
-        if column not in self._numbers:
-            series = self.series[column]
-            if self._plain(column):
-                self._numbers[column] = np.asarray(series.values, dtype=float)
-            else:
-                series = series.dt.total_seconds() if is_timedelta64_dtype(series.dtype) else series
-                self._numbers[column] = series.to_numpy(dtype=float, na_value=np.nan)
-        return self._numbers[column]
-
     def _all_labels(self, column: str) -> tuple[Ints, pd.Index]:
         if column not in self._labels:
-            codes, values = self.series[column].factorize()
-            self._labels[column] = codes, pd.Index(values)
+            codes, values = self.series[column].array.factorize()
+            self._labels[column] = codes, pd.Index(values, dtype=self.series[column].dtype, copy=False)
         return self._labels[column]
 
 

@@ -5,6 +5,7 @@ Predictors are made orthonormal here and converted back afterwards, so no result
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import pandas as pd
 from modelling.errors import InputError
 from modelling.multilevel.coding import Coding, Column, Source, expand, matrix
 from modelling.multilevel.drifts import Paths, read_paths
+from modelling.multilevel.engine import dense
 from modelling.multilevel.engine.layout import Grouping, Layout
 from modelling.multilevel.engine.loadings import Block, Loadings
 from modelling.multilevel.engine.problem import Problem
@@ -83,11 +85,12 @@ def build_design(table: pd.DataFrame, model: Specification) -> Design:
     source = Source(table, model.columns)
     used = _usable_rows(model, source)
     source.keep(used)
-    if model.response in model.predictors:
+    predictors = model.predictors
+    if model.response in predictors:
         raise InputError(f"'{model.response.name}' is the response, so it cannot be a predictor too. Remove it.")
     family, outcome = read_response(model, source)
-    codings = {v: Coding(v, source, curved=v in model.smooths) for v in (*model.predictors, *model.offsets)}
-    for variable in model.predictors:
+    codings = {v: Coding(v, source, curved=v in model.smooths) for v in (*predictors, *model.offsets)}
+    for variable in predictors:
         if (labels := codings[variable].labels) is not None and len(labels) < 2:
             raise _constant(variable.name)
 
@@ -115,7 +118,7 @@ def build_design(table: pd.DataFrame, model: Specification) -> Design:
     axes = len(layout.effect_of)
     lone = [*layout.axes[len(levels) : len(groupings)], *(slice(axes + k, axes + k + 1) for k in range(len(curves)))]
     blocks += [Block(axes=own, basis=np.eye(len(z) + 1, 1)) for own in lone]
-    bounds = np.append(layout.bounds, layout.size + np.cumsum([curve.size for curve in curves], dtype=np.intp))
+    bounds = np.array([*layout.bounds[:-1], *accumulate((curve.size for curve in curves), initial=layout.size)])
     to_effects = np.eye(axes + len(curves))
     to_effects[:axes, :axes] = to_levels
     problem = Problem(
@@ -124,7 +127,7 @@ def build_design(table: pd.DataFrame, model: Specification) -> Design:
         offset=sum((codings[variable].numbers(source)[order] for variable in model.offsets), 0.0),
         x=x,
         slopes=z,
-        curves=np.vstack([x[:0], *(curve.basis(source)[:, order] for curve in curves)]),
+        curves=np.concatenate([x[:0], *(curve.basis(source)[:, order] for curve in curves)]),
         layout=layout,
         loadings=Loadings(blocks, columns=len(z) + 1, bounds=bounds, chains=layout.chains),
     )
@@ -167,13 +170,17 @@ def _constant(name: str) -> InputError:
 
 def _centred(columns: Sequence[Column], values: Floats, centre: bool) -> Floats:
     """Check that no plain predictor is constant, centre in place, and return what was taken off."""
-    means = values.mean(axis=1) if values.size else np.zeros(len(values))
-    for j, column in enumerate(columns):
-        flat = values[j, 0] == values[j, -1] and np.ptp(values[j]) == 0
+    means = np.zeros(len(columns))
+    for j, (column, row) in enumerate(zip(columns, values, strict=True)):
+        if not column.parts:
+            continue
+        flat = row[0] == row[-1] and (row == row[0]).all()
         if flat and len(column.parts) == 1:
             raise _constant(column.name)
-        means[j] = 0 if not (centre and column.parts) else values[j, 0] if flat else means[j]
-    values -= means[:, None]
+        if centre:
+            # A flat column must come to exactly zero, which its rounded mean might not give.
+            means[j] = row[0] if flat else row.sum() / len(row)
+            row -= means[j]
     return means
 
 
@@ -182,7 +189,7 @@ def _fixed_part(columns: list[Column], x: Floats) -> tuple[Floats, list[Column],
     means = _centred(columns, x, centre=bool(columns) and not columns[0].parts)
     gram = x @ x.T / x.shape[1]
     kept, lower = independent_columns(gram)
-    whiten = np.linalg.inv(lower)
+    whiten = dense.inverse(lower)
     # A column that was left out is named with those that its regression on the rest leans on.
     repeats = {}
     for j in sorted(set(range(len(columns))) - set(kept)):

@@ -248,8 +248,9 @@ class FittedModel:
     @property
     def coefficient_covariance(self) -> pd.DataFrame:
         """Its diagonal holds the squares of the coefficients' `se`."""
-        convert, names = self.design.to_coefficients[self.reported], list(self.terms)
-        return pd.DataFrame(convert @ self.estimate.beta_covariance @ convert.T, index=names, columns=names)
+        convert, names = self.design.to_coefficients[self.reported], pd.Index(list(self.terms))
+        covariance = convert @ self.estimate.beta_covariance @ convert.T
+        return pd.DataFrame(covariance, index=names, columns=names.copy(), copy=False)
 
     @property
     def covariances(self) -> dict[str, pd.DataFrame]:

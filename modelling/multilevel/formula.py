@@ -113,7 +113,7 @@ class _Parser:
                 f"A formula cannot use '{text}' here. Its functions are s, drift, offset, log, sqrt, scale, factor "
                 "and I(x * z), with + - * / ^ inside them. For anything else, add a column to the table."
             )
-        return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
+        return text if kind == "name" else re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
 
     def variable(self) -> Variable:
         function = self.call("I", *FUNCTIONS)

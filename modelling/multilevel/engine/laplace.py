@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from modelling.multilevel.engine.dense import positive, solve
 from modelling.multilevel.engine.loadings import Spread
 from modelling.multilevel.engine.mode import Mode, find_mode
-from modelling.multilevel.engine.optimise import EXACT, Known, Point, positive
+from modelling.multilevel.engine.optimise import EXACT, Known, Point
 from modelling.multilevel.engine.precision import Precision
 from modelling.multilevel.engine.problem import Problem, end_to_end
 from modelling.multilevel.families.base import Integrated
@@ -159,7 +160,7 @@ class Laplace:
             change = (parameters - near.parameters)[self.fixed]
             working = working - (change @ self._coupling).reshape(working.shape)
         factor = old.factor
-        if not np.array_equal(spread.theta, old.spread.theta):
+        if (spread.theta != old.spread.theta).any():
             factor = Precision(self.problem, spread, old.moments)
         return factor.solve(spread.push(working)) if np.isfinite(factor.logdet) else old.u
 
@@ -206,12 +207,17 @@ class Laplace:
     def information(self, point: Point[State]) -> Floats:
         loadings, state, mode = self.problem.loadings, point.state, point.state.mode
         information = np.zeros((len(point.parameters),) * 2)
-        fixed = self.fixed_information(point)[0]
+        fixed, adjustment = self.fixed_information(point)
         information[self.fixed[:, None], self.fixed] = positive(fixed) if self.family.shape_names else fixed
         if loadings.size:
-            average = mode.factor.average_information(loadings.moved(mode.spread, mode.u))
+            moved = loadings.moved(mode.spread, mode.u)
+            average = mode.factor.average_information(moved)
             bend = loadings.bend(mode.spread, state.by_matrix, point.gradient[self.thetas])
             information[self.thetas, self.thetas] = average + bend
+            # A wider spread lets the effects take more from β. With few rows this part is too rough to steer by.
+            if self.dear:
+                between = adjustment @ mode.spread.prior.times(moved).T
+                information[self.fixed, self.thetas], information[self.thetas, self.fixed] = between, between.T
         # Squaring a parameter adds curvature wherever its gradient is not zero.
         for root in self.roots:
             information[root, root] += abs(np.nan_to_num(point.gradient[root] / point.parameters[root]))
@@ -220,7 +226,7 @@ class Laplace:
     def proposal(self, point: Point[State]) -> Floats:
         problem, mode = self.problem, point.state.mode
         step = np.zeros(len(point.parameters))
-        step[self.fixed] = np.linalg.solve(positive(self.fixed_information(point)[0]), point.gradient[self.fixed])
+        step[self.fixed] = solve(positive(self.fixed_information(point)[0]), point.gradient[self.fixed])
         parameters = point.parameters + step
         if self.family.shape_names:
             # A root steps in its square, and no shape may leap.
@@ -239,7 +245,7 @@ class Laplace:
         cells = self.problem.layout.cells
         totals = cells.sum(end_to_end(point.state.leverages))
         # A predictor that varies within cells weighs each row alike, and one that does not, each cell.
-        if max(totals.sum() / cells.bounds[-1], np.mean(totals / cells.counts)) > _WELL_KNOWN:
+        if max(totals.sum() / cells.bounds[-1], (totals / cells.counts).sum() / len(cells)) > _WELL_KNOWN:
             return None
         information = self.fixed_information(point)[0][self.betas, self.betas]
         return Known(information=information, slopes=np.zeros((0, len(information))))

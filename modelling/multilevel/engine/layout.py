@@ -128,9 +128,13 @@ def _cell_keys(ranked: Sequence[Grouping]) -> Ints:
 def _sort_rows(keys: Ints) -> tuple[Ints | slice, Segments]:
     if (keys[1:] >= keys[:-1]).all():
         return slice(None), Segments.of(keys)
-    # Sorting keys that carry their row number is several times faster than a stable argsort.
+    if (most := int(keys.max())) < 256:
+        # NumPy sorts single bytes by counting them.
+        order = keys.astype(np.uint8).argsort(kind="stable")
+        return order, Segments.of(keys.take(order))
+    # Sorting keys that carry their row number is several times faster than a stable argsort of wider keys.
     bits = len(keys).bit_length()
-    kind = np.int32 if int(keys.max()).bit_length() + bits < 32 else np.int64
+    kind = np.int32 if most.bit_length() + bits < 32 else np.int64
     packed = np.left_shift(keys.astype(kind), bits)
     packed |= np.arange(len(keys), dtype=kind)
     packed.sort()

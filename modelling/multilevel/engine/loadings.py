@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from modelling.multilevel.engine import dense
 from modelling.multilevel.engine.paths import Chain, Prior, Springs
 from modelling.numerics import Floats, Ints
 
@@ -41,7 +42,7 @@ class Loadings:
     def __init__(self, blocks: Sequence[Block], columns: int, bounds: Ints, chains: Sequence[Chain] = ()) -> None:
         """`bounds` gives where each axis begins among the effects."""
         self.blocks, self.bounds, self.chains = blocks, bounds, chains
-        self.counts, axes = np.diff(bounds), len(bounds) - 1
+        self.counts, axes = bounds[1:] - bounds[:-1], len(bounds) - 1
         self.basis = np.zeros((columns, axes))
         free = np.zeros((axes, axes), dtype=bool)
         for block in blocks:
@@ -147,8 +148,9 @@ class Loadings:
     def _inverse(self, spread: Spread) -> Floats:
         """Λ⁻¹, or what there is of it on a boundary."""
         lower = self.lower(spread.theta)
-        inverse = np.linalg.inv(lower) if np.abs(lower.diagonal()).min() > 1e-12 else np.linalg.pinv(lower)
-        return inverse.astype(float, copy=False)
+        if np.abs(lower.diagonal()).min() > 1e-12:
+            return dense.inverse(lower)
+        return np.linalg.pinv(lower).astype(float, copy=False)
 
     def _shaped(self, u: Floats, axes: slice) -> Floats:
         """A block's effects as (…, axis, unit)."""

@@ -5,8 +5,8 @@ from math import isfinite
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
-from scipy.linalg import lapack
 
+from modelling.multilevel.engine import dense
 from modelling.numerics import Floats, Ints
 
 State = TypeVar("State")
@@ -108,7 +108,7 @@ def climb(
     """BFGS from `information`, until less than `close` remains to gain or no step gains."""
     for done in range(_MAX_STEPS):
         try:
-            step: Floats = np.linalg.solve(information, point.gradient).astype(float, copy=False)
+            step = dense.solve(information, point.gradient)
         except np.linalg.LinAlgError:  # updates along a flat direction have worn the curvature away
             information = objective.information(point)
             continue
@@ -116,7 +116,7 @@ def climb(
         if not remaining > close or np.abs(point.parameters[objective.scales]).max(initial=0) > _ENDLESS:
             break
         step = _capped(objective, point, step)
-        trial = _search(objective, point, step, slack=EXACT if remaining < 0.005 else min(1e-3 * remaining**2, 0.01))
+        trial = _search(objective, point, step, slack=EXACT if remaining < 0.2 else min(1e-3 * remaining**2, 0.01))
         if trial is None:
             if point.slack <= EXACT:
                 break
@@ -143,7 +143,7 @@ def maximise(objective: Objective[State], point: Point[State], information: Floa
         directions, curvatures, slopes = _curvature(objective, point, information)
         # The information and its inverse, with any flat or wrongly bent direction made slightly positive.
         sizes = np.maximum(np.abs(curvatures), _FLAT)
-        inverse = np.linalg.inv(directions)
+        inverse = dense.inverse(directions)
         information, covariance = inverse.T * sizes @ inverse, directions / sizes @ directions.T
         # At a saddle, leave along the direction that bends upwards most.
         if len(curvatures) and curvatures[0] < -10 * _FLAT:
@@ -159,18 +159,6 @@ def maximise(objective: Objective[State], point: Point[State], information: Floa
     return Maximum(
         point=point, information=information, covariance=covariance, slopes=slopes, converged=converged and point.finite
     )
-
-
-def positive(matrix: Floats) -> Floats:
-    """The nearest matrix that is safely positive definite, whatever the scale of each parameter."""
-    lower, failed = lapack.dpotrf(matrix, lower=True) if matrix.size else (matrix, False)
-    if not failed and (lower.diagonal() ** 2 > 1e-4 * matrix.diagonal() + 1e-8).all():
-        return matrix
-    matrix = np.nan_to_num(matrix, posinf=0, neginf=0)
-    scale = np.sqrt(np.maximum(np.abs(matrix.diagonal()), 1e-8))
-    values, vectors = np.linalg.eigh(matrix / scale / scale[:, None])
-    vectors *= scale[:, None]
-    return vectors * np.maximum(np.abs(values), 1e-9) @ vectors.T
 
 
 def _leaps(point: Point[State], step: Floats) -> bool:
@@ -216,8 +204,8 @@ def _curvature(objective: Objective[State], point: Point[State], guess: Floats) 
     Gradients are differenced along directions that `guess` makes one standard error long, so the
     accuracy does not depend on how the parameters are scaled or correlated.
     """
-    lower = np.linalg.cholesky(positive(guess))
-    directions = np.linalg.inv(lower).T
+    lower = np.linalg.cholesky(dense.positive(guess)).astype(float, copy=False)
+    directions = dense.inverse(lower).T
     reach = np.abs(directions) / np.maximum(np.abs(point.parameters), 1)[:, None]
     lengths = _PROBE / np.maximum(reach.max(axis=0, initial=0), 1)
     watched = objective.watched(point)
@@ -229,7 +217,7 @@ def _curvature(objective: Objective[State], point: Point[State], guess: Floats) 
         probe = objective.at(point.parameters + length * directions[:, j], point, EXACT)
         changes[:, j] = (point.gradient - probe.gradient) / length
         slopes[:, j] = (objective.watched(probe) - watched) / length
-    hessian = np.nan_to_num(directions.T @ changes, posinf=0, neginf=0)
+    hessian = dense.finite(directions.T @ changes)
     if known is not None:
         leading = directions[:count, :count]
         hessian[:count, :count], slopes[:, :count] = leading.T @ known.information @ leading, known.slopes @ leading
@@ -244,7 +232,7 @@ def _finish(objective: Objective[State], point: Point[State], step: Floats, info
     snapped = stepped.copy()
     negligible = (stepped**2 * information.diagonal() < _CLOSE) & (np.abs(stepped) < 0.02)
     snapped[objective.scales[negligible[objective.scales]]] = 0
-    if objective.dear and np.array_equal(snapped, stepped):
+    if objective.dear and (snapped == stepped).all():
         return point
     for parameters in (snapped, stepped):
         trial = objective.at(parameters, point, EXACT)

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from modelling.multilevel.engine.dense import positive
 from modelling.multilevel.engine.loadings import Spread
-from modelling.multilevel.engine.optimise import EXACT, Known, Point, positive
+from modelling.multilevel.engine.optimise import EXACT, Known, Point
 from modelling.multilevel.engine.precision import Precision
 from modelling.multilevel.engine.problem import Problem
 from modelling.numerics import Floats

@@ -149,7 +149,8 @@ def solve_integrated(objective: Laplace, best: Maximum[State], points: int | Non
     parameters, mode = best.point.parameters, best.point.state.mode
     betas, thetas = objective.betas, objective.thetas
     # From the search's parameters to β, θ, a scale that is fixed at 1, and the shape.
-    jacobian = np.insert(np.eye(len(parameters)), thetas.stop, 0, axis=0)
+    jacobian = np.eye(len(parameters) + 1, len(parameters))
+    jacobian[thetas.stop] = 0
     jacobian[thetas.stop + 1 :, objective.shapes] = objective.family.shape_from(parameters[objective.shapes])[1]
     w = mode.w
 
