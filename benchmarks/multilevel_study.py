@@ -6,6 +6,7 @@ The whole takes about an hour; `--families Poisson --runs 200` takes a minute or
 
 import argparse
 from collections.abc import Callable, Iterable
+from statistics import median
 from time import process_time
 from typing import Any
 from zlib import crc32
@@ -34,6 +35,7 @@ KINDS = {
 UNITS = (4, 6, 10, 20, 50)
 _CUTS = np.array([-1.0, 0.2, 1.2, 2.4])
 _EXTRA_ZEROS = 0.2
+_CROSSED = "y ~ x + (1 | athlete) + (1 | venue)"
 
 Run = Callable[[np.random.Generator, str, int, argparse.Namespace], dict[str, float]]
 
@@ -154,15 +156,30 @@ def cell(part: str, kind: str, units: int, options: argparse.Namespace) -> pd.Se
     return figures
 
 
-def crossed_variance(seed: int, athletes: int = 600, quadrature: int | str = "auto") -> float:
-    """The athletes' variance, truly 2.25, from three yes-or-no rows each at 30 venues."""
+def thinly_crossed(seed: int, athletes: int) -> pd.DataFrame:
+    """Three yes-or-no rows for each athlete, at 30 venues. The athletes' variance is 2.25."""
     rng = np.random.default_rng([7, seed])
     athlete, venue = np.repeat(np.arange(athletes), 3), rng.integers(30, size=3 * athletes)
     x = rng.normal(size=len(venue))
     eta = 0.5 * x + rng.normal(0, 1.5, athletes)[athlete] + rng.normal(0, 0.5, 30)[venue]
-    table = pd.DataFrame({"y": rng.binomial(1, expit(eta)), "x": x, "athlete": athlete, "venue": venue})
-    fit = fit_multilevel(table, "y ~ x + (1 | athlete) + (1 | venue)", "binomial", quadrature)
+    return pd.DataFrame({"y": rng.binomial(1, expit(eta)), "x": x, "athlete": athlete, "venue": venue})
+
+
+def crossed_variance(seed: int, quadrature: int | str) -> float:
+    fit = fit_multilevel(thinly_crossed(seed, athletes=600), _CROSSED, "binomial", quadrature)
     return float(fit.covariances["athlete"].to_numpy().item())
+
+
+def crossed_cost(athletes: int) -> dict[str, float]:
+    """Median CPU milliseconds of a crossed yes-or-no fit with three rows an athlete, plain and corrected."""
+    times: dict[int | str, list[float]] = {1: [], "auto": []}
+    for seed in range(9):
+        table = thinly_crossed(seed, athletes)
+        for quadrature, own in times.items():
+            start = process_time()
+            fit_multilevel(table, _CROSSED, "binomial", quadrature)
+            own.append(1000 * (process_time() - start))
+    return {"Laplace": median(times[1]), "corrected": median(times["auto"])}
 
 
 def cost(kind: str, units: int) -> dict[str, float]:
@@ -216,6 +233,8 @@ def main() -> None:
     if "cost" in options.parts:
         costs = {(kind, units): cost(kind, units) for kind in options.families[:1] for units in [*options.units, 2000]}
         print(f"\n{cost.__doc__}\n{pd.DataFrame(costs).T.round(1).to_string()}")
+        crossed = {athletes: crossed_cost(athletes) for athletes in (60, 600, 6000)}
+        print(f"\n{crossed_cost.__doc__}\n{pd.DataFrame(crossed).T.round(1).to_string()}")
 
 
 if __name__ == "__main__":

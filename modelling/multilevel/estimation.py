@@ -92,13 +92,13 @@ def _gaussian(design: Design) -> tuple[Estimate, list[str]]:
 
 
 def _integrated(design: Design, points: int | None, progress: Progress) -> tuple[Estimate, list[str]]:
-    objective, best = solve_laplace(design.problem)
+    objective, best = solve_laplace(design.problem, points)
     faults = []
     involved = _separating(design, best.point.state.mode)
     if involved.any():
         reach = _reach(design)
         effects = (design.to_coefficients * reach[:, None])[involved]
-        objective, best = solve_laplace(replace(design.problem, ridge=effects.T @ effects / _PRIOR_SD**2))
+        objective, best = solve_laplace(replace(design.problem, ridge=effects.T @ effects / _PRIOR_SD**2), points)
         sizes = np.abs(effects @ best.point.parameters[objective.betas])
         columns = [design.columns[j] for j in np.flatnonzero(involved)[sizes >= 0.5 * sizes.max()]]
         names = dict.fromkeys(term_name(column.term) for column in columns)

@@ -63,3 +63,15 @@ def test_where_units_decide_the_response_it_gives_way_and_says_so():
     fit = fit_kind(table.assign(y=table["g"] % 2), "binomial", "(1 | g) + (1 | h)")
     assert "Laplace approximation" in fit.method
     assert any("may be too small" in note for note in fit.notes)
+
+
+def test_a_drift_with_no_variance_leaves_the_standard_errors_of_logistic_regression():
+    # Every unit has the same rows, so both variances are zero and the half-life is wholly unknown.
+    one = pd.DataFrame({"day": np.arange(8), "x": [-1.5, 1, -0.5, 0.2, 2, -1, 0.6, 0], "y": [0, 1, 1, 0, 1, 0, 1, 0]})
+    rng = np.random.default_rng(0)
+    table = pd.concat([one.assign(g=g, day=rng.permutation(8) // 4) for g in range(3)], ignore_index=True)
+    fit = fit_kind(table, "binomial", "x + (1 | g) + drift(day | g)")
+    assert "expectation propagation" in fit.method
+    x, chance = table.assign(one=1)[["one", "x"]].to_numpy(), fit.fitted.to_numpy()
+    exact = np.linalg.inv(x.T * (chance * (1 - chance)) @ x)
+    assert list(fit.coefficients["se"]) == pytest.approx(np.sqrt(exact.diagonal()), rel=0.01)

@@ -12,7 +12,7 @@ import numpy as np
 from modelling.multilevel.engine.dense import positive, solve
 from modelling.multilevel.engine.loadings import Spread
 from modelling.multilevel.engine.mode import Mode, find_mode
-from modelling.multilevel.engine.optimise import EXACT, Known, Point
+from modelling.multilevel.engine.optimise import EXACT, Fineness, Known, Point
 from modelling.multilevel.engine.precision import Precision
 from modelling.multilevel.engine.problem import Problem, end_to_end
 from modelling.multilevel.families.base import Integrated
@@ -43,6 +43,8 @@ class State:
 
 class Laplace:
     """An `Objective` for every family but the Gaussian."""
+
+    fineness = Fineness()
 
     def __init__(self, problem: Problem) -> None:
         assert isinstance(problem.family, Integrated)

@@ -15,11 +15,18 @@ EXACT = 1e-11
 """The slack at which an inner search counts as finished."""
 
 _CLOSE = 1e-5  # in twice the log-likelihood still to gain
-_PROBE = 1e-3  # in standard errors
 _FLAT = 1e-4
 _ENDLESS = 1e6  # a standard deviation that has no maximum to find
 _MAX_STEPS = 300
 _SCORING_STEPS = 8
+
+
+@dataclass(frozen=True)
+class Fineness:
+    """A gradient's error must be small beside its change over a probe, so a looser inner search needs longer probes."""
+
+    slack: float = EXACT
+    probe: float = 1e-3  # in standard errors
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,8 @@ class Objective(Protocol[State]):
 
     dear: bool
     """Whether a value costs too much to be spent on a last step of under a hundredth of a standard error."""
+
+    fineness: Fineness
 
     def start(self, spread: float) -> Floats:
         """Rough parameters, with standard deviations of `spread`."""
@@ -106,6 +115,7 @@ def climb(
     objective: Objective[State], point: Point[State], information: Floats, close: float = _CLOSE
 ) -> tuple[Point[State], Floats]:
     """BFGS from `information`, until less than `close` remains to gain or no step gains."""
+    finest = objective.fineness.slack
     for done in range(_MAX_STEPS):
         try:
             step = dense.solve(information, point.gradient)
@@ -116,11 +126,11 @@ def climb(
         if not remaining > close or np.abs(point.parameters[objective.scales]).max(initial=0) > _ENDLESS:
             break
         step = _capped(objective, point, step)
-        trial = _search(objective, point, step, slack=EXACT if remaining < 0.2 else min(1e-3 * remaining**2, 0.01))
+        trial = _search(objective, point, step, slack=finest if remaining < 0.1 else min(1e-3 * remaining**2, 0.01))
         if trial is None:
-            if point.slack <= EXACT:
+            if point.slack <= finest:
                 break
-            point = objective.at(point.parameters, point, EXACT)
+            point = objective.at(point.parameters, point, finest)
             continue
         moved, change = trial.parameters - point.parameters, point.gradient - trial.gradient
         point = trial
@@ -135,11 +145,11 @@ def climb(
 
 def maximise(objective: Objective[State], point: Point[State], information: Floats) -> Maximum[State]:
     """Climb, measure the curvature, and go on if it shows a saddle or more to gain."""
-    converged = False
+    converged, finest = False, objective.fineness.slack
     for _ in range(8):
         point, information = climb(objective, point, information)
-        if point.slack > EXACT:
-            point = objective.at(point.parameters, point, EXACT)
+        if point.slack > finest:
+            point = objective.at(point.parameters, point, finest)
         directions, curvatures, slopes = _curvature(objective, point, information)
         # The information and its inverse, with any flat or wrongly bent direction made slightly positive.
         sizes = np.maximum(np.abs(curvatures), _FLAT)
@@ -148,7 +158,7 @@ def maximise(objective: Objective[State], point: Point[State], information: Floa
         # At a saddle, leave along the direction that bends upwards most.
         if len(curvatures) and curvatures[0] < -10 * _FLAT:
             away = directions[:, 0] * np.copysign(sizes[0] ** -0.5, directions[:, 0] @ point.gradient)
-            trial = _search(objective, point, _capped(objective, point, away), slack=EXACT, tries=8)
+            trial = _search(objective, point, _capped(objective, point, away), slack=finest, tries=8)
             if trial is not None and trial.value > point.value + _CLOSE:
                 point = trial
                 continue
@@ -161,6 +171,17 @@ def maximise(objective: Objective[State], point: Point[State], information: Floa
     )
 
 
+def reach(objective: Objective[State], point: Point[State], information: Floats) -> Maximum[State]:
+    """A maximum that is only the start of another search, so its curvature is what the climb made of it."""
+    point, information = climb(objective, point, information)
+    information = dense.positive(information)
+    covariance = dense.inverse(information)
+    converged = point.finite and point.gradient @ covariance @ point.gradient < 10 * _CLOSE
+    return Maximum(
+        point=point, information=information, covariance=covariance, slopes=covariance[:0], converged=bool(converged)
+    )
+
+
 def _leaps(point: Point[State], step: Floats) -> bool:
     """Whether the step is long for any parameter. Short of that, curvature is the better guide."""
     return bool((np.abs(step) > 0.25 * np.abs(point.parameters) + 0.05).any())
@@ -168,8 +189,8 @@ def _leaps(point: Point[State], step: Floats) -> bool:
 
 def _capped(objective: Objective[State], point: Point[State], step: Floats) -> Floats:
     """The step, shortened until no standard deviation moves by much more than its own size."""
-    reach = np.abs(step[objective.scales]) / np.maximum(np.abs(point.parameters[objective.scales]), 0.5)
-    return step / max(1.0, reach.max(initial=0))
+    moves = np.abs(step[objective.scales]) / np.maximum(np.abs(point.parameters[objective.scales]), 0.5)
+    return step / max(1.0, moves.max(initial=0))
 
 
 def _search(
@@ -206,23 +227,26 @@ def _curvature(objective: Objective[State], point: Point[State], guess: Floats) 
     """
     lower = np.linalg.cholesky(dense.positive(guess)).astype(float, copy=False)
     directions = dense.inverse(lower).T
-    reach = np.abs(directions) / np.maximum(np.abs(point.parameters), 1)[:, None]
-    lengths = _PROBE / np.maximum(reach.max(axis=0, initial=0), 1)
+    moves = np.abs(directions) / np.maximum(np.abs(point.parameters), 1)[:, None]
+    lengths = objective.fineness.probe / np.maximum(moves.max(axis=0, initial=0), 1)
     watched = objective.watched(point)
     changes, slopes = np.zeros_like(guess), np.empty((len(watched), len(guess)))
     # The first directions move only the leading parameters.
     known = objective.known(point)
     count = 0 if known is None else len(known.information)
     for j, length in list(enumerate(lengths))[count:]:
-        probe = objective.at(point.parameters + length * directions[:, j], point, EXACT)
+        probe = objective.at(point.parameters + length * directions[:, j], point, objective.fineness.slack)
         changes[:, j] = (point.gradient - probe.gradient) / length
         slopes[:, j] = (objective.watched(probe) - watched) / length
     hessian = dense.finite(directions.T @ changes)
     if known is not None:
         leading = directions[:count, :count]
         hessian[:count, :count], slopes[:, :count] = leading.T @ known.information @ leading, known.slopes @ leading
-        hessian[count:, :count] = hessian[:count, count:].T
-    curvatures, vectors = np.linalg.eigh((hessian + hessian.T) / 2)
+        # No probe was made along these, so its entries are zero. That outweighs only the very shortest probes.
+        lengths[:count] *= 1e-2
+    # Two probes measure each entry. One along a flat direction is very short, and mostly noise, so it counts for less.
+    weighted = hessian * lengths**2
+    curvatures, vectors = np.linalg.eigh((weighted + weighted.T) / (lengths**2 + lengths[:, None] ** 2))
     return directions @ vectors, curvatures, slopes @ lower.T
 
 
@@ -235,7 +259,7 @@ def _finish(objective: Objective[State], point: Point[State], step: Floats, info
     if objective.dear and (snapped == stepped).all():
         return point
     for parameters in (snapped, stepped):
-        trial = objective.at(parameters, point, EXACT)
+        trial = objective.at(parameters, point, objective.fineness.slack)
         if trial.finite and trial.value >= point.value - _CLOSE - objective.noise:
             return trial
     return point

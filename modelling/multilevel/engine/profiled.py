@@ -12,7 +12,7 @@ import numpy as np
 
 from modelling.multilevel.engine.dense import positive
 from modelling.multilevel.engine.loadings import Spread
-from modelling.multilevel.engine.optimise import EXACT, Known, Point
+from modelling.multilevel.engine.optimise import EXACT, Fineness, Known, Point
 from modelling.multilevel.engine.precision import Precision
 from modelling.multilevel.engine.problem import Problem
 from modelling.numerics import Floats
@@ -37,6 +37,8 @@ class State:
 
 class Profiled:
     """An `Objective` for the Gaussian family."""
+
+    fineness = Fineness()
 
     def __init__(self, problem: Problem, reml: bool, to_coefficients: Floats) -> None:
         """`to_coefficients` turns β into the coefficients whose degrees of freedom are wanted."""

@@ -18,18 +18,20 @@ from scipy.special import eval_hermitenorm, factorial
 
 from modelling.multilevel.engine.laplace import Laplace, State
 from modelling.multilevel.engine.mode import Mode
-from modelling.multilevel.engine.optimise import EXACT, Maximum, Point, maximise
+from modelling.multilevel.engine.optimise import EXACT, Fineness, Known, Maximum, Point, maximise
 from modelling.multilevel.engine.precision import Precision
 from modelling.multilevel.engine.problem import Problem, end_to_end
-from modelling.multilevel.families.base import Integrated, Outcome
+from modelling.multilevel.families.base import Integrated
 from modelling.numerics import Floats, normal_rule
 
 _THIN = 5.0  # a unit's information: that of 20 even chances, where Laplace's variance is about 2% low
 _MAX_SWEEPS = 30  # at one point
-_SWEEPS_A_PARAMETER = 60  # in a whole search; about 8 are usual
+_SWEEPS_A_PARAMETER = 60  # in a whole search; about 4 are usual
 _WIDEST = 50.0  # the posterior variance of η
 _MOST_NODES = 60
-_SLACK_SHARE = 0.05  # sites need settle less finely than a mode: standard errors still come within 1%
+_MOST_SLACK = 1e-4  # the sites' errors all lean one way, so with more the gradient can point away from the maximum
+_LEAST_VARIANCE = 1e-6  # of η; below it, a row's moments would be lost in rounding
+_AT_ONCE = 1 << 14  # nodes × rows, so that their arrays stay in the processor's cache
 _ORDERS = np.array([3, 4, 5, 6])
 
 
@@ -47,14 +49,15 @@ class Tilted:
 @dataclass(frozen=True)
 class Propagated(State):
     inverse: Floats
-    departures: Floats
+    tilted: Tilted
 
 
-def too_thin_for_laplace(problem: Problem, shape: Floats) -> bool:
+def too_thin_for_laplace(problem: Problem) -> bool:
     """Judged by the rows and their average alone, so that models of the same units are fitted alike."""
     family, outcome, loadings = problem.family, problem.outcome, problem.loadings
     if not (isinstance(family, Integrated) and family.log_concave and family.link_name == "logit" and loadings.size):
         return False
+    shape = family.shape_from(family.start_free(outcome))[0]
     eta = family.link_of(np.array([outcome.y.mean() / np.mean(outcome.size)]), shape).repeat(len(outcome.y))
     information = problem.totals_of(family.weight(family.rows(outcome, eta, shape)[1]))[0]
     axes = (slice(axis, axis + 1) for axis in range(len(problem.layout.effect_of)))
@@ -67,20 +70,31 @@ def propagate(problem: Problem, laplace: Maximum[State]) -> tuple[Laplace, Maxim
     widest = np.quantile(end_to_end(laplace.point.state.leverages), 0.95)
     if not (laplace.converged and widest < _WIDEST):
         return None
-    objective = Propagation(problem, nodes=int(min(max(8 + 8 * widest, 8000 / len(problem.outcome.y)), _MOST_NODES)))
+    nodes = int(min(max(8 + 8 * widest, 8000 / len(problem.outcome.y)), _MOST_NODES))
     try:
-        start = objective.at(laplace.point.parameters, laplace.point, 1e-3)
-        best = maximise(objective, start, laplace.information) if start.finite else None
-        return (objective, _corrected(objective, best)) if best is not None and best.converged else None
+        objective = Propagation(problem, nodes=nodes, quick=True)
+        best = _carried_on(objective, laplace)
+        # Along a direction that is nearly flat, the quick curvature's small errors would swamp the standard errors.
+        if (best.covariance.diagonal() > np.maximum(best.point.parameters**2, 1))[objective.thetas].any():
+            objective = Propagation(problem, nodes=nodes)
+            best = _carried_on(objective, best)
+        return (objective, _corrected(objective, best)) if best.converged else None
     except (_Unsettled, np.linalg.LinAlgError):
         return None
+
+
+def _carried_on(objective: "Propagation", earlier: Maximum[State]) -> Maximum[State]:
+    start = objective.at(earlier.point.parameters, earlier.point, _MOST_SLACK)
+    if not start.finite:
+        raise _Unsettled
+    return maximise(objective, start, earlier.information)
 
 
 def _corrected(objective: "Propagation", best: Maximum[State]) -> Maximum[State]:
     """Newton's step for what the value leaves out, if that step gains."""
     before, betas = best.point, objective.betas
     step = np.where(before.parameters == 0, 0, best.covariance @ best.slopes[0])
-    after = objective.at(before.parameters + step, before, 1e-6)
+    after = objective.at(before.parameters + step, before, _MOST_SLACK)
     before, after = (replace(point, value=point.value + objective.watched(point)[0]) for point in (before, after))
     if not after.value > before.value:
         return replace(best, point=before)
@@ -93,17 +107,22 @@ def _corrected(objective: "Propagation", best: Maximum[State]) -> Maximum[State]
 
 
 class _Unsettled(Exception):
-    """The search has taken far more sweeps than a sound one does."""
+    """The sites have taken far more sweeps than they do in a sound search."""
 
 
 class Propagation(Laplace):
     """Its `Mode` holds the posterior means, with the sites as its rows' scores and weights."""
 
-    def __init__(self, problem: Problem, nodes: int) -> None:
+    def __init__(self, problem: Problem, nodes: int, quick: bool = False) -> None:
+        """A `quick` search settles the sites less finely, and measures no curvature in β."""
         super().__init__(problem)
-        self.nodes, self.node_weights = normal_rule(nodes)
+        self.quick = self.dear = quick
+        self.fineness = Fineness(slack=2e-9, probe=0.01) if quick else Fineness()
         self.sweeps_left = _SWEEPS_A_PARAMETER * (self.shapes.stop + 3)
-        self.hermite = eval_hermitenorm(_ORDERS[:, None], self.nodes) / np.sqrt(factorial(_ORDERS))[:, None]
+        self.nodes, weights = normal_rule(nodes)
+        self.powers = np.vander(self.nodes, 3, increasing=True)  # (node, power)
+        hermite = eval_hermitenorm(_ORDERS[:, None], self.nodes) / np.sqrt(factorial(_ORDERS))[:, None]
+        self.integrands = np.vstack([self.powers.T, hermite]) * weights  # (power, then order; node)
 
     def at(self, parameters: Floats, near: Point[State] | None, slack: float = EXACT) -> Point[State]:
         problem, loadings = self.problem, self.problem.loadings
@@ -111,9 +130,12 @@ class Propagation(Laplace):
         shape, by_free = self.family.shape_from(parameters[self.shapes])
         fixed = problem.offset + parameters[self.betas] @ problem.x
         last = self._mode(parameters, None, 0.1) if near is None else near.state.mode
+        precisions, slopes = last.w, last.r
+        if near is not None and isinstance(near.state, Propagated):
+            precisions, slopes = near.state.tilted.precisions, near.state.tilted.scores
         # A site is kept as its precision and its slope where the effects are zero.
-        precisions, pulls = last.w, last.r + last.w * (last.eta - fixed)
-        damping, before = 1.0, np.inf
+        pulls = slopes + precisions * (last.eta - fixed)
+        slack, damping, before = min(slack, _MOST_SLACK), 1.0, np.inf
         for _ in range(_MAX_SWEEPS):
             self.sweeps_left -= 1
             if self.sweeps_left < 0:
@@ -127,14 +149,10 @@ class Propagation(Laplace):
             eta, r, leverages = fixed + effects, pulls - precisions * effects, factor.leverages(inverse)
 
             # Better sites, and how much the change would move the posterior.
-            tilted = [
-                self._tilted(piece.outcome, shape, mean=eta[piece.rows], variance=h, slope=r[piece.rows], precision=w)
-                for piece, h, w in zip(problem.pieces, leverages, weights, strict=True)
-            ]
-            by_score = end_to_end([part.scores for part in tilted]) - r
-            by_precision = end_to_end([part.precisions for part in tilted]) - precisions
             h = end_to_end(leverages)
-            remaining = _SLACK_SHARE * float(h @ (by_score**2 + 0.5 * h * by_precision**2))
+            tilted = self._tilted(shape, mean=eta, variance=h, slope=r, precision=precisions)
+            by_score, by_precision = tilted.scores - r, tilted.precisions - precisions
+            remaining = float(h @ (by_score**2 + 0.5 * h * by_precision**2))
             if not remaining > slack:
                 break
             damping, before = (damping / 2 if remaining > before else damping), remaining
@@ -144,10 +162,10 @@ class Propagation(Laplace):
         scores, prior = problem.totals_of(r), -0.5 * float(spread.prior.times(u) @ u)
         by_matrix = loadings.by_axis(scores * u) - factor.trace(inverse)
         own, slope = self.family.shape_part(problem.outcome, shape)
-        joint = sum(part.value for part in tilted) + prior
+        joint = tilted.value + prior
         value = self.constant + own + joint - 0.5 * factor.logdet - self.penalty(parameters)
         by_beta = problem.x @ r - (0 if problem.ridge is None else problem.ridge @ parameters[self.betas])
-        by_shape = (slope + sum(part.by_shape for part in tilted)) @ by_free
+        by_shape = (slope + tilted.by_shape) @ by_free
         gradient = np.concatenate(
             [by_beta, loadings.gradient(by_matrix), factor.by_decays(inverse, u / 2, u), by_shape]
         )
@@ -171,37 +189,41 @@ class Propagation(Laplace):
             parameters=parameters,
             value=value if remaining <= max(slack, 1e-6) else -np.inf,
             gradient=gradient,
-            state=Propagated(mode, by_matrix, leverages, inverse, end_to_end([part.departures for part in tilted])),
+            state=Propagated(mode=mode, by_matrix=by_matrix, leverages=leverages, inverse=inverse, tilted=tilted),
             slack=remaining,
         )
 
-    def _tilted(
-        self, outcome: Outcome, shape: Floats, *, mean: Floats, variance: Floats, slope: Floats, precision: Floats
-    ) -> Tilted:
-        """By Gauss-Hermite quadrature about each row's posterior, as (node, row)."""
-        steps = self.nodes[:, None] * np.sqrt(np.maximum(variance, 0))
-        loglik, rows = self.family.rows(outcome, mean + steps, shape)
-        loglik += steps * (0.5 * precision * steps - slope)
-        peak = loglik[len(self.nodes) // 2].copy()
-        shares = np.exp(loglik - peak, out=loglik)
-        shares *= self.node_weights[:, None]
-        total = shares.sum(axis=0)
+    def _tilted(self, shape: Floats, *, mean: Floats, variance: Floats, slope: Floats, precision: Floats) -> Tilted:
+        """By Gauss-Hermite quadrature in z, where a row's η is its posterior mean plus z standard deviations."""
+        variance = np.maximum(variance, _LEAST_VARIANCE)
+        deviation, outcome = np.sqrt(variance), self.problem.outcome
+        # As polynomials in z: η, and the log of the site, which passes through the row's likelihood at its mean.
+        etas = np.array([mean, deviation])
+        peak = self.family.density(outcome, mean, shape)[0]
+        sites = np.array([peak, slope * deviation, -0.5 * precision * variance])
 
-        def average(values: Floats) -> Floats:
-            return np.einsum("nr,...nr->...r", shares, values) / total
+        # Each node counts by the ratio of the row's true likelihood to its site.
+        integrals, by_shape = np.empty((len(self.integrands), len(mean))), np.zeros(len(shape))
+        batch = _AT_ONCE // len(self.nodes)
+        for first in range(0, len(mean), batch):
+            own = slice(first, first + batch)
+            loglik, rows = self.family.rows(outcome[own], self.powers[:, :2] @ etas[:, own], shape)
+            loglik -= self.powers @ sites[:, own]
+            ratios = np.exp(loglik, out=loglik)
+            integrals[:, own] = self.integrands @ ratios
+            if len(shape):
+                by_shape += self.integrands[0] @ (self.family.shape_scores(rows) * ratios) @ (1 / integrals[0, own])
 
-        # The slope and curvature of the log of the row's likelihood, once it is blurred by what the others leave open.
-        score = average(rows.r)
-        curvature = np.maximum(average(self.family.weight(rows) - rows.r**2) + score**2, 0)
-        blur = variance / (1 - precision * variance)
-        # Taking the blur out again gives the site, and the tilted mean says where its slope is `score`.
-        better = curvature / np.maximum(1 - blur * curvature, 1e-3)
+        # The better site is the one that would give z the mean and variance just found, in place of 0 and 1.
+        total = integrals[0]
+        shift, square = integrals[1:3] / total
+        better = np.maximum(precision + (1 / (square - shift**2) - 1) / variance, 0)
         return Tilted(
             value=float((peak + np.log(total)).sum()),
-            by_shape=average(self.family.shape_scores(rows)).sum(axis=1) if len(shape) else np.zeros(0),
+            by_shape=by_shape,
             precisions=better,
-            scores=score + better * blur * (score - slope),
-            departures=self.hermite @ shares / total,
+            scores=slope + shift * deviation * (1 / variance + better - precision),
+            departures=integrals[3:] / total,
         )
 
     def watched(self, point: Point[State]) -> Floats:
@@ -226,10 +248,16 @@ class Propagation(Laplace):
             covariance = (variance(factor.a) + part - variance(factor.a - own)) / 2
             correlation = np.clip(np.nan_to_num(covariance / np.sqrt(whole * part)), -1, 1)
             units = problem.layout.cells.spread(problem.layout.effect_of[axes.start])
-            for order, departures in zip(_ORDERS, state.departures, strict=True):
-                terms = correlation**order * departures
+            power = correlation**2
+            for departures in state.tilted.departures:
+                power = power * correlation
+                terms = power * departures
                 total += ((np.bincount(units, terms) ** 2).sum() - terms @ terms) / 2
         return np.array([total])
 
-    def known(self, point: Point[State]) -> None:
-        return None
+    def known(self, point: Point[State]) -> Known | None:
+        """The sites stand for the rows over all likely η, so the information in β is that of their normal model."""
+        if not self.quick:
+            return None
+        information = self.fixed_information(point)[0][self.betas, self.betas]
+        return Known(information=information, slopes=np.zeros((1, len(information))))

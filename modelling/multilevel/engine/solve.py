@@ -9,7 +9,7 @@ import numpy as np
 
 from modelling.multilevel.engine import refine
 from modelling.multilevel.engine.laplace import Laplace, State
-from modelling.multilevel.engine.optimise import EXACT, Maximum, Objective, approach, climb, maximise
+from modelling.multilevel.engine.optimise import EXACT, Maximum, Objective, approach, climb, maximise, reach
 from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.problem import Problem
 from modelling.multilevel.engine.profiled import Profiled
@@ -57,18 +57,24 @@ class Estimate:
         return self.covariance[: len(self.beta), len(self.covariance) - len(self.shape) :]
 
 
-def best_of_starts(objective: Objective[AnyState], problem: Problem, spread: float) -> Maximum[AnyState]:
-    """Climb from the usual start. A small model may have a second peak, so it climbs from wider variances too."""
+def best_of_starts(
+    objective: Objective[AnyState], problem: Problem, spread: float, final: bool = True
+) -> Maximum[AnyState]:
+    """Climb from the usual start. A small model may have a second peak, so it climbs from wider variances too.
+
+    Only a `final` maximum has its curvature measured.
+    """
+    search = maximise if final else reach
     point = approach(objective, objective.start(spread))
     if not point.finite:
         raise FloatingPointError
-    best = maximise(objective, point, objective.information(point))
+    best = search(objective, point, objective.information(point))
     if len(problem.outcome.y) <= _FEW_ROWS and problem.loadings.size:
         point = objective.at(objective.start(3 * spread), None, 0.1)
         if point.finite:
             point, information = climb(objective, point, objective.information(point), close=1e-3)
             if point.value > best.point.value + 1e-4:
-                best = maximise(objective, point, information)
+                best = search(objective, point, information)
     return _revived(objective, problem, best)
 
 
@@ -125,9 +131,14 @@ def solve_gaussian(problem: Problem, reml: bool, to_coefficients: Floats) -> Est
     )
 
 
-def solve_laplace(problem: Problem) -> tuple[Laplace, Maximum[State]]:
+def solve_laplace(problem: Problem, points: int | None = 1) -> tuple[Laplace, Maximum[State]]:
+    """The first stage of a fit that `solve_integrated` will carry on to the same `points`."""
     objective = Laplace(problem)
-    return objective, best_of_starts(objective, problem, 0.5)
+    return objective, best_of_starts(objective, problem, 0.5, final=not _propagates(problem, points))
+
+
+def _propagates(problem: Problem, points: int | None) -> bool:
+    return points is None and not problem.nested and too_thin_for_laplace(problem)
 
 
 def solve_integrated(objective: Laplace, best: Maximum[State], points: int | None, progress: Progress) -> Estimate:
@@ -141,10 +152,10 @@ def solve_integrated(objective: Laplace, best: Maximum[State], points: int | Non
             everywhere = [points] * len(problem.layout.effect_of)
             objective, best = refine.refit(problem, everywhere, best.point, best.information)
             rule = refine.Rule(points)
-    elif points is None and too_thin_for_laplace(problem, best.point.state.mode.shape):
+    elif _propagates(problem, points):
         progress(0.5, "Correcting for units with few rows")
         corrected = propagate(problem, best)
-        objective, best = corrected or (objective, best)
+        objective, best = corrected or (objective, maximise(objective, best.point, best.information))
         rule = refine.Rule(propagated=corrected is not None, uncorrected=corrected is None)
     parameters, mode = best.point.parameters, best.point.state.mode
     betas, thetas = objective.betas, objective.thetas
