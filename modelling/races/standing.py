@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from modelling.numerics import Floats, Mask
+from modelling.numerics import Floats, Ints, Mask
 from modelling.races.covariates import FASTEST, before_the_start
 from modelling.races.entries import Entries
 from modelling.races.fields import (
@@ -27,13 +27,17 @@ from modelling.roles.splits_names import action_name
 from modelling.sequential.design import factors, term_values
 
 ON_THE_COURSE = (
-    *("gap to the leader", "closeness to the leader", "gap to third", "position"),
-    *("pace so far", "latest pace", "last five splits", "rank of the splits"),
+    *("gap to the leader", "gap to third", "position"),
+    *("pace so far", "latest pace", "last five splits", "rank of the splits", "best split"),
+    *("position but for a stop", "distance since a stop"),
 )
 
 _LATEST = 0.2  # of the distance
 _FRONT = 0.15  # the quantile of a stretch's times that stands for the pace at the front
 _USUAL_POWER = 0.7
+_STOP = 8.0  # usual spreads of a stretch: whoever loses more in one has stopped, as for tyres or after a fall
+_LONGEST_STOP = 24.0
+_STOP_FADES = 0.1  # of the distance
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,37 +109,84 @@ def on_the_course(entries: Entries, course: Course, spread: Spread, held_until: 
 
     With `held_until`, they are as they would be if each point's gaps held until that share of the distance.
     """
-    race, seconds = entries.race, course.seconds
     unit = course.whole * spread.at(course.covered if held_until is None else held_until)
+    stretches = _Stretches.of(entries, course, spread)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        terms = [
+            *_gap_terms(course.seconds, entries.race, unit),
+            *_pace_terms(entries, course, spread, stretches),
+            *_stop_terms(course, entries.race, stretches),
+        ]
+    return np.nan_to_num(np.array(terms), posinf=0, neginf=0)
+
+
+@dataclass(frozen=True, eq=False)
+class _Stretches:
+    """Arrays of (entries, marks), for the stretch that ends at each mark."""
+
+    seconds: Floats
+    length: Floats  # as a share of the distance
+    usual: Floats  # the spread of times over such a stretch, as a share of the race's time
+    off_the_front: Floats  # the time lost to the front of the field, in those spreads
+
+    @classmethod
+    def of(cls, entries: Entries, course: Course, spread: Spread) -> "_Stretches":
+        seconds, length = stretch_times(course.seconds[:, 1:]), stretch_times(course.covered[:, 1:])
+        usual = spread.size * length**0.8
+        front = pd.DataFrame(seconds).groupby(entries.race).transform("quantile", _FRONT).to_numpy()
+        return cls(seconds, length, usual, off_the_front=(seconds - front) / course.whole[:, 1:] / usual)
+
+
+def _gap_terms(seconds: Floats, race: Ints, unit: Floats) -> list[Floats]:
     place = field_places(seconds.round(5), race)
     third = -field_best(np.where(place <= 3, -seconds, np.nan), race)
+    return [
+        _softened((field_best(seconds, race) - seconds) / unit, beyond=6),
+        _softened((third - seconds) / unit, beyond=1),
+        -np.log(place),
+    ]
 
+
+def _pace_terms(entries: Entries, course: Course, spread: Spread, stretches: _Stretches) -> list[Floats]:
+    race, whole = entries.race, course.whole[:, 1:]
     # Pace is each stretch against the field's, cut short so that a pit stop or a fall counts as one slow stretch.
-    stretches = stretch_times(seconds[:, 1:])
-    behind = (stretches - field_median(stretches, race)) / course.whole[:, 1:]
-    lengths = stretch_times(course.covered[:, 1:])
-    limit = 2 * spread.size * lengths**0.8
-    lost = np.column_stack([np.zeros(len(race)), np.nancumsum(behind.clip(-limit, limit), axis=1)])
+    behind = (stretches.seconds - field_median(stretches.seconds, race)) / whole
+    lost = _from_the_start(np.nancumsum(behind.clip(-2 * stretches.usual, 2 * stretches.usual), axis=1))
     earlier = _points_before(course.covered, entries)
     since = course.covered - np.take_along_axis(course.covered, earlier, axis=1)
     lately = lost - np.take_along_axis(lost, earlier, axis=1)
-    front = pd.DataFrame(stretches).groupby(race).transform("quantile", _FRONT).to_numpy()
-    off_the_front = _running_median((stretches - front) / course.whole[:, 1:] / (limit / 2)).clip(-3, 3)
-    ranks = np.column_stack([np.full(len(race), np.nan), np.log(field_places(stretches.round(5), race))])
 
-    with np.errstate(invalid="ignore", divide="ignore"):
-        gap = (field_best(seconds, race) - seconds) / unit
-        terms = [
-            _softened(gap, 6),
-            np.arcsinh(3 * gap),
-            _softened((third - seconds) / unit, 1),
-            -np.log(place),
-            _softened(-lost / (spread.size * course.covered**0.7), 2),
-            _softened(-lately / (spread.size * since**0.7), 2),
-            -1.5 * np.column_stack([np.zeros(len(race)), off_the_front]),
-            -np.nancumsum(ranks, axis=1) / np.isfinite(ranks).cumsum(axis=1),
-        ]
-    return np.nan_to_num(np.array(terms), posinf=0, neginf=0)
+    ranks = np.log(field_places(stretches.seconds.round(5), race))
+    best = np.fmin.accumulate(stretches.seconds / stretches.length, axis=1)
+    off_the_best = (best - field_best(best, race)) * stretches.length / whole / stretches.usual
+    return [
+        _softened(-lost / (spread.size * course.covered**0.7), beyond=2),
+        _softened(-lately / (spread.size * since**0.7), beyond=2),
+        _from_the_start(-1.5 * _running_median(stretches.off_the_front).clip(-3, 3)),
+        _from_the_start(-np.nancumsum(ranks, axis=1) / np.isfinite(ranks).cumsum(axis=1)),
+        _from_the_start(-off_the_best.clip(max=3)),
+    ]
+
+
+def _stop_terms(course: Course, race: Ints, stretches: _Stretches) -> list[Floats]:
+    """Where everyone has to stop, the first to do so has only lent the others their places."""
+    stopped = stretches.off_the_front > _STOP
+    stopped[:, 0] = False  # the first stretch holds the start
+    cost = np.where(stopped, np.minimum(stretches.off_the_front, _LONGEST_STOP) * stretches.usual, 0)
+    fading = np.exp(-np.nan_to_num(stretches.length) / _STOP_FADES)
+    lent = np.zeros(course.seconds.shape)
+    for mark in range(cost.shape[1]):
+        lent[:, mark + 1] = lent[:, mark] * fading[:, mark] + cost[:, mark]
+    last_stop = np.maximum.accumulate(_from_the_start(np.where(stopped, course.covered[:, 1:], 0)), axis=1)
+    return [
+        -np.log(field_places((course.seconds - lent * course.whole).round(5), race)),
+        -3 * (course.covered - last_stop),
+    ]
+
+
+def _from_the_start(at_marks: Floats) -> Floats:
+    """With 0 for the start."""
+    return np.pad(at_marks, ((0, 0), (1, 0)))
 
 
 def _running_median(values: Floats) -> Floats:
