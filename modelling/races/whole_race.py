@@ -16,9 +16,16 @@ from modelling.numerics import Floats, Ints, Mask, fitting
 from modelling.races.entries import Entries
 from modelling.races.fields import field_any, field_count, field_places
 from modelling.races.finishing import DISQUALIFIED, FINISHED, LAPPED, NOT_STARTED, UNPLACED
-from modelling.races.form import form_names
+from modelling.races.form import TIMED_FORM, form_names
 from modelling.races.standing import ON_THE_COURSE, Course, Spread, before_the_race, on_the_course
-from modelling.sequential.finishing_order import NOISE_VARIANCE, Placings, fit_placings
+from modelling.sequential.finishing_order import (
+    NOISE_VARIANCE,
+    Placings,
+    Prior,
+    RankingFit,
+    fit_placings,
+    likeliest_prior,
+)
 from modelling.wording.phrases import counted
 
 FEWEST_RACES = 5
@@ -29,8 +36,7 @@ _MOST_POINTS = 24
 _MOST_PAIRS = 90_000
 _ENOUGH_PAIRS = 40_000
 _MOST_RIVALS = 60
-_GAP_PRIOR = 1.7
-_PRIOR_SD = 0.5
+_PRIOR_SDS = (0.15, 0.25, 0.5)
 _EVEN_STOPS = 20
 
 
@@ -150,11 +156,7 @@ def fit_whole_race(entries: Entries, own: Sequence[str] = ()) -> WholeRaceModel:
     sizes = np.where(standard, 1.0, standing[:, :, 0].std(axis=1))
     sizes = np.where(sizes > 0, sizes, 1.0)
 
-    shapes = _shapes(np.zeros(1)).shape[-1]
-    mean, sd = np.zeros((len(terms), shapes)), np.full((len(terms), shapes), _PRIOR_SD)
-    mean[0, 0] = _GAP_PRIOR
-    placings = _placings(entries, course, standing / sizes[:, None, None])
-    fit = fit_placings(placings, mean.ravel(), sd.ravel() ** -2.0)
+    fit = _fit_under_likeliest_prior(_placings(entries, course, standing / sizes[:, None, None]), terms)
 
     status = entries.about["status"]
     reached = np.where(course.racing, course.covered, 0).max(axis=1)
@@ -164,13 +166,32 @@ def fit_whole_race(entries: Entries, own: Sequence[str] = ()) -> WholeRaceModel:
         own=tuple(own),
         sizes=sizes,
         spread=spread,
-        beta=fit.beta.reshape(len(terms), shapes),
+        beta=fit.beta.reshape(len(terms), -1),
         covariance=fit.covariance,
         upsets=fit.upsets,
         stops=np.sort(reached[~status.isin([FINISHED, LAPPED, NOT_STARTED])]),
         starters=int((status != NOT_STARTED).sum()),
         n_races=n_races,
     )
+
+
+def _fit_under_likeliest_prior(placings: Placings, terms: Sequence[str]) -> RankingFit:
+    """In lanes the gap on the clock says nearly everything. In traffic, position and pace say much of it.
+
+    The races choose a prior between those two, and how closely to keep to it.
+    """
+    in_lanes = {"gap to the leader": 1.7} | dict.fromkeys(TIMED_FORM, 0.3)
+    in_traffic = dict.fromkeys(ON_THE_COURSE, 0.3) | dict.fromkeys(TIMED_FORM, 0.4)
+    in_traffic |= {"gap to the leader": 1.0, "position": 0.6, "position but for a stop": 0.6}
+    # Neither expects a coefficient to change along the course.
+    steady = np.eye(_shapes(np.zeros(1)).shape[-1])[0]
+    lanes, traffic = (np.kron([usual.get(term, 0.0) for term in terms], steady) for usual in (in_lanes, in_traffic))
+    between = (lanes + traffic) / 2
+
+    broad = Prior(between, sd=max(_PRIOR_SDS))
+    rough = fit_placings(placings, broad)
+    candidates = [Prior(mean, sd) for mean in (lanes, between, traffic) for sd in _PRIOR_SDS]
+    return fit_placings(placings, likeliest_prior(rough, broad, candidates), start=rough)
 
 
 def _placings(entries: Entries, course: Course, standing: Floats) -> Placings:

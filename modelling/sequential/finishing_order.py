@@ -5,11 +5,12 @@ sure of second. A small share of races are upsets, by weather or a crash, in whi
 Every chance is one integral over a performance, which a fixed grid takes.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from modelling.numerics import Floats, Ints, Segments
 
@@ -81,20 +82,32 @@ class RankingFit:
     upsets: float  # the share of races in which scores count for only `UPSET_SCALE` of their worth
 
 
-def fit_placings(placings: Placings, prior_mean: Floats, prior_precision: Floats) -> RankingFit:
-    """The posterior mode under independent normal priors, by Newton's steps. The share of upsets moves by EM."""
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """Independent normal distributions for the coefficients."""
+
+    mean: Floats
+    sd: float
+
+
+def fit_placings(placings: Placings, prior: Prior, start: RankingFit | None = None) -> RankingFit:
+    """The posterior mode, by Newton's steps. The share of upsets moves by EM."""
+    precision = np.eye(len(prior.mean)) / prior.sd**2
 
     def posterior(beta: Floats, upsets: float) -> tuple[float, Floats, Floats, float]:
         value, gradient, information, seen = placings.evaluate(beta, upsets)
-        pull = prior_precision * (beta - prior_mean)
+        pull = precision @ (beta - prior.mean)
         value += _UPSET_PRIOR * (_USUAL_UPSETS * np.log(upsets) + (1 - _USUAL_UPSETS) * np.log1p(-upsets))
         share = (seen + _UPSET_PRIOR * _USUAL_UPSETS) / (placings.weight.sum() + _UPSET_PRIOR)
-        return value - pull @ (beta - prior_mean) / 2, gradient - pull, information + np.diag(prior_precision), share
+        return value - pull @ (beta - prior.mean) / 2, gradient - pull, information + precision, share
 
-    beta, upsets = prior_mean, _USUAL_UPSETS
+    beta, upsets = (start.beta, start.upsets) if start else (prior.mean, _USUAL_UPSETS)
     value, gradient, information, share = posterior(beta, upsets)
     for _ in range(_MOST_STEPS):
         step, upsets = np.linalg.solve(information, gradient), share
+        if step @ gradient / 2 < _SETTLED:  # what the step would gain
+            beta = beta + step
+            break
         while (trial := posterior(beta + step, upsets))[0] < value and np.abs(step).max() > 1e-6:
             step = step / 2
         gained = trial[0] - value
@@ -102,6 +115,28 @@ def fit_placings(placings: Placings, prior_mean: Floats, prior_precision: Floats
         if gained < _SETTLED:
             break
     return RankingFit(beta, np.asarray(np.linalg.inv(information), dtype=float), upsets)
+
+
+def log_evidence(fit: RankingFit, used: Prior, other: Prior) -> float:
+    """How well another prior would have foretold the placings, up to a constant, from a fit under the `used` one."""
+    # Take the used prior out of the fit. What is left is the likelihood, as a quadratic round the mode.
+    identity = np.eye(len(fit.beta))
+    information = np.linalg.inv(fit.covariance) - identity / used.sd**2
+    gradient = (fit.beta - used.mean) / used.sd**2
+    # Integrate that against the other prior.
+    away = (fit.beta - other.mean) / other.sd
+    slope = gradient * other.sd - away
+    bend = information * other.sd**2 + identity
+    return float(slope @ np.linalg.solve(bend, slope) - away @ away - np.linalg.slogdet(bend).logabsdet) / 2
+
+
+def likeliest_prior(fit: RankingFit, used: Prior, candidates: Sequence[Prior]) -> Prior:
+    """The candidates, averaged by how well each would have foretold the placings."""
+    weights = softmax([log_evidence(fit, used, other) for other in candidates])
+    return Prior(
+        mean=weights @ np.array([prior.mean for prior in candidates]),
+        sd=float(np.exp(weights @ np.log([prior.sd for prior in candidates]))),
+    )
 
 
 def top_chances(scores: Floats, stopping: Floats, top: int, upsets: float = 0.0) -> Floats:

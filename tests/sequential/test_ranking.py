@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+from scipy.special import logsumexp
+from scipy.stats import norm
 
-from modelling.sequential.finishing_order import UPSET_SCALE, Placings, fit_placings, top_chances
+from modelling.sequential.finishing_order import UPSET_SCALE, Placings, Prior, fit_placings, log_evidence, top_chances
 
 
 @pytest.mark.parametrize(("top", "stopping", "upsets"), [(1, 0.0, 0.0), (1, 0.3, 0.2), (3, 0.3, 0.0), (5, 0.05, 0.2)])
@@ -35,6 +37,17 @@ def test_the_gradient_matches_finite_differences():
 
 def test_the_fit_finds_the_true_coefficients():
     truth = np.array([1.5, -0.7])
-    fit = fit_placings(second_places(np.random.default_rng(2), truth, 3_000), np.zeros(2), np.full(2, 0.01))
+    fit = fit_placings(second_places(np.random.default_rng(2), truth, 3_000), Prior(np.zeros(2), sd=10))
     assert fit.beta == pytest.approx(truth, abs=0.15)
     assert fit.upsets == pytest.approx(0.1, abs=0.06)
+
+
+def test_priors_are_compared_as_integration_on_a_grid_compares_them():
+    placings = second_places(np.random.default_rng(3), np.array([1.0, -0.5]), 300)
+    used, near, far = Prior(np.zeros(2), sd=2), Prior(np.array([1.0, -0.5]), sd=0.2), Prior(np.full(2, 0.4), sd=0.5)
+    fit = fit_placings(placings, used)
+    grid = fit.beta + np.mgrid[-0.6:0.6:21j, -0.6:0.6:21j].reshape(2, -1).T
+    loglik = np.array([placings.evaluate(beta, fit.upsets)[0] for beta in grid])
+    exact = [logsumexp(loglik + norm.logpdf(grid, prior.mean, prior.sd).sum(axis=1)) for prior in (near, far)]
+    found = log_evidence(fit, used, near) - log_evidence(fit, used, far)
+    assert found == pytest.approx(exact[0] - exact[1], abs=0.1)
