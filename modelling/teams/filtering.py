@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 from modelling.numerics import Floats, Ints, Progress, silent
 from modelling.teams.pools import Pool, Term
@@ -50,7 +51,12 @@ def _noise(slots: Slots, settings: Settings) -> Floats:
     return noise
 
 
-def updates(slots: Slots, term: Term, starts: Sequence[Belief], tried: Sequence[Settings]) -> Iterator[Update]:
+def _inverse_cholesky(covariances: Floats) -> Floats:
+    """NumPy's inverse does not know that a factor is triangular, and takes several times as long as LAPACK's."""
+    return np.array([dtrtri(factor, lower=True)[0] for factor in np.linalg.cholesky(covariances)])
+
+
+def updates(slots: Slots, term: Term, start: Belief, tried: Sequence[Settings]) -> Iterator[Update]:
     """A term, a day at a time, from what was believed on its first morning under each of the settings."""
     size, width = slots.size(term), 2 * slots.channels
     passing = Passing(slots, term, tried)
@@ -59,12 +65,10 @@ def updates(slots: Slots, term: Term, starts: Sequence[Belief], tried: Sequence[
     # A crowded day is taken in pieces, which bounds the matrices to be inverted.
     bounds = [first for day in pairwise(term.day_bounds) for first in range(*day, _MATCHES_AT_ONCE)] + [len(term.days)]
     most = np.eye(np.diff(bounds).max(initial=0))
-    noise = np.stack([np.kron(most, _noise(slots, settings)) for settings in tried])
+    noise = np.kron(most, np.stack([_noise(slots, settings) for settings in tried]))
     limit = _LARGEST_SURPRISE * np.sqrt(noise.diagonal(axis1=1, axis2=2))
 
-    morning = after = Belief(
-        mean=np.stack([start.mean for start in starts]), covariance=np.stack([start.covariance for start in starts])
-    )
+    morning = after = start
     for first, end in pairwise(bounds):
         rows, count = slice(first * width, end * width), (end - first) * width
         waited = term.days[first] - term.days[max(first - 1, 0)]
@@ -88,7 +92,7 @@ def updates(slots: Slots, term: Term, starts: Sequence[Belief], tried: Sequence[
 
         # The usual update. What was not seen has a row of zeros and no surprise, so it moves nothing.
         cross = design @ after.covariance.take(used, axis=1)
-        whitening = np.linalg.inv(np.linalg.cholesky(cross.take(used, axis=2) @ design.mT + noise[:, :count, :count]))
+        whitening = _inverse_cholesky(cross.take(used, axis=2) @ design.mT + noise[:, :count, :count])
         gain, white_surprise = whitening @ cross, whitening @ surprise[..., None]
         covariance = (-gain).mT @ gain
         covariance += after.covariance
@@ -124,21 +128,18 @@ class Run:
 def run(pool: Pool, tried: Sequence[Settings], progress: Progress = silent) -> Run:
     slots = Slots.of(pool)
     log_expected, doubt, leads, starts = [], [], [], []
-    beliefs = [first_belief(slots, pool, settings) for settings in tried]
+    belief = first_belief(slots, pool, tried)
     for number, term in enumerate(pool.terms):
         progress(number / len(pool.terms), term.season)
         if number > 0:
-            beliefs = [
-                next_season(slots, belief, old=pool.terms[number - 1], new=term, settings=settings)
-                for belief, settings in zip(beliefs, tried, strict=True)
-            ]
-        starts.append(beliefs[0])
+            belief = next_season(slots, belief, old=pool.terms[number - 1], new=term, tried=tried)
+        starts.append(belief.under(0))
         mornings = np.empty((len(term.days), slots.size(term)))
-        for update in updates(slots, term, beliefs, tried):
+        for update in updates(slots, term, belief, tried):
             log_expected.append(update.log_expected)
             doubt.append(update.doubt)
             mornings[update.matches] = update.morning.mean[0]
-        beliefs = [update.after.under(each) for each in range(len(tried))]
+        belief = update.after
         ratings = mornings[:, slots.shared :].reshape(len(mornings), -1, slots.parts)
         leads.append((np.eye(len(term.teams)) - term.averaging)[term.sides] @ ratings)
     return Run(

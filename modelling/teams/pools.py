@@ -1,7 +1,8 @@
 """Leagues that share teams are rated together, as a pool. This lays a pool out as arrays, season by season."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,8 @@ from modelling.teams.matches import Matches
 MOST_TEAMS = 600
 _SMALLEST_DIVISION = 4
 _REMEMBERED = 4  # seasons for which an absent team keeps its rating, where there are no divisions
+_LONGEST_ROUND = 6  # days
+_MOST_IN_A_ROUND = 72  # scores and signals
 _MOST_LEVELS = 12  # competitions with a scoring rate of their own; the smaller ones share the last
 
 
@@ -48,6 +51,19 @@ class Term:
             name: getattr(self, name)[:end] for name in ("matches", "days", "sides", "at_home", "level", "values")
         }
         return Term(season=self.season, teams=self.teams, divisions=self.divisions, **by_match)
+
+    def in_rounds(self) -> "Term":
+        """With the matches of nearby days moved to the first of them, as long as no team then plays twice."""
+        days = self.days.copy()
+        opened, busy = -np.inf, set[int]()
+        for first, end in pairwise(self.day_bounds):
+            playing = set(self.sides[first:end].ravel().tolist())
+            crowded = (len(busy) + len(playing)) * self.values.shape[2] > _MOST_IN_A_ROUND
+            if crowded or busy & playing or days[first] - opened > _LONGEST_ROUND:
+                opened, busy = days[first], set()
+            busy |= playing
+            days[first:end] = opened
+        return replace(self, days=days)
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,7 +79,7 @@ class Snapshot:
         return pd.DataFrame(self.rated.settings.scoring.figures(log_expected, doubt), index=fixtures.index)
 
     def covariance_after(self, days: float) -> Floats:
-        return self.belief.covariance + days * daily_step(self.rated.slots, self.term, self.rated.settings)
+        return self.belief.covariance + days * daily_step(self.rated.slots, self.term, [self.rated.settings])[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,7 @@ class RatedPool:
         return np.searchsorted([term.matches[0] for term in self.pool.terms], matches, side="right") - 1
 
     def _replayed(self, number: int, term: Term) -> Iterator[Update]:
-        return updates(self.slots, term, [self.run.starts[number]], [self.settings])
+        return updates(self.slots, term, self.run.starts[number].as_only_one_tried(), [self.settings])
 
     def snapshots(self, number: int, league: str, days: Sequence[float]) -> list[Snapshot]:
         """From the results before each of `days`, which are in order, within one term."""

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from modelling.numerics import Floats, Ints, Mask
 from modelling.teams.pools import Pool, Term
@@ -47,6 +46,9 @@ class Belief:
     def under(self, tried: int) -> "Belief":
         """A copy for one of the settings tried."""
         return Belief(mean=self.mean[tried].copy(), covariance=self.covariance[tried].copy())
+
+    def as_only_one_tried(self) -> "Belief":
+        return Belief(mean=self.mean[None], covariance=self.covariance[None])
 
 
 @dataclass(frozen=True)
@@ -101,77 +103,105 @@ class Slots:
         return self.shared + self.parts * np.asarray(team)
 
 
-def _covariance(slots: Slots, settings: Settings, shifts: _Shifts, between_teams: Floats) -> Floats:
-    """A covariance for all but the spells. `between_teams` is that of the teams' attacks, in units of luck."""
-    luck = settings.scoring.luck
+def _each(tried: Sequence[Settings], name: str) -> Floats:
+    """(setting, 1, 1): one of `Movement`'s values."""
+    return np.array([getattr(settings.movement, name) for settings in tried])[:, None, None]
+
+
+def _luck(tried: Sequence[Settings]) -> Floats:
+    return np.array([settings.scoring.luck for settings in tried])[:, None, None]
+
+
+def _for_each_part(between_teams: Floats, between_parts: Floats) -> Floats:
+    """The Kronecker product of each setting's two matrices."""
+    product = between_teams[..., :, None, :, None] * between_parts[..., None, :, None, :]
+    return product.reshape(*product.shape[:-4], product.shape[-4] * product.shape[-3], -1)
+
+
+def _paired(slots: Slots, pair: Floats) -> Floats:
+    """(part, part): `pair` for each attack with its defence, and 0 for the spell."""
+    matrix = np.zeros((slots.parts, slots.parts))
+    for attack in range(0, slots.parts - 1, 2):
+        matrix[attack : attack + 2, attack : attack + 2] = pair
+    return matrix
+
+
+def _covariance(slots: Slots, tried: Sequence[Settings], shifts: _Shifts, between_teams: Floats) -> Floats:
+    """For each setting, a covariance for all but the spells. `between_teams` is that of attacks, in units of luck."""
+    luck, size = _luck(tried), slots.shared + slots.parts * between_teams.shape[-1]
+    covariance = np.zeros((len(tried), size, size))
     # Leagues' rates shift mostly together.
     leagues = 1 + 0.25 * np.eye(slots.levels)
-    rates = [shifts.rate * luck, *(shifts.signal_rate for _ in slots.signals)]
-    shared = [block for rate in rates for block in ((shifts.home * luck) ** 2, rate**2 * leagues)]
-    team = luck**2 * np.array([[1, _TOGETHER], [_TOGETHER, 1]])
-    if slots.signals:
-        team = np.kron(np.diag([1, settings.movement.finishing**2]), team)
-    team = block_diag(team, 0.0)
-    covariance = np.zeros((slots.shared + len(team) * len(between_teams),) * 2)
-    covariance[: slots.shared, : slots.shared] = block_diag(*shared)
-    covariance[slots.shared :, slots.shared :] = np.kron(between_teams, team)
+    for channel in range(slots.channels):
+        home, rate = int(slots.home(channel)), shifts.signal_rate if channel else shifts.rate * luck
+        rates = slice(home + 1, home + 1 + slots.levels)
+        covariance[:, home, home] = (shifts.home * luck[:, 0, 0]) ** 2
+        covariance[:, rates, rates] = rate**2 * leagues
+    team = luck**2 * _paired(slots, np.array([[1, _TOGETHER], [_TOGETHER, 1]]))
+    team[:, 2:, 2:] *= _each(tried, "finishing") ** 2
+    covariance[:, slots.shared :, slots.shared :] = _for_each_part(between_teams, team)
     return covariance
 
 
-def daily_step(slots: Slots, term: Term, settings: Settings) -> Floats:
-    """What a day adds to the covariance of all but the spells."""
-    return _covariance(slots, settings, _DAILY, settings.movement.drift**2 * np.eye(len(term.teams)))
+def daily_step(slots: Slots, term: Term, tried: Sequence[Settings]) -> Floats:
+    """For each setting, what a day adds to the covariance of all but the spells."""
+    return _covariance(slots, tried, _DAILY, _each(tried, "drift") ** 2 * np.eye(len(term.teams)))
 
 
-def _fresh_spells(slots: Slots, size: int, settings: Settings) -> Floats:
-    """The covariance of spells about which nothing is known."""
-    return np.diag(slots.spells(size) * (settings.movement.spell * settings.scoring.luck) ** 2)
+def _spell_variance(tried: Sequence[Settings]) -> Floats:
+    """(setting, 1, 1), for a spell about which nothing is known."""
+    return (_each(tried, "spell") * _luck(tried)) ** 2
 
 
 def kept_after(slots: Slots, size: int, days: Floats | float) -> Floats:
     """(..., state): the share of each entry that is left after some days."""
-    return np.where(slots.spells(size), 0.5 ** (np.asarray(days)[..., None] / SPELL_HALF_LIFE), 1.0)
+    return np.where(slots.spells(size), _spell_kept(np.asarray(days)[..., None]), 1.0)
+
+
+def _spell_kept(days: Floats) -> Floats:
+    return 0.5 ** (days / SPELL_HALF_LIFE)
 
 
 class Passing:
     """What days without a match do to a belief, under each of the settings tried."""
 
     def __init__(self, slots: Slots, term: Term, tried: Sequence[Settings]) -> None:
-        self._slots, self._size = slots, slots.size(term)
         # A day's step touches few entries, so only those are kept.
-        step = np.stack([daily_step(slots, term, settings) for settings in tried])
+        step = daily_step(slots, term, tried)
         self._rows, self._columns = np.nonzero(step[0])
         self._step = step[:, self._rows, self._columns]
-        self._spells = np.flatnonzero(slots.spells(self._size))
-        self._spell_variance = np.array([[(each.movement.spell * each.scoring.luck) ** 2] for each in tried])
+        self._is_spell = slots.spells(slots.size(term))
+        self._spells = np.flatnonzero(self._is_spell)
+        self._spell_variance = _spell_variance(tried)[:, 0]
 
-    def after(self, belief: Belief, days: float) -> Belief:
+    def after(self, belief: Belief, days: Floats) -> Belief:
         """Lasting strength takes a random walk. A spell fades, as the `drift` term of a multilevel model does."""
-        kept = kept_after(self._slots, self._size, days)
-        covariance = belief.covariance * np.outer(kept, kept)
+        of_a_spell = _spell_kept(days)
+        kept = np.where(self._is_spell, of_a_spell, 1.0)
+        covariance = belief.covariance * (kept[:, None] * kept)
         covariance[:, self._rows, self._columns] += days * self._step
-        covariance[:, self._spells, self._spells] += self._spell_variance * (1 - kept[self._spells] ** 2)
+        covariance[:, self._spells, self._spells] += self._spell_variance * (1 - of_a_spell**2)
         return Belief(mean=belief.mean * kept, covariance=covariance)
 
 
-def first_belief(slots: Slots, pool: Pool, settings: Settings) -> Belief:
+def first_belief(slots: Slots, pool: Pool, tried: Sequence[Settings]) -> Belief:
     """Every team is average, give or take the spread. So is every division, until their teams meet."""
-    divisions = pool.terms[0].divisions
+    divisions, size = pool.terms[0].divisions, slots.size(pool.terms[0])
     between_teams = np.eye(len(divisions))
     if len(set(divisions)) > 1:
         between_teams += divisions[:, None] == divisions
-    covariance = _covariance(slots, settings, _AT_FIRST, settings.movement.spread**2 * between_teams)
-    covariance += _fresh_spells(slots, len(covariance), settings)
-    mean = np.zeros(len(covariance))
-    for channel, rate in enumerate([settings.scoring.mean, *pool.first_signals]):
-        mean[slots.home(channel)] = _HOME_ADVANTAGE * settings.scoring.luck
-        mean[slots.level(channel, np.arange(slots.levels))] = np.log(rate)
+    covariance = _covariance(slots, tried, _AT_FIRST, _each(tried, "spread") ** 2 * between_teams)
+    covariance += _spell_variance(tried) * np.diag(slots.spells(size))
+    mean = np.zeros((len(tried), size))
+    for own, settings in zip(mean, tried, strict=True):
+        for channel, rate in enumerate([settings.scoring.mean, *pool.first_signals]):
+            own[slots.home(channel)] = _HOME_ADVANTAGE * settings.scoring.luck
+            own[slots.level(channel, np.arange(slots.levels))] = np.log(rate)
     return Belief(mean=mean, covariance=covariance)
 
 
-def next_season(slots: Slots, belief: Belief, *, old: Term, new: Term, settings: Settings) -> Belief:
+def next_season(slots: Slots, belief: Belief, *, old: Term, new: Term, tried: Sequence[Settings]) -> Belief:
     """Teams that stay fall back a little towards their division. Arrivals take after those who went the other way."""
-    movement = settings.movement
     was, now = old.teams.get_indexer(new.teams), new.teams.get_indexer(old.teams)
     origin = np.where(was >= 0, old.divisions[was], _OUTSIDE)[:, None]
     destination = np.where(now >= 0, new.divisions[now], _OUTSIDE)
@@ -186,22 +216,23 @@ def next_season(slots: Slots, belief: Belief, *, old: Term, new: Term, settings:
 
     stays = (origin == new.divisions[:, None]) | (founded & (origin != _OUTSIDE))
     replaces = leavers.any(axis=1, keepdims=True)
-    kept = movement.carry * (own - average)
-    inherited = movement.replacing * np.where(replaces, _mean_of(leavers) - average, 0)
-    lead = np.where(stays, kept, inherited + movement.moving * (own - fellows))
+    kept = _each(tried, "carry") * (own - average)
+    inherited = _each(tried, "replacing") * np.where(replaces, _mean_of(leavers) - average, 0)
+    lead = np.where(stays, kept, inherited + _each(tried, "moving") * (own - fellows))
 
     # Attack plus defence keeps that lead in full, and attack less defence keeps less of it. Spells end.
     fading = np.eye(2) - (1 - _STYLE_CARRY) / 2 * np.array([[1, -1], [-1, 1]])
-    lasting, faded = (block_diag(np.kron(np.eye(slots.parts // 2), pair), 0.0) for pair in (np.eye(2), fading))
-    teams = np.kron(average, lasting) + np.kron(lead, faded)
-    transition = block_diag(np.eye(slots.shared), teams)
-    arriving = movement.spread * np.where(replaces, movement.arrival, 1)
-    steps = np.where(stays, movement.summer, arriving).ravel()
+    transition = np.zeros((len(tried), slots.size(new), slots.size(old)))
+    transition[:, : slots.shared, : slots.shared] = np.eye(slots.shared)
+    transition[:, slots.shared :, slots.shared :] = _for_each_part(average, _paired(slots, np.eye(2)))
+    transition[:, slots.shared :, slots.shared :] += _for_each_part(lead, _paired(slots, fading))
+    arriving = _each(tried, "spread") * np.where(replaces, _each(tried, "arrival"), 1)
+    steps = np.where(stays, _each(tried, "summer"), arriving)
     return Belief(
-        mean=transition @ belief.mean,
-        covariance=transition @ belief.covariance @ transition.T
-        + _covariance(slots, settings, _SUMMER, np.diag(steps**2))
-        + _fresh_spells(slots, len(transition), settings),
+        mean=(transition @ belief.mean[..., None])[..., 0],
+        covariance=transition @ belief.covariance @ transition.mT
+        + _covariance(slots, tried, _SUMMER, steps**2 * np.eye(len(new.teams)))
+        + _spell_variance(tried) * np.diag(slots.spells(slots.size(new))),
     )
 
 

@@ -14,9 +14,11 @@ from modelling.teams.states import Slots
 _PASSES = 3
 _MOST_MATCHES = 4_700
 _MOST_WORK = 1.3e9  # observations times the state's size squared, in one pass
-_LIGHT_WORK = 1.5e8  # below this, slopes are worked out afresh in every pass
+_LIGHT_WORK = 1.5e8  # below this, slopes are worked out afresh after a long step
 _PROBE = 0.25  # the step for a slope, in prior standard deviations
 _LONGEST_STEP = 1.5
+_SLOPES_HOLD = 1.0  # for a step of up to this
+_SETTLED = 1.0  # a step's squared length in standard errors
 _DISPERSION_PRIOR = 30  # matches' worth of weight on Poisson scatter, for small scores
 _DRAWS_MISSED = 6.0  # a sport has no draws once this many were due and none came
 _STRETCHES = np.linspace(0.9, 1.2, 7)
@@ -70,8 +72,8 @@ def estimate_settings(pool: Pool, until: float, progress: Progress = silent) -> 
 
     steps = np.zeros(len(names))  # from the defaults, in prior standard deviations
     slopes = np.zeros((len(names), len(scores)))
+    probing = True
     for number in range(_PASSES):
-        probing = number == 0 or work < _LIGHT_WORK
         points = steps - _PROBE * np.eye(len(names) + 1, len(names), k=-1) if probing else [steps]
         result = run(
             recent, [Settings(scoring, _movement(names, point)) for point in points], _within(progress, number)
@@ -95,6 +97,9 @@ def estimate_settings(pool: Pool, until: float, progress: Progress = silent) -> 
             margin=scoring.margin_dispersion * errors**2 / variances,
             total=np.minimum(total_errors, 16 * scoring.total_dispersion),
         )
+        if number > 0 and step @ information @ step < _SETTLED:
+            break
+        probing = work < _LIGHT_WORK and np.abs(step).max() > _SLOPES_HOLD
     scoring = _calibrated(scoring, result, played, scores)
     return Settings(scoring, _movement(names, steps), matches=len(scores))
 
@@ -114,7 +119,7 @@ def _recent(pool: Pool, until: float) -> tuple[Pool, float]:
         more = term.values.size * slots.size(term) ** 2
         if len(kept) >= 2 and (matches + len(term.days) > _MOST_MATCHES or work + more > _MOST_WORK):
             break
-        kept.append(term)
+        kept.append(term.in_rounds())  # which forecasts almost as well, in far fewer steps
         matches, work = matches + len(term.days), work + more
     return replace(pool, terms=tuple(reversed(kept))), work
 

@@ -72,9 +72,9 @@ def test_hindsight_is_the_posterior_of_the_whole_linearised_season(small):
     teams = modelling.rate_teams(small.head(24), roles=league_roles(SHOTS))
     rated = teams.rated(teams.leagues[0])
     term, start = rated.pool.terms[0], rated.run.starts[0]
-    days = list(filtering.updates(rated.slots, term, [start], [rated.settings]))
+    days = list(filtering.updates(rated.slots, term, start.as_only_one_tried(), [rated.settings]))
     elapsed = np.unique(term.days) - term.days[0]
-    step = states.daily_step(rated.slots, term, rated.settings)
+    step = states.daily_step(rated.slots, term, [rated.settings])[0]
     lasting = ~rated.slots.spells(len(step))
     spell = np.diag(start.covariance.diagonal() * ~lasting)
     prior = np.kron(np.ones((6, 6)), start.covariance - spell) + np.kron(np.minimum.outer(elapsed, elapsed), step)
