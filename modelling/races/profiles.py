@@ -156,8 +156,9 @@ def chance_record(analysed: AnalysedRaces, headline: str, rows: Mask) -> Finding
 def comebacks(analysed: AnalysedRaces, category: str | None = None) -> Finding:
     """The winners whose chance fell lowest once the race was under way."""
     about = analysed.entries.about
-    curves = analysed.everything
-    if category is not None:
+    if category is None:
+        curves = analysed.everything
+    else:
         curves = analysed.trace(analysed.entries.take(np.flatnonzero(about["category"] == category)))
     first = int(len(curves.points) > 2)
     under_way = np.nan_to_num(curves.chance[:, first:-1], nan=np.inf)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
-from modelling.numerics import Floats, Ints, Segments
-from modelling.races.fields import field_any
+from modelling.numerics import Floats, Ints
+from modelling.races.fields import field_any, fields_by_size
 from modelling.sequential.finishing_order import top_chances
 
 _MOST_CELLS = 100_000  # the field's size times the places at stake
@@ -66,15 +66,13 @@ WIN = Stake()
 def chances_from(scores: Floats, stopping: Floats, race: Ints, top: int, upsets: float = 0.0) -> Floats:
     """Arrays are (entries, points). `scores` is NaN for those out, and `stopping` where a race has no such point."""
     chances = np.full(scores.shape, np.nan)
-    order = np.argsort(race, kind="stable")
-    fields = Segments.of(race[order])
-    if fields.counts.max() * min(top, fields.counts.max()) > _MOST_CELLS:
+    largest = np.bincount(race).max()
+    if largest * min(top, largest) > _MOST_CELLS:
         raise InputError(
-            f"A field of {fields.counts.max():,} is too large for the chance of a place in the top {top}. "
+            f"A field of {largest:,} is too large for the chance of a place in the top {top}. "
             "Ask for fewer places, or keep only the front of the field on Prepare."
         )
-    for size in np.unique(fields.counts):
-        rows = order[fields.starts[fields.counts == size, None] + np.arange(size)]
+    for rows in fields_by_size(race):
         which, point = np.nonzero(~np.isnan(stopping[rows[:, 0]]))
         cells = rows[which], point[:, None]
         chances[cells] = top_chances(scores[cells], stopping[rows[which, 0], point], top, upsets)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from modelling.numerics import Floats, Ints, Mask
@@ -18,6 +17,7 @@ from modelling.races.fields import (
     field_mean,
     field_median,
     field_places,
+    field_quantile,
     last_known,
     stretch_times,
 )
@@ -133,7 +133,7 @@ class _Stretches:
     def of(cls, entries: Entries, course: Course, spread: Spread) -> "_Stretches":
         seconds, length = stretch_times(course.seconds[:, 1:]), stretch_times(course.covered[:, 1:])
         usual = spread.size * length**0.8
-        front = pd.DataFrame(seconds).groupby(entries.race).transform("quantile", _FRONT).to_numpy()
+        front = field_quantile(seconds, entries.race, share=_FRONT)
         return cls(seconds, length, usual, off_the_front=(seconds - front) / course.whole[:, 1:] / usual)
 
 

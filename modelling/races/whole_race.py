@@ -14,7 +14,7 @@ import pandas as pd
 from modelling.errors import InputError
 from modelling.numerics import Floats, Ints, Mask, fitting
 from modelling.races.entries import Entries
-from modelling.races.fields import field_any, field_count, field_places
+from modelling.races.fields import field_any, field_count, field_places, fields_by_size
 from modelling.races.finishing import DISQUALIFIED, FINISHED, LAPPED, NOT_STARTED, UNPLACED
 from modelling.races.form import TIMED_FORM, form_names
 from modelling.races.standing import ON_THE_COURSE, Course, Spread, before_the_race, on_the_course
@@ -70,20 +70,23 @@ class WholeRaceModel:
 
     def scores(self, standing: Floats, covered: Floats, beta: Floats | None = None) -> Floats:
         """(entries, points). `beta` replaces the model's own."""
-        coefficients = _shapes(covered) @ (self.beta if beta is None else beta).T
-        return np.asarray(np.einsum("tep,ept->ep", standing, coefficients))
+        by_shape = np.tensordot(standing, self.beta if beta is None else beta, axes=(0, 0))
+        return np.asarray(np.einsum("eps,eps->ep", by_shape, _shapes(covered)))
 
     def humility(self, standing: Floats, course: Course, race: Ints) -> Floats:
         """What to multiply scores by, (entries, points), to allow for doubt about the coefficients.
 
         Doubt about the difference between the two likeliest competitors adds to the noise of the race.
         """
-        scores = np.where(course.racing, self.scores(standing, course.covered), np.nan)
-        rank = pd.DataFrame(-scores).groupby(race).rank(method="first").to_numpy()
+        scores = np.where(course.racing, self.scores(standing, course.covered), -np.inf)
         difference = np.zeros((race.max() + 1, scores.shape[1], len(self.terms)))
-        for place, sign in ((1, 1), (2, -1)):
-            row, point = np.nonzero(rank == place)
-            difference[race[row], point] += sign * standing[:, row, point].T
+        points = np.arange(scores.shape[1])
+        for rows in fields_by_size(race):
+            order = np.argsort(-scores[rows], axis=1, kind="stable")
+            runner_up = min(1, rows.shape[1] - 1)
+            first, second = (np.take_along_axis(rows, order[:, place], axis=1) for place in (0, runner_up))
+            apart = np.moveaxis(standing[:, first, points] - standing[:, second, points], 0, -1)
+            difference[race[rows[:, 0]]] = apart
         shapes = _shapes(course.covered[np.unique(race, return_index=True)[1]])
         x = (difference[..., None] * shapes[..., None, :]).reshape(*difference.shape[:2], -1)
         # The doubt grows with a lead, and without a limit it would make a runaway leader less sure as the end nears.
@@ -225,7 +228,8 @@ def _placings(entries: Entries, course: Course, standing: Floats) -> Placings:
 
     beat = np.where(place[pivot] < place[rival], 1.0, -1.0)
     apart = (standing[:, pivot, point] - standing[:, rival, point]).T * beat[:, None]
-    x = (apart[:, :, None] * _shapes(course.covered[pivot, point])[:, None, :]).reshape(len(pivot), -1)
+    shapes = _shapes(course.covered[pivot, point])
+    x = np.einsum("pt,ps->pts", apart.astype(np.float32), shapes.astype(np.float32), order="C").reshape(len(pivot), -1)
     opens = np.diff(point * len(race) + pivot, prepend=-1) != 0
     share = np.minimum(_POINTS_A_RACE / chosen.sum(axis=1), 1)
     weight = (share * pd.Series(place).map(_PLACE_WEIGHTS).to_numpy())[pivot[opens]]

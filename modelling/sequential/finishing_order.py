@@ -7,6 +7,7 @@ Every chance is one integral over a performance, which a fixed grid takes.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -27,6 +28,15 @@ _WIDEST_GAP = 14.0  # between neighbouring scores; a wider one changes no chance
 _CELLS = 400_000
 
 
+class _Likelihood(NamedTuple):
+    """Of the facts, in one kind of race."""
+
+    loglik: Floats  # (facts,)
+    slope: Floats  # (pairs,), in the pair's lead
+    curvature: Floats  # (pairs,)
+    own_curvature: Floats  # (facts,), in the noise of the fact's competitor
+
+
 @dataclass(frozen=True, eq=False)
 class Placings:
     """Facts of the form "this competitor was beaten by exactly these and beat all the others".
@@ -41,38 +51,45 @@ class Placings:
 
     def evaluate(self, beta: Floats, upsets: float) -> tuple[float, Floats, Floats, float]:
         """The weighted log-likelihood, its gradient, roughly its information, and the weight of the upsets seen."""
-        facts, lead = Segments.of(self.fact), self.x @ beta
+        facts, lead = Segments.of(self.fact), self.x @ self._like_x(beta)
         usual, upset = self._given(lead, facts), self._given(UPSET_SCALE * lead, facts)
-        each = np.logaddexp(np.log1p(-upsets) + usual[0], np.log(upsets) + upset[0])
-        was_upset = np.exp(np.log(upsets) + upset[0] - each)
+        each = np.logaddexp(np.log1p(-upsets) + usual.loglik, np.log(upsets) + upset.loglik)
+        was_upset = np.exp(np.log(upsets) + upset.loglik - each)
 
         # The two kinds of race count by how likely each is to have produced the fact.
-        _, slope, curvature, own = usual
-        weight, upset_weight = self.weight * (1 - was_upset), facts.spread(self.weight * was_upset)
-        gradient = self.x.T @ (facts.spread(weight) * slope + UPSET_SCALE * upset_weight * upset[1])
-        bend = facts.spread(weight) * curvature + UPSET_SCALE**2 * upset_weight * upset[2]
+        weight = self.weight * (1 - was_upset)
+        as_usual, as_upset = facts.spread(weight), facts.spread(self.weight * was_upset)
+        gradient = self._like_x(as_usual * usual.slope + UPSET_SCALE * as_upset * upset.slope) @ self.x
+        bend = as_usual * usual.curvature + UPSET_SCALE**2 * as_upset * upset.curvature
+        by_pair = self.x * self._like_x(np.sqrt(bend))[:, None]
         # The noise is shared by a fact's pairs. Taking it out, as if all were normal, removes one direction.
-        shared = csr_array((curvature * self.beat, np.arange(len(self.fact)), facts.bounds)) @ self.x
-        information = (self.x.T * bend) @ self.x - (shared.T * (weight / own)) @ shared
+        share = usual.curvature * self.beat * facts.spread(np.sqrt(weight / usual.own_curvature))
+        by_fact = csr_array((self._like_x(share), np.arange(len(self.fact)), facts.bounds)) @ self.x
+        information = by_pair.T @ by_pair - by_fact.T @ by_fact
         return float(self.weight @ each), gradient, information, float(self.weight @ was_upset)
 
-    def _given(self, lead: Floats, facts: Segments) -> tuple[Floats, Floats, Floats, Floats]:
-        """Each fact's log-likelihood, each pair's slope and curvature, and each fact's curvature in its own noise."""
+    def _like_x(self, values: Floats) -> Floats:
+        """`x` may be in single precision, which is ample for a fit and twice as quick."""
+        return values.astype(self.x.dtype, copy=False)
+
+    def _given(self, lead: Floats, facts: Segments) -> _Likelihood:
         # Given the competitor's own noise, the rivals come ahead or behind independently.
-        against = np.exp(-lead.clip(-40, 40)) * np.where(
-            self.beat > 0, np.exp(-_NOISE)[:, None], np.exp(_NOISE)[:, None]
-        )
-        log_joint = np.log(_NOISE_WEIGHTS)[:, None] - facts.sum(np.log1p(against))
+        against = np.exp(np.multiply.outer(self._like_x(-_NOISE), self._like_x(self.beat)) - lead.clip(-40, 40))
+        either = 1 + against
+        log_joint = np.log(_NOISE_WEIGHTS)[:, None] - facts.sum(np.log(either))
         top = log_joint.max(axis=0)
         posterior = np.exp(log_joint - top)
         total = posterior.sum(axis=0)
         posterior /= total
         # Average each pair's slope and curvature over what the fact says of that noise.
-        reversal = against / (1 + against)
-        weighted = facts.spread(posterior) * reversal
-        curvature = np.einsum("np,np->p", weighted, 1 - reversal)
-        own = 2 * (expit(_NOISE) * expit(-_NOISE)) @ posterior + facts.sum(curvature)
-        return top + np.log(total), weighted.sum(axis=0), curvature, own
+        slopes = facts.spread(self._like_x(posterior)) * against / either
+        curvature = (slopes / either).sum(axis=0)
+        return _Likelihood(
+            loglik=top + np.log(total),
+            slope=slopes.sum(axis=0),
+            curvature=curvature,
+            own_curvature=2 * (expit(_NOISE) * expit(-_NOISE)) @ posterior + facts.sum(curvature),
+        )
 
 
 @dataclass(frozen=True, eq=False)
