@@ -110,7 +110,8 @@ class Careers:
         if not kinds:
             return self.current
         classes = joined(self.rows.loc[self.latest["row"], kinds].apply(labels_of)).set_axis(self.latest.index)
-        return [name for name in self.current if classes[name] == classes[athlete]] or [athlete]
+        alike = set(classes.index[classes == classes[athlete]])
+        return [name for name in self.current if name in alike] or [athlete]
 
     def whose(self, athlete: str, thing: str) -> str:
         """ "Ann's level" or, in one of several events, "Ann's level (200 m)"."""
@@ -160,7 +161,11 @@ class Careers:
 
     def level(self, athlete: str, moments: ArrayLike, typical: bool = False) -> pd.DataFrame:
         """`expected`, `lower` and `upper` at each moment; or the same for a `typical` athlete of that age."""
-        rows = self.rows_at([athlete] * np.size(moments), moments)
+        return self.levels([athlete] * np.size(moments), moments, typical)
+
+    def levels(self, athletes: Sequence[str], moments: ArrayLike, typical: bool = False) -> pd.DataFrame:
+        """`level`, with an athlete for each moment."""
+        rows = self.rows_at(athletes, moments)
         return self.fit.predict(rows, levels=self.shared_levels if typical else self.own_levels, coverage=COVERAGE)
 
     def change(self, athletes: Sequence[str], moments: Floats, since: Floats | None = None) -> pd.DataFrame:

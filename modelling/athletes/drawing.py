@@ -1,5 +1,8 @@
 """A career's numbers, laid along dates or ages for a chart."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -18,34 +21,53 @@ def career_of(
     careers: Careers, athlete: str, by_age: bool = False, until: float | None = None, full: bool = False
 ) -> Career:
     """With a forecast `until` that moment. In `full`, also the typical curve, unusual results and the next result."""
-
-    def band(moments: Floats, values: pd.DataFrame) -> Band:
-        centre, lower, upper = values[["expected", "lower", "upper"]].to_numpy().T
-        return Band(x=_positions(careers, athlete, moments, by_age), centre=centre, lower=lower, upper=upper)
-
-    results = careers.results_of(athlete)
-    moments, last = results["moment"].to_numpy(), careers.last_moment(athlete)
-    past = careers.time.grid(moments[0], last)
+    past, last = _past(careers, athlete), careers.last_moment(athlete)
     future = careers.time.grid(last, until) if until is not None and until > last else np.array([])
     whole = np.append(past, future)
     level = careers.level(athlete, whole)
-    next_result = typical = None
+    band = partial(_band, careers, athlete, by_age=by_age)
+    career = _so_far(careers, athlete, band(past, level.iloc[: len(past)]), by_age)
+    if len(future):
+        career = replace(career, ahead=band(future, level.iloc[len(past) :]))
+    if full:
+        career = replace(career, unusual=careers.unusual(athlete))
     if full and until is not None:
-        next_result = band(np.array([until]), careers.next_result(athlete, until))
+        career = replace(career, next_result=band(np.array([until]), careers.next_result(athlete, until)))
     if full and careers.age:
-        typical = band(whole, careers.level(athlete, whole, typical=True))
+        career = replace(career, typical=band(whole, careers.level(athlete, whole, typical=True)))
+    return career
+
+
+def careers_of(careers: Careers, athletes: list[str]) -> list[Career]:
+    """Several plain careers, whose levels the model gives at one asking."""
+    pasts = [_past(careers, athlete) for athlete in athletes]
+    whose = np.repeat(athletes, [len(past) for past in pasts])
+    levels = careers.levels(whose.tolist(), np.concatenate(pasts))
+    return [
+        _so_far(careers, athlete, _band(careers, athlete, past, levels[whose == athlete], by_age=False), by_age=False)
+        for athlete, past in zip(athletes, pasts, strict=True)
+    ]
+
+
+def _past(careers: Careers, athlete: str) -> Floats:
+    return careers.time.grid(careers.results_of(athlete)["moment"].iloc[0], careers.last_moment(athlete))
+
+
+def _band(careers: Careers, athlete: str, moments: Floats, values: pd.DataFrame, by_age: bool) -> Band:
+    centre, lower, upper = values[["expected", "lower", "upper"]].to_numpy().T
+    return Band(x=_positions(careers, athlete, moments, by_age), centre=centre, lower=lower, upper=upper)
+
+
+def _so_far(careers: Careers, athlete: str, level: Band, by_age: bool) -> Career:
+    results = careers.results_of(athlete)
     tries = results["tries"].to_numpy()
     return Career(
         name=athlete,
-        x=_positions(careers, athlete, moments, by_age),
+        x=_positions(careers, athlete, results["moment"].to_numpy(), by_age),
         values=results["value"].to_numpy(),
         hovers=_hovers(careers, results),
-        level=band(past, level.iloc[: len(past)]),
-        unusual=careers.unusual(athlete) if full else None,
+        level=level,
         sizes=7.0 if tries.min() == tries.max() else 4 + 8 * np.sqrt(tries / tries.max()),
-        ahead=band(future, level.iloc[len(past) :]) if len(future) else None,
-        next_result=next_result,
-        typical=typical,
     )
 
 

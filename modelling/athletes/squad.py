@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.athletes.careers import COVERAGE, Careers
-from modelling.athletes.drawing import career_of, time_axis
+from modelling.athletes.drawing import careers_of, time_axis
 from modelling.athletes.sentences import cut_off_caution, method_note, range_text
 from modelling.charts import athlete_lines, theme
 from modelling.charts.athlete_lines import Band
@@ -89,7 +89,7 @@ def age_curve(careers: Careers, athlete: str) -> Finding:
 def standings_of(careers: Careers, athlete: str) -> pd.DataFrame:
     """This athlete's current peers at the latest time, the best first: level, rank and recent change."""
     names = careers.peers(athlete)
-    rows = careers.rows_at(names, np.full(len(names), careers.latest["moment"].max()))
+    rows = _rows_now(careers, names)
     table = careers.fit.predict(rows, levels=careers.own_levels, coverage=COVERAGE).set_axis(names)
     draws = careers.better * _drawn_levels(careers, rows)
     ranks = np.empty(draws.shape, dtype=np.int32)
@@ -99,6 +99,10 @@ def standings_of(careers: Careers, athlete: str) -> pd.DataFrame:
     table["rank_lower"], table["rank_upper"] = np.minimum(highest, table["rank"]), np.maximum(lowest, table["rank"])
     table["chance_best"] = (ranks == 1).mean(axis=0)
     return table.sort_values("rank").rename_axis("athlete")
+
+
+def _rows_now(careers: Careers, names: list[str]) -> pd.DataFrame:
+    return careers.rows_at(names, np.full(len(names), careers.latest["moment"].max()))
 
 
 def _drawn_levels(careers: Careers, rows: pd.DataFrame) -> np.ndarray:
@@ -190,7 +194,9 @@ def movers(careers: Careers, athlete: str) -> Finding:
 
 def panel_pages(careers: Careers, athlete: str) -> dict[str, list[str]]:
     """The athlete's current peers, a screenful at a time, in the order of their levels now."""
-    names = list(standings_of(careers, athlete).index)
+    peers = careers.peers(athlete)
+    levels = np.asarray(careers.fit.centre(_rows_now(careers, peers), levels=careers.own_levels))
+    names = [peers[place] for place in np.argsort(-careers.better * levels, kind="stable")]
     pages = {start: names[start : start + _PANELS] for start in range(0, len(names), _PANELS)}
     return {f"{ordinal(start + 1)} to {ordinal(start + len(page))}": page for start, page in pages.items()}
 
@@ -200,7 +206,7 @@ def page_holding(pages: dict[str, list[str]], athlete: str) -> str | None:
 
 
 def panels(careers: Careers, athletes: list[str]) -> Finding:
-    lines = [career_of(careers, name) for name in athletes]
+    lines = careers_of(careers, athletes)
     upwards = ", better upwards" if careers.measure.lower_is_better is not None else ""
     return Finding(
         headline=f"Results and level for {counted(len(lines), 'athlete')}",

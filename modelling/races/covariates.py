@@ -51,6 +51,11 @@ def derive(entries: Entries, stages: Sequence[str]) -> dict[str, Derived]:
     return found
 
 
+def first_race_derived(entries: Entries, stages: Sequence[str]) -> dict[str, Derived]:
+    """`derive` for one race, which is enough to know what is on offer."""
+    return derive(entries.take(np.flatnonzero(entries.race == 0)), stages)
+
+
 def before_the_start(entries: Entries) -> Iterator[tuple[str, Derived]]:
     for name in entries.form:
         yield str(name), Derived(START, "Form", entries.form[name].to_numpy())
@@ -95,7 +100,7 @@ def _in_stage(entries: Entries, first: int, last: int) -> Iterator[tuple[str, De
         early = min(first, last - 2)
         between = (time[:, last] + time[:, last - 1] - time[:, early + 1] - time[:, early]) / 2
         yield f"acceleration to {stage}", Derived(stage, "Acceleration", (speeds[:, -1] - speeds[:, early]) / between)
-        outside, inside = sum(_passes(entries, mark) for mark in range(max(first, 1), last)) + np.zeros((2, 1))
+        outside, inside = _passes(entries, max(first, 1), last).sum(axis=-1)
         yield f"overtakes to {stage}", Derived(stage, "Overtaking", outside)
         if tracked:
             yield f"undertakes to {stage}", Derived(stage, "Undertaking", inside)
@@ -108,14 +113,20 @@ def _in_stage(entries: Entries, first: int, last: int) -> Iterator[tuple[str, De
             yield f"changes line to {stage}", Derived(stage, "Changing line", moved)
 
 
-def _passes(entries: Entries, column: int) -> Floats:
-    """Places gained on reaching a mark: on the outside, and on the inside of the competitor now just behind."""
-    before, now = (field_places(entries.times[:, i], entries.race) for i in (column - 1, column))
-    # Rank the earlier mark again among those still racing, so that passing a retirement is no overtake.
-    gained = np.maximum(field_places(np.where(np.isnan(now), np.nan, before), entries.race) - now, 0)
-    order, position = np.lexsort((now, entries.race)), entries.positions[:, column]
-    inside = np.zeros(len(order), dtype=bool)
-    inside[order[:-1]] = position[order[:-1]] < position[order[1:]]
+def _passes(entries: Entries, first: int, end: int) -> Floats:
+    """Places gained on reaching each mark from column `first` up to `end`, as (2, entries, marks).
+
+    They are split into those on the outside, and those on the inside of the competitor now just behind.
+    """
+    race, positions = entries.race, entries.positions[:, first:end]
+    now = field_places(entries.times[:, first:end], race)
+    # Rank the earlier mark among those still racing, so that passing a retirement is no overtake.
+    before = field_places(np.where(np.isnan(now), np.nan, entries.times[:, first - 1 : end - 1]), race)
+    gained = np.maximum(before - now, 0)
+    inside = np.zeros(now.shape, dtype=bool)
+    for mark in np.flatnonzero(np.isfinite(positions).any(axis=0)):
+        order = np.lexsort((now[:, mark], race))
+        inside[order[:-1], mark] = positions[order[:-1], mark] < positions[order[1:], mark]
     return np.where(np.isnan(gained), np.nan, np.where([~inside, inside], gained, 0))
 
 

@@ -43,14 +43,15 @@ def stake_in_play(analysed: AnalysedRaces, entries: Entries, competitor: str) ->
     place = about["place"].iloc[row]
     if place == 1 or np.isnan(about["won"].iloc[row]):
         return WIN
-    winning = np.nan_to_num(analysed.trace(entries).chance[row, :-1])
     medals = Stake(min(_MEDALS, len(about) - 1))
     placed = analysed.trace(entries, medals).chance[row]
     if np.isnan(placed[-1]):  # the sheet names only the winner
         return WIN
     if placed[-1] > 0:
         # A medal that was never in doubt was not what the race was about, for someone who looked like winning.
-        return WIN if np.nanmin(placed) > 0.8 and winning.max() > 0.5 else medals
+        if np.nanmin(placed) > 0.8 and (analysed.trace(entries).chance[row, :-1] > 0.5).any():
+            return WIN
+        return medals
     if np.nanmax(placed) > _IN_REACH or np.isnan(place):
         return medals
     return Stake(between=(competitor, nearest_rival(entries, competitor)))

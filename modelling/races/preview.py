@@ -5,7 +5,7 @@ import pandas as pd
 
 from modelling.races import finishing, sentences
 from modelling.races.analysed_races import AnalysedRaces
-from modelling.races.covariates import derive
+from modelling.races.covariates import derive, first_race_derived
 from modelling.races.entries import Entries
 from modelling.races.fields import field_any, field_best, field_count
 from modelling.races.sections import Sections
@@ -111,6 +111,6 @@ def results(entries: Entries) -> pd.DataFrame:
 
 def offered(entries: Entries, stages: list[str]) -> dict[str, list[str]]:
     """The derived covariates that each stage may use. What is known before the start goes with the first."""
-    derived = derive(entries.take(np.flatnonzero(entries.race == 0)), stages)
+    derived = first_race_derived(entries, stages)
     home = {name: stages[0] if own.stage == START else own.stage for name, own in derived.items() if stages}
     return {stage: [name for name in home if home[name] == stage] for stage in stages}

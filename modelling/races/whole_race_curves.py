@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit
 
-from modelling.numerics import Z95, Floats, fitting
+from modelling.numerics import Z95, Floats, Ints, fitting
 from modelling.races.covariates import PACE
 from modelling.races.curves import LESS_LEFT, RETIREMENTS, RUN_IN, STOPPED, WHO, Curves
 from modelling.races.entries import Entries
@@ -16,6 +17,7 @@ from modelling.races.standing import ON_THE_COURSE, Course, before_the_race
 from modelling.races.whole_race import WholeRaceModel
 
 _DRAWS = 20
+_BANDED_POINTS = 16
 _MOST_BANDED = 6_000  # competitors × points × places at stake
 
 
@@ -60,20 +62,20 @@ def trace(model: WholeRaceModel, entries: Entries, stake: Stake, detail: bool = 
     if not detail:
         return curves.only(kept)
 
+    points = np.flatnonzero(kept[:-1])
     if among.sum() * kept.sum() * stake.top <= _MOST_BANDED:
-        drawn = chances(
-            np.hstack([model.scores(standing, course.covered, beta) * humility for beta in model.draws(_DRAWS)])
-        )
-        # The draws lean to one side near 0 and 1, so each side of the band has a spread of its own.
-        apart = logit(drawn).reshape(len(result), _DRAWS, -1) - logit(chance)[:, None]
-        below, above = (Z95 * np.sqrt(2 * (side**2).mean(axis=1)) for side in (apart.clip(max=0), apart.clip(min=0)))
-        below = np.minimum(below, -apart.min(axis=1).clip(max=0))
-        curves.lower[:, :-1] = np.where(chance == 0, 0, expit(logit(chance) - below))
-        curves.upper[:, :-1] = np.where(chance == 0, 0, expit(logit(chance) + above))
+        # A band's width on the logit scale changes slowly, so a long race has it drawn at only some points.
+        at = points[np.unique(np.linspace(0, len(points) - 1, _BANDED_POINTS).round().astype(int))]
+        draws = [model.scores(standing[:, :, at], course.covered[:, at], beta) for beta in model.draws(_DRAWS)]
+        drawn = chances(np.hstack([draw * humility[:, at] for draw in draws]), contending[:, at], stopping[:, at])
+        apart = logit(drawn).reshape(len(result), _DRAWS, -1) - logit(chance[:, None, at])
+        below, above = (_between(points, at, reach) for reach in _reaches(apart))
+        centre, out = logit(chance[:, points]), chance[:, points] == 0
+        curves.lower[:, points] = np.where(out, 0, expit(centre - below))
+        curves.upper[:, points] = np.where(out, 0, expit(centre + above))
 
     # Each swing is taken in three steps: those who stopped go out, the race moves on with every gap as it was, and
     # then the gaps change.
-    points = np.flatnonzero(kept[:-1])
     before, now = points[:-1], points[1:]
     ahead = np.full(course.covered.shape, np.nan)
     ahead[:, before] = course.covered[:, now]
@@ -98,3 +100,16 @@ def trace(model: WholeRaceModel, entries: Entries, stake: Stake, detail: bool = 
         parts.setdefault(action, np.zeros(whole.shape))[start] = with_it - level
         level = with_it
     return replace(curves, parts=parts).only(kept)
+
+
+def _reaches(apart: Floats) -> tuple[Floats, Floats]:
+    """How far a 95% band reaches below and above, from the draws' distances (entries, draws, points)."""
+    # The draws lean to one side near 0 and 1, so each side has a spread of its own.
+    below, above = (Z95 * np.sqrt(2 * (side**2).mean(axis=1)) for side in (apart.clip(max=0), apart.clip(min=0)))
+    return np.minimum(below, -apart.min(axis=1).clip(max=0)), above
+
+
+def _between(points: Ints, at: Ints, values: Floats) -> Floats:
+    """Each entry's values at all `points`, from those `at` some. One who has stopped keeps their last."""
+    held = pd.DataFrame(values).ffill(axis=1).to_numpy()
+    return np.array([np.interp(points, at, own) for own in held])

@@ -1,7 +1,8 @@
 """The whole sequence of stages: fitting it with its bootstrap, and running races through it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -41,9 +42,30 @@ class SequentialModel:
     race: str | None
     covariates: dict[str, tuple[str, ...]]  # what each stage reveals, after any selection
     stages: dict[str, StageFit]
-    replicates: dict[str, Floats]  # each stage's parameters, (replicates, parameters)
     training: Training
     fitted: dict[str, Floats]  # each stage's scores for the training layout's rows
+    n_replicates: int
+    seed: int
+    _refitted: dict[str, Floats] = field(default_factory=dict)  # the `replicates` that the fit itself needed
+
+    @cached_property
+    def replicates(self) -> dict[str, Floats]:
+        """Each stage's parameters, (replicates, parameters). Without measurement error only a band needs them."""
+        if self._refitted:
+            return self._refitted
+        weights, scores = self._weights(), np.zeros((self.n_replicates, len(self.training.layout.rows)))
+        with fitting():
+            return {
+                name: _replicate(stage, self.training, weights, scores, advance=self._hands_on(name))
+                for name, stage in self.stages.items()
+            }
+
+    def _weights(self) -> Floats:
+        return np.random.default_rng(self.seed).exponential(size=(self.n_replicates, self.n_races))
+
+    def _hands_on(self, stage: str) -> bool:
+        """Whether a later stage takes this one's score."""
+        return self.method != "naive" and stage != list(self.covariates)[-1]
 
     @property
     def n_races(self) -> int:
@@ -60,8 +82,7 @@ class SequentialModel:
         result = Forecast(*np.full((4, len(rows), len(self.stages)), np.nan))
         codes, alive, score = race_codes(rows, self.race), np.ones(len(rows), dtype=bool), np.zeros(len(rows))
         last_needed = max((i for i, stage in enumerate(self.stages.values()) if stage.error_model), default=0)
-        count = len(next(iter(self.replicates.values())))
-        replicated = np.zeros((count if band or last_needed else 0, len(rows)))
+        replicated = np.zeros((self.n_replicates if band or last_needed else 0, len(rows)))
         for i, (name, stage) in enumerate(self.stages.items()):
             if i == reached:
                 break
@@ -79,7 +100,7 @@ class SequentialModel:
             result.score[at, i] = score[at] = stage.scores(x, before[None], error)[0]
             result.chance[at, i] = chance = layout.chances(score[at])
             if band or i < last_needed:
-                for batch in layout.batches(count):
+                for batch in layout.batches(self.n_replicates):
                     replicated[batch, at] = stage.scores(x, own[batch], error, self.replicates[name][batch])
             if band:
                 spread = Z95 * logit(layout.chances(replicated[:, at])).std(axis=0, ddof=1)
@@ -138,10 +159,11 @@ def fit_sequential(
     if select:
         covariates = select_forward(training, covariates, constant)
 
-    weights = np.random.default_rng(seed).exponential(size=(replicates, layout.n_races))
     score, scores = np.zeros(len(layout.rows)), np.zeros((replicates, len(layout.rows)))
-    model = SequentialModel(method, race, covariates, stages={}, replicates={}, training=training, fitted={})
-    terms = constant
+    model = SequentialModel(
+        method, race, covariates, stages={}, training=training, fitted={}, n_replicates=replicates, seed=seed
+    )
+    terms, weights = constant, model._weights()
     for i, (name, revealed) in enumerate(covariates.items()):
         terms = list(dict.fromkeys([*(terms if method == "naive" else constant), *revealed]))
         stage = fit_logit_stage(
@@ -156,8 +178,8 @@ def fit_sequential(
         def report(share: float, i: int = i, name: str = name) -> None:
             progress((i + share) / len(covariates), f"Fitting the stage {name}")
 
-        advance = method != "naive" and i + 1 < len(covariates)
-        model.replicates[name] = _replicate(stage, training, weights, scores, advance, report)
+        if method == "measurement_error":
+            model._refitted[name] = _replicate(stage, training, weights, scores, model._hands_on(name), report)
         score = stage.scores(x, score[None], stage.error)[0]
         model.stages[name], model.fitted[name] = stage, score
     return model

@@ -50,19 +50,14 @@ class LeagueSeason:
     def fixtures(self) -> pd.DataFrame:
         """What is left to play, the next first: `home`, `away`, `at_home`, and `day` where it is known."""
         regular = self.schedule.regular
-        listed = regular[regular["day"] >= self.as_of]
+        day, played = regular["day"].to_numpy(), regular["played"].to_numpy()
+        listed = day >= self.as_of
         # A match whose date has passed without a score is put off, unless the season ended without it.
-        put_off = regular[(regular["day"] < self.as_of) & ~regular["played"]]
-        if not self.is_latest and listed.empty:
-            put_off = put_off[:0]
-        last_result = self.results["day"].max()
-        parts = [
-            put_off[~(put_off["day"] < last_result)],
-            listed,
-            put_off[put_off["day"] < last_result].assign(day=np.nan),
-            self._unlisted[0],
-        ]
-        return pd.concat(parts, ignore_index=True)[["home", "away", "at_home", "day"]]
+        put_off = ~listed & ~played & (self.is_latest or listed.any())
+        overtaken = put_off & (day < day[played & ~listed].max(initial=-np.inf))
+        rows = np.concatenate([np.flatnonzero(part) for part in (put_off & ~overtaken, listed, overtaken)])
+        fixtures = regular[["home", "away", "at_home"]].assign(day=np.where(overtaken, np.nan, day)).take(rows)
+        return pd.concat([fixtures, self._unlisted[0]], ignore_index=True)
 
     @property
     def fixtures_source(self) -> str:

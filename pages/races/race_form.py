@@ -12,7 +12,7 @@ import streamlit as st
 from modelling.errors import InputError
 from modelling.races import editing, preview
 from modelling.races.analysed_races import METHODS, AnalysedRaces, own_at_the_start
-from modelling.races.covariates import derive, stage_ends
+from modelling.races.covariates import first_race_derived, stage_ends
 from modelling.races.entries import Entries
 from modelling.races.leaks import suspects
 from modelling.races.proposal import own_columns
@@ -274,7 +274,8 @@ def _stages(table: pd.DataFrame, chosen: RaceSpecification, entries: Entries, an
 
 def _vouch(chosen: RaceSpecification, entries: Entries) -> None:
     try:
-        doubted = suspects(entries, chosen.stages, derive(entries, [stage.name for stage in chosen.stages]))
+        derived = first_race_derived(entries, [stage.name for stage in chosen.stages])
+        doubted = suspects(entries, chosen.stages, derived)
     except InputError:  # the page has said what is wrong with the stages
         return
     for column, reason in doubted.items():
