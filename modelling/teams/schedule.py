@@ -1,7 +1,7 @@
 """One league's season: who is in it, which matches count for the table, and which are still to come."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -104,6 +104,7 @@ def _after_the_last_round(matches: pd.DataFrame) -> pd.Series:
     return pd.Series(False, index=matches.index)
 
 
+@lru_cache(maxsize=8)  # the outlook on each of a season's mornings asks again
 def unlisted_fixtures(schedule: Schedule, earlier: Schedule | None, length: int | None) -> tuple[pd.DataFrame, str]:
     """The matches that a league's latest season must still hold but the table does not list, and how that is known."""
     hosted = schedule.hosted()
