@@ -6,6 +6,7 @@ import streamlit as st
 
 from modelling.errors import InputError
 from pages.shared import navigation, state
+from pages.shared.findings import load_plotly
 from pages.shared.widgets import plain
 
 SHARED = Path(__file__).parent / "pages" / "shared"
@@ -14,6 +15,10 @@ SHARED = Path(__file__).parent / "pages" / "shared"
 st.set_page_config(page_icon=SHARED / "icon.svg", layout="wide", initial_sidebar_state=255)
 st.logo(SHARED / "logo.svg", icon_image=SHARED / "icon.svg", size="large")
 st.html(SHARED / "frame.css")
+
+with st.empty():
+    if state.is_opening():  # the browser can fetch Plotly while the server reads the data and fits
+        load_plotly("opening")
 
 try:
     state.follow_address()

@@ -98,4 +98,4 @@ else:
 
 st.divider()
 saved.offer()
-load_plotly()
+load_plotly("data")

@@ -32,10 +32,10 @@ def show(finding: Finding, key: str) -> None:
                 _downloads(finding.table, key)
 
 
-def load_plotly() -> None:
-    """An unseen, empty chart, so that the browser fetches Plotly while the user reads a page without one."""
-    with st.container(key="unseen_chart"):
-        st.plotly_chart(figure([]), theme=None, height=10, config={"staticPlot": True})
+def load_plotly(key: str) -> None:
+    """An unseen, empty chart, so that the browser fetches Plotly before a page needs it."""
+    with st.container(key=f"unseen_chart_{key}"):
+        st.plotly_chart(figure([]), theme=None, height=10, config={"staticPlot": True}, key=f"unseen_{key}")
 
 
 def _table(table: pd.DataFrame) -> None:

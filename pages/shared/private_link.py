@@ -3,6 +3,7 @@
 Run as a program, this file runs the Streamlit command that follows it, and prints and opens the link.
 """
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser
@@ -72,8 +73,19 @@ def _greet(open_browser: bool) -> None:
             cli_util.open_browser(_address() if hosted() else f"{_address()}/?key={account.ticket()}")
         except OSError:
             cli_util.open_browser(_address())
-    # The server has nothing to do while the browser loads, and every page begins by importing this.
-    import_module("pandas")
+    _warm_up()
+
+
+def _warm_up() -> None:
+    """The server has nothing to do while the browser loads, so it imports what every page begins with."""
+    # Modules last as long as the server, and the garbage collector would spend a fifth of a second going over them.
+    gc.disable()
+    try:
+        for name in ("pandas", "modelling.saving.working_copy", "modelling.samples"):
+            import_module(name)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _serve(command: list[str]) -> None:

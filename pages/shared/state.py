@@ -129,6 +129,11 @@ def require_data() -> Dataset:
     return data
 
 
+def is_opening() -> bool:
+    """Whether this is a new tab whose address names a sample or a saved analysis."""
+    return "formline_tab" not in st.session_state and not {"sample", "analysis"}.isdisjoint(st.query_params)
+
+
 def follow_address() -> None:
     """Open what the address names, take in what other tabs have changed, and keep the analysis's id in the address.
 
