@@ -13,13 +13,16 @@ data = needs.require()
 study = season.study()
 levels = {level.name: study.level_words(level.group) for level in study.fit.levels}
 views = ["Predictors", "Ranking", "Variance shares", "Tables"] if levels else ["Predictors", "Tables"]
+if levels and not study.fit.model.predictors and not study.fit.model.smooths:
+    views.remove("Predictors")
 view = heading.views(views, "effects_view")
 season.show_cautions(study, grave=True)
 
 if view == "Predictors":
     show(season.remember("effects", lambda: effects.effects(study)), "effects")
 elif view == "Ranking":
-    first = trajectories.line_level(study)
+    own = (level for level in study.fit.levels if level.group == (data.roles.who,))
+    first = next(own, None) or trajectories.line_level(study)
     level = choose(
         "Rank each", list(levels), "ranked_level", first.name if first else None, format_func=levels.get, width=240
     )

@@ -15,6 +15,7 @@ from modelling.wording.measures import Measure
 
 Axis = dict[str, Any]
 _PANELS_ACROSS = 4
+_NAME_LETTERS = 18  # as many as a panel holds on a narrow page
 
 
 @dataclass(frozen=True)
@@ -169,7 +170,15 @@ def panels(lines: Sequence[Career], measure: Measure, x_axis: Axis) -> Figure:
         if index > 0:
             layout[f"xaxis{number}"]["matches"], layout[f"yaxis{number}"]["matches"] = "x", "y"
         corner = {"x": left, "y": top - 0.2 / down, "xref": "paper", "yref": "paper"}
-        titles.append({"text": theme.escaped(career.name), **corner, "xanchor": "left", "yanchor": "bottom"})
+        titles.append(
+            {
+                "text": theme.wrapped(career.name, _NAME_LETTERS),
+                "align": "left",
+                **corner,
+                "xanchor": "left",
+                "yanchor": "bottom",
+            }
+        )
     return theme.figure(traces, height=60 + 190 * down, showlegend=False, annotations=titles, **layout)
 
 

@@ -66,10 +66,15 @@ def signed_bars(
         text = f"{length:.{decimals}f}" if sizes else figures.signed(length, decimals)
         notes.append(_note(f"<b>{text}</b>", tip, row, xanchor="right" if length < 0 else "left"))
     reach = 1.6 * max(np.abs(tips).max(initial=0), 10.0**-decimals)
-    axis = {"range": [-reach if (lengths - margins < 0).any() else 0, reach], "title": {"text": theme.escaped(title)}}
+    axis = {
+        "range": [-reach if (lengths - margins < 0).any() else 0, reach],
+        "title": {"text": theme.wrapped(title, 44)},
+    }
     shades = [theme.BLUE if length >= 0 else theme.VERMILION for length in lengths]
     trace = {**_bars(lengths.tolist(), shades), "error_x": whiskers}
-    return _figure([trace], [theme.escaped(label) for label in labels], axis, notes, [theme.rule(0, "x")])
+    names = [theme.wrapped(label, 24) for label in labels]
+    row_height = 48 if any("<br>" in name for name in names) else 38
+    return _figure([trace], names, axis, notes, [theme.rule(0, "x")], row_height=row_height)
 
 
 def split_bars(names: Sequence[str], seconds: Sequence[float], chosen: str, title: str) -> Figure:

@@ -63,7 +63,7 @@ def response(curves: pd.DataFrame, title: str) -> Figure:
             "title": {"text": theme.escaped(title) if i == 1 else ""},
         }
         at = {"x": 0.345 * i + 0.155, "xref": "paper", "y": 1.04, "xanchor": "center"}
-        notes.append({"text": f"{level} error variance ({variance:.2g})", **at})
+        notes.append({"text": f"{level} error<br>variance ({variance:.2g})", **at})
     axis = {"range": [0, 1.1], "tickformat": ".0%", "title": {"text": "Chance of winning"}}
     return theme.figure(traces, yaxis=axis, annotations=notes, height=400, **axes)
 

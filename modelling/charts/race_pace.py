@@ -35,7 +35,7 @@ def shapes(stretches: Sequence[str], lines: Mapping[str, Floats], title: str) ->
             }
         )
     own = next(iter(lines.values()))
-    tag = {"font": {"color": "white", "size": 17 if len(x) <= 6 else 13, "weight": 700}, "bgcolor": theme.BLUE}
+    tag = {"font": {"color": "white", "size": 17 if len(x) <= 6 else 12, "weight": 700}, "bgcolor": theme.BLUE}
     notes = [
         {"text": f"{share:.1%}", "x": at, "y": float(share), "yshift": 24, "borderpad": 2, **tag}
         for at, share in enumerate(own)
@@ -45,6 +45,8 @@ def shapes(stretches: Sequence[str], lines: Mapping[str, Floats], title: str) ->
     low, high = np.nanmin(every), np.nanmax(every)
     room = max(high - low, 0.01)
     ticks = [label.replace(" – ", " –<br>") if len(x) > 4 else label for label in labels]
+    if len(x) > 6:  # a stretch then goes by its end, which leaves room for the words to stay level
+        ticks = [f"to<br>{label.split(' – ')[-1]}" if " – " in label else label for label in labels]
     return theme.figure(
         traces[::-1],
         xaxis={"tickvals": x, "ticktext": ticks, "range": [-0.5, len(x) - 0.5], "fixedrange": True},

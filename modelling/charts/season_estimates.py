@@ -7,7 +7,7 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from modelling.charts.axes import named_ticks, row_axis
-from modelling.charts.theme import BLUE, GREY, VERMILION, Trace, colour, escaped, figure, rule
+from modelling.charts.theme import BLUE, GREY, VERMILION, Trace, colour, escaped, figure, rule, wrapped
 from modelling.wording.figures import percent
 from modelling.wording.measures import Measure
 
@@ -27,7 +27,7 @@ def _difference_axis(measure: Measure, title: str) -> tuple[dict[str, Any], floa
         title += " (percentage points)"
     elif measure.unit == "time":
         title += " (s)"
-    axis = {"title": {"text": escaped(title)}, "showgrid": True}
+    axis = {"title": {"text": wrapped(title, 40)}, "showgrid": True}
     return axis, 100 if measure.unit == "share" else 1
 
 

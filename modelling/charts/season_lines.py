@@ -60,7 +60,7 @@ def unit_lines(
         traces.append({**_points(dots, y), "mode": "markers", "marker": marker, "showlegend": False, **_on(i)})
 
     drawn = pd.concat([units[["x", "expected"]], overall[["x", "expected"]], observed[["x", "expected"]]])
-    x_axis = {**measure_axis(x, drawn["x"]), "nticks": 5 if len(panels) > 1 else 10, "tickangle": 0}
+    x_axis = {**measure_axis(x, drawn["x"]), "nticks": {1: 10, 2: 4}.get(len(panels), 3), "tickangle": 0}
     return figure(
         traces,
         showlegend=bool(labels),

@@ -6,6 +6,7 @@ white and near-black. Backgrounds are clear and text takes the colour of the pag
 
 import html
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -70,6 +71,11 @@ def figure(traces: Sequence[Trace], **layout: Any) -> Figure:
 def escaped(text: object) -> str:
     """Users' text as Plotly will show it letter for letter, in a label, a legend or a hover."""
     return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def wrapped(text: str, letters: int) -> str:
+    """`escaped`, on lines of at most so many letters, so that a narrow chart neither clips it nor is squeezed by it."""
+    return "<br>".join(escaped(line) for line in wrap(text, letters, break_long_words=False, break_on_hyphens=False))
 
 
 def colour(index: int) -> str:

@@ -64,7 +64,7 @@ class Card:
         if self.video and not (_WEB_ADDRESS.fullmatch(self.video) and self.video.isprintable()):
             raise InputError("A video link must be a web address (http or https) with no spaces, such as youtu.be/abc.")
         if len({len(column.cells) for column in self.table}) > 1:
-            raise InputError("The columns of a card's table must be equally long.")
+            raise InputError("The columns of a card's table must be equally long. Give each a cell for every row.")
 
     @property
     def plot(self) -> dict[str, Any]:

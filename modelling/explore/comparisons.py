@@ -194,6 +194,8 @@ def summary(columns: Columns, choice: Choice) -> Finding:
     table.insert(0, opening(plural(columns.roles.row_noun)), counts)
     title = "" if choice.by is None else columns.measure(choice.by).title
     table.index = pd.Index([names[code] for code in table.index], name=title)
+    if choice.by is not None and choice.by == columns.roles.who and columns.roles.row in ("race", "mark"):
+        detail = sentences(detail, "They were not all in the same races, so this is no ranking. See Competitors.")
     method = f"{measure.title}, summarised over {counted(len(codes), columns.roles.row_noun)}."
     return Finding(headline=headline, table=table, detail=detail, method=method)
 

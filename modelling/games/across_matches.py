@@ -62,17 +62,20 @@ def positions(games: Games, sides: pd.DataFrame, rules: Rules | None = None) -> 
 
     errors = [np.sqrt(one.variance) if one.matches >= LEAST_MATCHES else np.nan for one in (behind, ahead)]
     claim = claims.strongest([gained[0] - gained[1], dropped[1] - dropped[0]], errors)
+    when = ""
+    if not games.moments.timed[steps["match"]].any():
+        when = " at half time" if games.layout.periods == 2 else " at a break"
     if in_points:
         points = f"{gained[0]:g} {'point' if gained[0] == 1 else 'points'}"
         headline = (
-            f"{team} gained {points} from {counted(behind.matches, 'losing position')} "
+            f"{team} gained {points} from {counted(behind.matches, 'losing position')}{when} "
             f"and dropped {dropped[0]:g} from {counted(ahead.matches, 'winning one')}"
         )
         labels, title = ["Gained from losing positions", "Dropped from winning positions"], "Points"
         usual = f"gain {gained[1]:.1f} points and drop {dropped[1]:.1f}"
     else:
         headline = (
-            f"{team} won {gained[0]:.0f} of {counted(behind.matches, 'match')} in which they trailed, "
+            f"{team} won {gained[0]:.0f} of {counted(behind.matches, 'match')} in which they trailed{when}, "
             f"and failed to win {dropped[0]:.0f} of {ahead.matches} in which they led"
         )
         labels, title = ["Won after trailing", "Not won after leading"], "Matches"

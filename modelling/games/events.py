@@ -40,7 +40,7 @@ def read_events(
 ) -> Events:
     """`ids` has the match id in each of the rows that `matches` was read from, if they have one."""
     if roles.minute is None or roles.who is None:
-        raise InputError("Events need a minute and a side. Say which of their columns hold them.")
+        raise InputError("Events need a minute and a side. Point at their columns on the Data page.")
     named = (roles.minute, roles.who, roles.event, roles.contest, roles.when, roles.stage)
     require_columns(events, [column for column in named if column is not None])
     events = events.reset_index(drop=True)
@@ -86,7 +86,7 @@ def _joined(events: pd.DataFrame, roles: Roles, matches: Matches, ids: pd.Series
         by_day = pd.DataFrame({"match": table.index, "key": table["day"].astype(float)})
         keys.append((pd.Series(timeline.days_of(dates)), by_day))
     if not keys:
-        raise InputError("The events cannot be joined to the matches. Both tables need a match id, or both a date.")
+        raise InputError("The events cannot be joined to the matches. Give both tables a match id, or both a date.")
 
     who, joins = _spelt(events[roles.who]), []
     club_side = np.select([table["home"] == OWN_CLUB, table["away"] == OWN_CLUB], [1, -1], 0)

@@ -77,7 +77,9 @@ def read_moments(
 ) -> Moments:
     """`earlier` marks the matches from which a match's length may be inferred, if they have enough events."""
     if length is not None and length not in range(1, minutes.LONGEST + 1):
-        raise InputError(f"A match must last a whole number of minutes, from 1 to {minutes.LONGEST}.")
+        raise InputError(
+            f"A match must last a whole number of minutes, from 1 to {minutes.LONGEST}. Change its length."
+        )
     results = matches.table[["home_score", "away_score"]].to_numpy(float)
     played = matches.table["played"].to_numpy(bool)
     read = None

@@ -162,9 +162,10 @@ def _best_period(side: Side, margins: pd.Series) -> str:
             return f"{side.team} and {side.opponent} were level in each {noun}"
         return f"{side.team} {'won' if best > 0 else 'lost'} each {noun} by {margin_text(side.games, best)}"
     names = [stretch_text(side, step) for step in margins.index[margins == best]]
-    how = "drawn" if best == 0 else f"{'won' if best > 0 else 'lost'} by {margin_text(side.games, best)}"
-    each = "each " if len(names) > 1 else ""
-    return f"{side.team} {'came closest' if best < 0 else 'did best'} in the {phrases.listed(names)}, {each}{how}"
+    how = "drew" if best == 0 else f"{'won' if best > 0 else 'lost'} by {margin_text(side.games, best)}"
+    each = "each of " if len(names) > 1 else ""
+    verb = "came closest" if best < 0 else "did best"
+    return f"{side.team} {verb} in the {phrases.listed(names)}, {each}which they {how}"
 
 
 def what_if_moments(side: Side) -> dict[str, int]:
@@ -191,7 +192,7 @@ def usual_what_if(side: Side, step: int) -> State:
 def what_if(side: Side, step: int, state: State) -> Finding:
     """The chances at one moment, as it was and as it might have been. What happened later is not assumed."""
     if min(state) < 0:
-        raise InputError("Scores and red cards cannot be negative.")
+        raise InputError("Scores and red cards cannot be negative. Type 0 or more.")
     real, imagined = side.steps.iloc[step], side.had_it_been(step, state)
     was = _state_text(side.team, side.opponent, tuple(real[OWN_STATE].astype(int)))
     might = _state_text(side.team, side.opponent, state)

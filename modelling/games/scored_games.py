@@ -121,9 +121,9 @@ class Games:
     ) -> pd.Series:
         """The three chances in a match that is not in the table, on the latest ratings."""
         if not 0 <= at <= self.layout.length:
-            raise InputError(f"The time must be from 0 to {self.layout.length}.")
+            raise InputError(f"The time {at:g} is outside the match. Give one from 0 to {self.layout.length}.")
         if any(count < 0 or count % 1 for count in (*score, *red_cards)):
-            raise InputError("Scores and red cards must be whole numbers, and not negative.")
+            raise InputError("Scores and red cards must be whole numbers, and not negative. Give 0, 1, 2 and so on.")
         state = dict(zip(STATE, (*score, *red_cards), strict=True))
         rows = pd.DataFrame([{"minute": at, "added": 0 if at == self.layout.length else WHISTLE, **state}])
         return pd.Series(self.chances_of(rows, self.ratings.fixture(home, away, at_home))[0], index=list(RESULTS))

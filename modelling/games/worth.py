@@ -91,7 +91,7 @@ def worth_text(worth: Worth, unit: str) -> str:
 def _check(told: Mapping[str, Worth]) -> None:
     allowed = [RED_CARD, *range(-MOST_POINTS, MOST_POINTS + 1)]
     if wrong := [kind for kind, worth in told.items() if worth not in allowed]:
-        raise InputError(f"The worth of {quoted(wrong)} must be a whole number up to {MOST_POINTS}, or '{RED_CARD}'.")
+        raise InputError(f"Change the worth of {quoted(wrong)} to a whole number up to {MOST_POINTS}, or '{RED_CARD}'.")
 
 
 def _words(kind: str) -> str:

@@ -137,7 +137,11 @@ def against_rival(entries: Entries, competitor: str, rival: str, category: str |
     splits = sections.splits(both)
     gained = pd.DataFrame(splits[alike.sum() :] - splits[: alike.sum()])
     mean, error = gained.mean().to_numpy(), gained.sem().to_numpy()
-    detail = f"Each bar is the mean over {counted(int(alike.sum()), 'meeting')} that both finished."
+    detail = (
+        f"Each bar is the mean over the {alike.sum():,} comparable meetings in which both were timed to the finish."
+    )
+    if alike.sum() == 1:
+        detail = "The bars are from one meeting."
     claim, headline = None, record
     if alike.sum() >= FEWEST_MEETINGS:
         claim = claims.strongest(mean, error, df=np.maximum(gained.count().to_numpy() - 1, 1))
@@ -147,14 +151,15 @@ def against_rival(entries: Entries, competitor: str, rival: str, category: str |
         )
         detail += " The thin lines are 95% intervals."
     else:
-        detail += " That is too few to tell a habit from luck."
+        detail += " That is too little to tell a habit from luck."
     title = f"Seconds that {competitor} gained on {rival}"
     margins = margins_of(gained) if claim else ()
     figure = race_bars.signed_bars(sections.route.labels, np.nan_to_num(mean), title, margins, decimals=2)
     worst = int(np.nanargmin(mean))
     if mean[worst] < 0 and not (claim and claim.sign < 0):
         where = sections.route.stretch(worst, worst + 1)
-        detail += f" {possessive(rival)} best stretch was {where}, by {sentences.gap_text(mean[worst])} on average."
+        detail += f" {possessive(rival)} best stretch was {where}, by {sentences.gap_text(mean[worst])}"
+        detail += " on average." if alike.sum() > 1 else "."
     return Finding(headline, figure, detail=detail, method=_METHOD, claim=claim)
 
 

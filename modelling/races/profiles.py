@@ -89,8 +89,8 @@ def pace_habit(entries: Entries, competitor: str, rows: Mask) -> Finding:
     return Finding(
         headline,
         race_bars.signed_bars(sections.route.labels, gained.mean().fillna(0), title, margins_of(gained), decimals=2),
-        detail=f"{results} The bars compare how the time was spread in {len(own)} finished races with how the field "
-        "spread theirs, so they add up to zero. The thin lines are 95% intervals.",
+        detail=f"{results} The bars compare how the time was spread in {len(own)} fully timed races with how the "
+        "field spread theirs, so they add up to zero. The thin lines are 95% intervals.",
         method="Split times as shares of the finishing time, against the mean of the others in each race.",
         claim=claim,
     )

@@ -7,7 +7,7 @@ import pandas as pd
 from modelling.debrief.analysis import Analysis, View
 from modelling.errors import InputError
 from modelling.findings import Finding
-from modelling.games import across_matches, one_match, picking
+from modelling.games import across_matches, one_match, picking, sets
 from modelling.games.clock import WHISTLE
 from modelling.games.scored_games import Games, analyse_games
 from modelling.games.sides import Side
@@ -76,6 +76,8 @@ def choices_for(side: Side) -> View:
 def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
     analysed, _ = games(analysis)
     side = _chosen(analysed, choices)
+    if analysed.matches.unit == "sets":
+        return set_cards(analysis, side)
     cards = {"curve": one_match.curve(side)}
     if not analysed.moments.sound[side.match]:
         return cards
@@ -91,6 +93,12 @@ def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
     cards["periods"] = across_matches.periods(analysed, season)
     cards["comebacks"] = across_matches.comebacks(analysed, season)
     return cards
+
+
+def set_cards(analysis: Analysis, side: Side) -> dict[str, Finding]:
+    data = data_of(analysis)
+    scores = sets.set_scores(side, data.table, data.roles)
+    return {"sets": sets.set_by_set(side, scores), "scores": sets.every_score(side)}
 
 
 def result_tables(analysis: Analysis) -> dict[str, pd.DataFrame]:

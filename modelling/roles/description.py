@@ -53,6 +53,8 @@ def _scores(roles: Roles) -> str:
     if roles.periods:
         kind = "running scores" if roles.running else "each period's scores"
         text += f", with {kind} at {listed([period.name.lower() for period in roles.periods])}"
+    if roles.sets:
+        text += ", and the points of each set are read too"
     if not roles.signals:
         return f"{text}."
     return f"{text}. Ratings also learn from {listed([SIGNALS[signal.kind] for signal in roles.signals])}."

@@ -6,7 +6,7 @@ from modelling.roles import scoring, setting, side_columns
 from modelling.roles.column_facts import Column, Columns
 from modelling.roles.extra_time import propose_extra_time
 from modelling.roles.league_points import with_league_points
-from modelling.roles.meaning import Doubt, Roles
+from modelling.roles.meaning import Doubt, Period, Roles
 from modelling.roles.names import between_sides
 from modelling.roles.result_roles import PEOPLE
 from modelling.roles.venues import says_sides, says_yes_or_no
@@ -36,10 +36,9 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
     if final is None and not told_row:
         return None
 
+    second = side_columns.comes_second(columns, who, against)
     if final and not periods:
-        listed = side_columns.listed_scores(
-            columns, final, home_comes_second=side_columns.comes_second(columns, who, against)
-        )
+        listed = side_columns.listed_scores(columns, final, home_comes_second=second)
         final, periods, running = scoring.with_periods(columns.sample, final, listed)
 
     row = told_row or ("side" if from_one_side else "match")
@@ -49,6 +48,12 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
     unit = scoring.unit_of(columns.sample, score) if score else "goals"
     if final and scoring.are_sets(columns.sample, final):
         unit = "sets"
+    unit = columns.told.get("score_unit", unit)
+    sets: tuple[Period, ...] = ()
+    if final and unit == "sets":
+        sets = scoring.sets_among(
+            pairs, side_columns.listed_scores(columns, final, home_comes_second=second, every=True)
+        )
     own_column = score.columns[0] if score and len(score.columns) == 1 and score.piece is None else None
     roles = Roles(
         row=row,
@@ -56,7 +61,8 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
         against=against,
         score=score,
         score_against=final.against if final else None,
-        score_unit=columns.told.get("score_unit", unit),
+        score_unit=unit,
+        sets=sets,
         periods=periods,
         running=running,
         extra_time=propose_extra_time(columns, score.columns if score else ()),

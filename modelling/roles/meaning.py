@@ -30,7 +30,7 @@ COLUMN_ROLES = (
     *("who", "against", "when", "season", "competition", "contest", "stage", "outcome", "tries", "exposure"),
     *("age", "born", "place", "status", "mark", "venue", "minute", "event", "extra_time"),
 )
-PAIRED_ROLES = ("score", "score_against", "signals", "bonuses", "periods")
+PAIRED_ROLES = ("score", "score_against", "signals", "bonuses", "periods", "sets")
 
 BOTH_SCORES = r"(\d+)\s*[-–—:]\s*(\d+)"
 
@@ -133,6 +133,7 @@ class Roles:
     home_first: bool = True  # whether `who` is at home in a match, where no `venue` says otherwise
     signals: tuple[Signal, ...] = ()
     periods: tuple[Period, ...] = ()  # in order, without the last, which `score` closes
+    sets: tuple[Period, ...] = ()  # the points in each, where the score counts sets
     running: bool = True  # whether a period's scores include the earlier periods'
     extra_time: str | None = None  # holds a mark such as OT or SO where a match went beyond normal time
     league_points: str = "results"  # a key of `league_points.SYSTEMS`

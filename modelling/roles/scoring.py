@@ -133,6 +133,13 @@ def are_sets(rows: pd.DataFrame, final: Pair) -> bool:
     return needed in (2, 3, 4) and ((winners == needed) & (losers < needed)).mean() > 0.95
 
 
+def sets_among(pairs: list[Pair], listed: list[Pair]) -> tuple[Period, ...]:
+    """The points of each set, from columns such as "Set 1" or else from a list."""
+    numbered = [pair for pair in pairs if pair.counts and {"set", "s"} & set(pair.stem) and _period_number(pair.stem)]
+    found = sorted(numbered, key=lambda pair: _period_number(pair.stem)) or listed
+    return tuple(Period(name=f"Set {i + 1}", own=pair.own, against=pair.against) for i, pair in enumerate(found))
+
+
 def _period_number(stem: tuple[str, ...]) -> int:
     for word in stem:
         if word.isdigit():

@@ -93,15 +93,15 @@ def propose_pairs(columns: Columns, who: str | None, against: str, from_one_side
     return pairs
 
 
-def listed_scores(columns: Columns, final: Pair, home_comes_second: bool) -> list[Pair]:
+def listed_scores(columns: Columns, final: Pair, home_comes_second: bool, every: bool = False) -> list[Pair]:
     """The scores that follow the final one, as in "28:25 (14:12)", or fill a column, as in "(1-0, 2-2, 0-1)"."""
     sources = [(column, 0) for column in columns.free(lambda column: column.share_like(_LISTED_SCORES) > 0.7)]
     if final.own.piece is not None:
         sources.insert(0, (columns[final.own.columns[0]], 1))
     for column, first in sources:
-        # Only some matches have overtime, so the usual number of scores is that of normal time.
+        # Only some matches have overtime, so unless `every` score is wanted, the usual number is taken.
         held = column.values.astype("str").str.count(BOTH_SCORES)
-        usual = int(held[held > 0].median())
+        usual = int(held.max() if every else held[held > 0].median())
         found = []
         for place in range(first, usual):
             pieces = (2 * place + 1, 2 * place) if home_comes_second else (2 * place, 2 * place + 1)

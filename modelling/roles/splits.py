@@ -1,5 +1,6 @@
 """Whether a table holds races with splits or stages, and what its columns then mean."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -97,7 +98,8 @@ def _are_dates(cells: pd.Series) -> bool:
 
 
 def _time_measure(column: str) -> Measure:
-    return Measure(name=column.replace("_", " "), unit="time", lower_is_better=True)
+    name = re.sub(r"(?i)^time (\d+) ?(k?m)$", r"time at \1 \2", column.replace("_", " "))
+    return Measure(name=name, unit="time", lower_is_better=True)
 
 
 def _with_a_row_a_mark(rows: pd.DataFrame, columns: list[str], roles: Roles) -> Roles | None:

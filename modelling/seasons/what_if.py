@@ -202,12 +202,11 @@ def what_if(study: Study, values: Situation) -> Finding:
         low, high = (f"{one[end]:,.0f}" if _TRIES in values else response.brief(one[end]) for end in ("lower", "upper"))
         out_of = f" out of {values[_TRIES]:,}" if _TRIES in values else ""
         notes.append(f"At least eight times in ten, one result lies between {low} and {high}{out_of}.")
-    notes.append(
-        f"The average itself lies between {response.brief(average['lower'])} and {response.brief(average['upper'])} "
-        "(95% interval)."
-    )
+    span = f"between {response.brief(average['lower'])} and {response.brief(average['upper'])} (95% interval)"
     if unnamed := [study.level_words((column,)) for column in fit.model.group_columns if column not in values]:
-        notes.append(f"That allows for not knowing which {listed(unnamed)} it is.")
+        notes.append(f"Depending on the {listed(unnamed)}, the average lies {span}.")
+    else:
+        notes.append(f"The average itself lies {span}.")
     if beyond:
         notes.append(f"This is a guess, as it goes beyond the data in {listed(beyond)}.")
     said = [_said(study, column, value) for column, value in values.items() if column != _TRIES]

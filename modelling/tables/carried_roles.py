@@ -8,7 +8,7 @@ from modelling.roles.meaning import COLUMN_ROLES, PAIRED_ROLES, Period, Roles, S
 from modelling.tables.steps import Age, AnyStep
 from modelling.wording.measures import Measure
 
-_OF_THE_ROW = ("row", "score", "score_against", "venue", "signals", "bonuses", "periods", "mark")
+_OF_THE_ROW = ("row", "score", "score_against", "venue", "signals", "bonuses", "periods", "sets", "mark")
 _COLUMN_LISTS = ("explains", "parts_of_outcome")
 
 

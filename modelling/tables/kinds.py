@@ -153,7 +153,10 @@ class ColumnReader:
             strays = _strays(cells, values)
         if self.chosen and len(strays) and np.isnan(values).all():
             example = strays[0].as_py()[:40]
-            raise InputError(f"No cell in '{self.name}' holds a {KINDS[kind].lower()}: the first is '{example}'.")
+            raise InputError(
+                f"No cell in '{self.name}' holds a {KINDS[kind].lower()}: the first is '{example}'. "
+                "Choose another type."
+            )
         self._report(kind, cells, cells.filter(np.isnan(values)), strays)
         return pd.Series(_whole(values) if kind == "number" else values, copy=False)
 
@@ -203,7 +206,8 @@ class ColumnReader:
             log.notes.append(f"Percentages in '{name}' are read as fractions: 45% is 0.45.")
             if (read_numbers(sample.filter(~percent), name) > 1).any():
                 log.warnings.append(
-                    f"Only some cells in '{name}' have a % sign, so the rest may be 100 times too large."
+                    f"Only some cells in '{name}' have a % sign, so the rest may be 100 times too large. "
+                    "Write them all one way."
                 )
         if kind == "time" and len(sample):
             log.notes.append(f"'{name}' is in seconds: '{sample[0].as_py()[:40]}' is {read_times(sample[:1])[0]:g}.")
@@ -274,7 +278,7 @@ def _warn_of_unshared(found: dict[str, dict[int, Cells]], grids: list[Grid], log
         if lacks and not any(i in held and len(held) > 1 for held in found.values()):
             raise InputError(f"'{grid.name}' shares no column with the other files. Load it on its own.")
         if lacks:
-            log.warnings.append(f"'{grid.name}' has no {quoted(lacks)}, so its rows are blank there.")
+            log.warnings.append(f"'{grid.name}' has no {quoted(lacks)}, so its rows are blank there. Check the names.")
 
 
 def _guess(name: str, sample: Cells, dated: bool, log: Log) -> str:

@@ -25,6 +25,9 @@ def draw(heading: Heading) -> None:
     needs.require("matches")
     with st.spinner("Rating the teams"):
         games, refusal = game_report.games(state.current())
+    if games.matches.unit == "sets":
+        _in_sets(games, heading)
+        return
     view = heading.views(["Match", "What if", "In progress", "Across matches"], "game_view")
     reading_form.cautions(games, refusal)
     controls = st.container(horizontal=True, vertical_alignment="bottom")
@@ -47,6 +50,16 @@ def draw(heading: Heading) -> None:
         with heading.actions():
             draft_button("game", game_report.choices_for(side))
     reading_form.form(games)
+
+
+def _in_sets(games: Games, heading: Heading) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        sides, team = _choose_team(games, with_season=True)
+        side = _choose_match(games, sides[sides["team"] == team])
+    for key, finding in game_report.set_cards(state.current(), side).items():
+        show(finding, key)
+    with heading.actions():
+        draft_button("game", game_report.choices_for(side))
 
 
 def _remember(name: Hashable, compute: Callable[[], Result]) -> Result:

@@ -28,7 +28,7 @@ def draw(heading: Heading) -> None:
     searched = len(entries.races) > race_picker.SEARCH_FROM
     row = st.container(horizontal=True)  # it wraps on a narrow screen, where columns would clip the names
     search = row.container(width=165) if searched else None
-    cells = [row.container(width=width) for width in (300, 180, 190)]
+    cells = [row.container(width=width) for width in (350, 180, 190)]
     with cells[0]:
         name = race_picker.pick(
             entries,
@@ -106,9 +106,10 @@ def _what_if(analysed: AnalysedRaces, curves: Curves, competitor: str, name: str
         splits = remember(key, lambda: what_if.pattern(analysed.entries, curves.entries))
     levers = what_if.levers(analysed, curves, competitor, splits)
     if not levers:
-        st.info("Too little is known of this race to change anything in it.")
+        st.info("Too little is known of this race to change anything in it. Choose another race or competitor.")
         return
-    what, how_much, later = st.columns([5, 4, 3], vertical_alignment="bottom")
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    what, how_much, later = (row.container(width=width) for width in (380, 260, 200))
     with what:
         action = choose("Change", list(levers), "lever", what_if.first_lever(curves, competitor, levers, splits))
     lever = levers[action]

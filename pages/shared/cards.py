@@ -33,7 +33,7 @@ def editor(card: Card, position: int, count: int) -> None:
 def _editor(card_id: str, position: int, count: int) -> None:
     """A fragment, so that saving text at each pause in the typing redraws one card."""
     card = _card(card_id)
-    _field(st.text_input, f"Headline of card {position + 1}", card, "headline")
+    _field(st.text_area, f"Headline of card {position + 1}", card, "headline", height="content")
     with st.container():  # always there, so that the fields below keep their places while one is typed in
         for name in card.to_check:
             _offer_new_wording(card, name)
@@ -110,8 +110,10 @@ def remove(card_id: str | None = None) -> None:
 def _preview(card: Card) -> None:
     if card.chart:
         # A picture, as the export and the slides have it. A live chart on every card would slow the page.
-        if picture := svg_picture(card.chart, _PICTURE_WIDTH, shade=st.context.theme.type or "light"):
-            st.image(data_address(picture), width="stretch", alt=f"Chart: {card.headline}")
+        shade = st.context.theme.type or "light"
+        if picture := svg_picture(card.chart, _PICTURE_WIDTH, shade=shade):
+            ground = st.container(key=f"on_{shade}_{card.id}")
+            ground.image(data_address(picture), width="stretch", alt=f"Chart: {card.headline}")
         else:
             st.plotly_chart(card.figure, theme=None, config=PLOT_CONFIG, key=f"plot_{card.id}")
     if card.table:
@@ -143,6 +145,8 @@ def _button(label: str, icon: str, card: Card, act: Callable[[], None], disabled
 
 def _edit(card_id: str, name: str, typed: str) -> None:
     text = video_link(typed) if name == "video" else typed.strip()
+    if name == "headline":
+        text = " ".join(text.splitlines())
     with suppress(InputError):  # a link that is refused stays in its box, above the reason
         state.edit(lambda analysis: analysis.with_card_edited(card_id, **{name: text}))
 

@@ -42,10 +42,12 @@ def _table(table: pd.DataFrame) -> None:
     shown = table.head(_ROWS_SHOWN).reset_index(drop=isinstance(table.index, pd.RangeIndex), allow_duplicates=True)
     shown = shown.rename(columns={"index": ""})
     formats = {"p": st.column_config.NumberColumn(format="%.4f")} if "p" in shown.select_dtypes("number") else {}
-    # Streamlit sizes a column from its first rows, which would clip long names further down.
-    longest = max((len(str(name)) for name in shown.iloc[:, 0]), default=0)
-    if longest > 20:
-        formats[str(shown.columns[0])] = st.column_config.Column(width=min(8 * longest, 400))
+    # Streamlit sizes a column from some of its rows, which would clip longer words in the others.
+    for name, column in shown.items():
+        if column.dtype.kind == "O":
+            lengths = column.astype("str").str.len()
+            if lengths.max() > max(1.5 * lengths.median(), len(str(name))):
+                formats[str(name)] = st.column_config.Column(width=min(7 * int(lengths.max()) + 20, 400))
     rows_table(shown, in_view=_ROWS_IN_VIEW, column_config=formats)
     if len(table) > _ROWS_SHOWN:
         st.caption(f"The first {_ROWS_SHOWN:,} rows. The downloads hold them all.")

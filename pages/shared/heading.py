@@ -20,4 +20,6 @@ class Heading:
             return tabs(options, name)
 
     def actions(self) -> DeltaGenerator:
-        return self._row.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center")
+        return self._row.container(
+            key="heading_actions", horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+        )

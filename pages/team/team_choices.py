@@ -60,10 +60,15 @@ def league_rules(data: Dataset, choices: View, usual: Rules) -> View:
 
 
 def first_match_after(starts: list[str]) -> str:
-    st.markdown("from", width="content")
     middle = starts[(len(starts) - 1) // 2]
     return choose(
-        "First match after the change", starts, "change_from", middle, label_visibility="collapsed", width=300
+        "First match after the change",
+        starts,
+        "change_from",
+        middle,
+        format_func="From {}".format,
+        label_visibility="collapsed",
+        width=340,
     )
 
 

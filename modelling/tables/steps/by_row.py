@@ -65,7 +65,7 @@ class Filter(Step, frozen=True):
         try:
             low, high = (pd.Timestamp(end) if isinstance(end, str) else end for end in (self.low, self.high))
         except ValueError as error:
-            raise InputError(f"The filter on '{self.column}' needs dates such as 2024-01-31.") from error
+            raise InputError(f"The filter on '{self.column}' needs dates such as 2024-01-31. Edit it.") from error
         return values.between(values.min() if low is None else low, values.max() if high is None else high)
 
 

@@ -102,7 +102,7 @@ class Window(Step, frozen=True):
         if self.kind not in WINDOWS or self.statistic not in STATISTICS:
             raise InputError(f"Choose a kind from {quoted(WINDOWS, 5)}, and a statistic from {quoted(STATISTICS, 5)}.")
         if not 1 <= self.size <= 1_000_000:
-            raise InputError("The number of rows or days must be from 1 to 1,000,000.")
+            raise InputError("The number of rows or days must be from 1 to 1,000,000. Change it.")
         if self.kind != "lag":
             require_numbers(table, self.column)
         if self.kind == "days" and (self.order is None or table[self.order].dtype.kind == "O"):
