@@ -39,9 +39,9 @@ with verdict:
             st.markdown(plain(f"{preview.summary(entries, analysed)} Check the order below."), width="stretch")
             if st.button("Looks right: show the race", type="primary", icon=":material/timeline:"):
                 st.switch_page("pages/win_probability.py")
-        search, cell = st.columns([2, 3])
-        with cell if len(entries.races) > race_picker.SEARCH_FROM else search:
-            searched = search if len(entries.races) > race_picker.SEARCH_FROM else None
+        row = st.container(horizontal=True)
+        searched = row.container(width=165) if len(entries.races) > race_picker.SEARCH_FROM else None
+        with row.container(width=400):
             name = race_picker.pick(entries, searched, default=entries.races[0], label="Finishing order of")
         race = (analysed.entries if analysed else entries).of_race(name)
         st.dataframe(preview.finishing_order(race, analysed).head(500), hide_index=True, placeholder="")

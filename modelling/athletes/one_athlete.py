@@ -58,6 +58,8 @@ def _trend(careers: Careers, athlete: str) -> tuple[str, str, claims.Claim]:
     if latest.clear:
         return f"{level}, {moved}", "", latest
     remark = f"The best estimate is {moved}, which luck could explain."
+    if latest.estimate == 0:
+        remark = ""
     if whole.clear:
         return f"{level}, {measure.change(whole.estimate)} than {time.at(first)}", remark, whole
     return f"{level}, with no clear change from {time.step_text} before", remark, latest

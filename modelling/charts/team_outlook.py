@@ -10,7 +10,7 @@ from plotly.graph_objects import Figure
 from modelling.charts import theme
 from modelling.charts.axes import row_axis
 from modelling.charts.team_form import RESULT_COLOURS, RIVAL_COLOURS
-from modelling.charts.theme import Trace, escaped
+from modelling.charts.theme import Trace, escaped, wrapped
 from modelling.numerics import Floats
 from modelling.wording.figures import percent
 from modelling.wording.phrases import ordinal
@@ -123,7 +123,7 @@ def place_grid(
         xaxis2={
             "domain": [0.81, 1],
             "nticks": 4,
-            "title": {"text": escaped(title)},
+            "title": {"text": wrapped(title, 13)},
             "range": _padded(table),
             "showgrid": True,
             "anchor": "y",

@@ -62,9 +62,12 @@ def set_by_set(side: Side, scores: Floats) -> Finding:
     headline = f"{side.team} {verb} {side.opponent} {result}"
     turn = int(path[:-1].argmin() if won else path[:-1].argmax()) if len(scores) else 0
     if turn:
+        # It turned there only if the losers took no more sets. Otherwise it was still open until the last.
+        turned = max(states[turn]) == min(states[-1])
+        verb, decisive = ("turned", turn) if turned else ("was settled", len(scores) - 1)
         headline += (
-            f", having had {'only ' if won else ''}a chance of {percent(path[turn])} at {score_text(*states[turn])}. "
-            f"It turned in the {ordinal(turn + 1, in_words=True)} set ({score_text(*scores[turn])})"
+            f", having had a chance of {percent(path[turn])} at {score_text(*states[turn])}. "
+            f"It {verb} in the {ordinal(decisive + 1, in_words=True)} set ({score_text(*scores[decisive])})"
         )
     else:
         headline += f", from a chance of {percent(path[0])} before the match"

@@ -35,6 +35,8 @@ def identities(table: pd.DataFrame, sheet: Sheet, new: bool = False) -> pd.DataF
     for part in (*(labels(table, column) for column in sheet.race_parts), category, when):
         if part.nunique() > 1:
             race = race.where(part.isna() | (part.groupby(race).transform("nunique") < 2), race + ", " + part)
+    if sheet.race not in table.columns:
+        race = race.str.removeprefix("This race, ")
     return pd.DataFrame(
         {
             "race": race,

@@ -77,6 +77,9 @@ def pacing(everything: Entries, race: Entries, competitor: str) -> Finding:
             f"It was furthest from the usual winner's shape {route.stretch(at, at + 1)}: {own[at]:.1%}, where "
             f"{counted(winners, 'other winner')} typically had {usual[at]:.1%}."
         )
+        field = lines.get("The field")
+        if field is not None and abs(own[at] - field[at]) < abs(own[at] - usual[at]) / 2:
+            detail.append(f"The field had {field[at]:.1%} there, so look first to the course, weather or tactics.")
     if race.sheet.course == "time":
         detail.append("The legs' lengths are not known, so each is measured against its typical time.")
     return Finding(

@@ -9,6 +9,7 @@ from modelling.races.covariates import PACE
 from modelling.races.curves import LESS_LEFT, NOT_ACTIONS, RETIREMENTS, STOPPED, Curves
 from modelling.races.entries import Entries
 from modelling.races.finishing import DISQUALIFIED, LAPPED, NOT_FINISHED, NOT_STARTED, RACING, UNPLACED
+from modelling.races.route import point_text
 from modelling.races.stage_curves import OPPONENT
 from modelling.wording.figures import a_chance, clock, percent, percentage_points, shown_change, signed
 from modelling.wording.phrases import listed, opening, ordinal, possessive, sentences, with_article
@@ -180,7 +181,7 @@ def reading_cautions(entries: Entries) -> list[str]:
     if entries.sheet.marks and (about["status"] == RACING).any():
         ends = [mark.name for mark in entries.sheet.marks if mark.distance == about["length"].iloc[0]]
         if ends and entries.sheet.finish_timed:
-            said.append(f"There is no result, so this is taken as a race that goes on to {ends[0]}.")
+            said.append(f"There is no result, so this is taken as a race that goes on to {point_text(ends[0])}.")
     flags = {
         "Some times for {} were missed, and are estimated from the field's.": entries.guessed.any(axis=1),
         "With no official result, the place of {} rests on that estimate.": about["estimated"],

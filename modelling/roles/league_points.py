@@ -35,9 +35,9 @@ SYSTEMS = {
         "3 for a win, or 2 and 1 after overtime", win=3, draw=1, needs="overtime", late_win=-1, late_loss=1
     ),
     "sets": System("3 for a win, or 2 and 1 in a deciding set", win=3, draw=1, needs="sets", late_win=-1, late_loss=1),
-    "rugby": System("Bonus for 4 tries, or a loss within 7", win=4, draw=2, needs="tries", close_loss=7, tries=4),
+    "rugby": System("A bonus for 4 tries, or a loss within 7", win=4, draw=2, needs="tries", close_loss=7, tries=4),
     "rugby_clear": System(
-        "Bonus for 3 tries clear, or a loss within 5", win=4, draw=2, needs="tries", close_loss=5, tries_clear=3
+        "A bonus for 3 tries clear, or a loss within 5", win=4, draw=2, needs="tries", close_loss=5, tries_clear=3
     ),
     "listed": System("The bonus points that the file lists", win=4, draw=2, needs="bonus_points"),
 }

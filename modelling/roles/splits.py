@@ -99,7 +99,7 @@ def _are_dates(cells: pd.Series) -> bool:
 
 def _time_measure(column: str) -> Measure:
     name = re.sub(r"(?i)^time (\d+) ?(k?m)$", r"time at \1 \2", column.replace("_", " "))
-    return Measure(name=name, unit="time", lower_is_better=True)
+    return Measure(name="time" if name == "Time" else name, unit="time", lower_is_better=True)
 
 
 def _with_a_row_a_mark(rows: pd.DataFrame, columns: list[str], roles: Roles) -> Roles | None:

@@ -13,6 +13,7 @@ _SUFFIXES = {"s": "time", "sec": "time", "secs": "time", "seconds": "time", "m":
 _SUFFIXES |= {"meters": "metres", "cm": "centimetres", "km": "kilometres", "kg": "kilograms"}
 _PER_CENT = ("%", "pct", "percent", "percentage")
 _SHARES = ("accuracy", "share", "rate", "possession", "proportion")
+_BARE_SIDES = (("team", "a"), ("team", "b"), ("home",), ("away",), ("host",), ("visitor",), ("guest",))
 _VAGUE = ("mark", "result", "performance", "perf")
 _DURATIONS = ("duration", "sleep", "played", "minutes", "hold", "ice", "rest", "start")
 _LOWER = ("errors", "faults", "conceded", "against", "turnovers", "misses", "strokes", "putts", "soreness", "fatigue")
@@ -68,7 +69,7 @@ def _by_side(measures: dict[str, Measure], side: Column, word: str, columns: Col
     """Where sides are numbered, "team_1_final_goals" is said as "home final goals"."""
     numbered = [i for i, part in enumerate(side.words) if part.isdigit()]
     if not numbered:
-        return {}
+        return {side.name: Measure(name=f"{word} team")} if side.words in _BARE_SIDES else {}
     lead = side.words[: numbered[0] + 1]
     renamed = {side.name: Measure(name=f"{word} team")}
     for name, column in columns.all.items():

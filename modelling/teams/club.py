@@ -84,10 +84,14 @@ class Club:
             return "A draw counts as half a win." if draws else ""
         if system.late_loss:
             when = "in a deciding set" if system.needs == "sets" else "after overtime"
+            if not system.late_win:
+                return (
+                    f"Any win is worth {self.points(rules.win)}, and a loss {when} {rules.loss + system.late_loss:g}."
+                )
             late = f"the winner takes {rules.win + system.late_win:g} and the loser {rules.loss + system.late_loss:g}"
             return f"A win is worth {self.points(rules.win)}, and {when} {late}."
         if system.needs:
-            return f"A win is worth {self.points(rules.win)} and a draw {rules.draw:g}. Added: {system.title.lower()}."
+            return f"A win is worth {self.points(rules.win)} and a draw {rules.draw:g}, plus {system.title.lower()}."
         return f"A win is worth {self.points(rules.win)} and a draw {rules.draw:g}."
 
     @property

@@ -48,4 +48,4 @@ def acknowledge(keys: Iterable[str]) -> None:
 
 @cache
 def _script() -> str:
-    return Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    return "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("tab.js", "keyboard.js"))

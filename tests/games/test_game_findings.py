@@ -81,7 +81,10 @@ def test_a_side_that_lost_but_won_the_last_quarter_by_thirty_is_told_so(quarters
     last = lead("final") - lead("q3")
     row = table.index[(last >= 30) & (lead("final") < 0)][0]
     side = side_of(games, row, table.at[row, "team_1_team_name"])
-    assert one_match.parts(side).headline == f"{side.team} did best in the last quarter, won by {last[row]} points"
+    assert (
+        one_match.parts(side).headline
+        == f"{side.team} did best in the last quarter, which they won by {last[row]} points"
+    )
 
 
 def test_what_if_is_the_chance_that_the_other_score_would_have_had(simulated, games):

@@ -109,7 +109,7 @@ def test_events_that_cannot_be_placed_are_counted_or_refused(simulated):
     assert "1 event in none of these matches, for 'Nobody'" in notes[0] and "such as 'late'" in notes[1]
     with pytest.raises(modelling.InputError, match="spell the teams alike"):
         modelling.analyse_games(matches, events.assign(team="Nobody"), event_roles=EVENT_ROLES)
-    with pytest.raises(modelling.InputError, match="need a match id"):
+    with pytest.raises(modelling.InputError, match="both tables a match id"):
         modelling.analyse_games(matches.drop(columns="match"), events)
 
 
