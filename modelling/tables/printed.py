@@ -16,10 +16,14 @@ ANNOTATED = rf"[=T]?(\d[\d:.,]*\d|\d)(?:{_TAGS}|\pZ?\pL{{1,2}}|[=*#†]+)?"
 
 def plain_figures(sample: Cells) -> Cells:
     """Cells without their marks, so that their type can be told. Labels such as 2A, T1 and 5 km are left alone."""
+    if matching(sample, r"[-\d.,:/]*").all():  # the patterns below take longer to compile than most files to read
+        return sample
     marked = matching(sample, f"(?:{_MEASURED}){_TAGS}|{_ORDINAL}") & ~matching(sample, r".*\d\pZ?[AP]M")
     if matching(sample, r"\d+").mean() > 0.25:
         marked |= matching(sample, _TIED)
-    plain = pc.if_else(marked, replaced(sample, f"^{ANNOTATED}$", r"\1"), sample)
+    plain = sample
+    if marked.any():
+        plain = pc.if_else(marked, replaced(sample, f"^{ANNOTATED}$", r"\1"), sample)
     if matching(plain, _MEASURED).mean() > 0.2:
         return plain.filter(~matching(plain, _NO_MARK))
     return plain
