@@ -14,6 +14,7 @@ from modelling.numerics import Floats, Ints
 from modelling.tables.numbers import read_numbers
 
 _FOOT = 8  # rows
+_CELLS_AT_ONCE = 100_000
 _LONG = 5_000  # rows, beyond which a row must look odd before whole columns are added up for it
 
 # Evidence is in bits: each one halves the chance of a coincidence.
@@ -136,22 +137,29 @@ class _Table:
 
     def _bits(self, rows: Ints, data: Mask, start: Ints, stop: Ints) -> Floats:
         """The evidence for each row, if most of its figures fit its block or one is beyond any doubt."""
-        bits, tried = np.zeros((len(rows), len(self.values))), np.zeros(len(rows))
-        for column, values in enumerate(self.values):
-            own, rest = values[rows], values[data]
-            bits[:, column] = _surprise(own, rest, start, stop)
+        by_column, tried = [], np.zeros(len(rows))
+        at_once = max(_CELLS_AT_ONCE // self.size, 1)
+        for first in range(0, len(self.values), at_once):
+            values = np.array(self.values[first : first + at_once])
+            own, rest = values[:, rows], values[:, data]
+            by_column.append(_surprise(own, rest, start, stop))
             # A zero, or a year that the row shares with its block, says nothing either way.
-            tried += (bits[:, column] > 0) | (~np.isnan(own) & (own != 0) & (own != rest[np.maximum(stop - 1, 0)]))
-        convincing = (np.count_nonzero(bits, axis=1) > tried / 2) | (bits.max(axis=1) >= 3 * _SURE)
-        return np.where(convincing, bits.sum(axis=1), 0)
+            telling = ~np.isnan(own) & (own != 0) & (own != rest[:, np.maximum(stop - 1, 0)])
+            tried += ((by_column[-1] > 0) | telling).sum(axis=0)
+        bits = np.concatenate(by_column)
+        convincing = (np.count_nonzero(bits, axis=0) > tried / 2) | (bits.max(axis=0) >= 3 * _SURE)
+        return np.where(convincing, bits.sum(axis=0), 0)
 
 
 def _surprise(own: Floats, rest: Floats, start: Ints, stop: Ints) -> Floats:
-    """For each value, bits if it is the sum or the mean of `rest[start:stop]` to the digits that it has, and else 0."""
+    """Bits for each value that is the sum or the mean of `rest[:, start:stop]` to the digits that it has, and else 0.
+
+    `own` and `rest` have a row for each of the table's columns.
+    """
 
     def within(terms: Floats | Mask) -> Floats:
-        running = np.concatenate([[0], np.nancumsum(terms)])
-        return running[stop] - running[start]
+        running = np.column_stack([np.zeros(len(terms)), np.nancumsum(terms, axis=1)])
+        return running[:, stop] - running[:, start]
 
     total, count, terms = within(rest), within(~np.isnan(rest)), within(np.nan_to_num(rest) != 0)
     step = _precision(own)
@@ -168,14 +176,14 @@ def _surprise(own: Floats, rest: Floats, start: Ints, stop: Ints) -> Floats:
         slack = np.where(fraction, step / 2, 0) + 1e-9 * np.abs(mean)
         is_mean = (count > 1) & (own != 0) & (np.abs(own - mean) <= slack) & (spread > 1e-6 * np.abs(own))
         as_mean = np.clip(np.log2(2.5 * spread / step), 0.1, np.where(fraction, 8, 1.5))
-    if not np.nansum(rest % 1):  # among whole numbers, a fraction is a surprise in itself
-        as_mean[fraction] += 4
+    whole = np.nansum(rest % 1, axis=1, keepdims=True) == 0
+    as_mean[whole & fraction] += 4  # among whole numbers, a fraction is a surprise in itself
     return np.maximum(np.where(is_sum, as_sum, 0), np.where(is_mean, as_mean, 0))
 
 
 def _precision(values: Floats) -> Floats:
     """The unit of each value's last decimal place, or 1."""
-    step = np.full(len(values), 1e-6)
+    step = np.full(values.shape, 1e-6)
     for places in range(5, -1, -1):
         step[np.abs(values.round(places) - values) < 1e-9] = 10.0**-places
     return step
