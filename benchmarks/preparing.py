@@ -42,6 +42,7 @@ STEPS: dict[str, steps.AnyStep] = {
     "Lag": steps.Window("last", "measure_1", "lag", within=("athlete",), order="date"),
     "Running best": steps.Window("best", "measure_1", "running", ("athlete",), "season", statistic="min"),
     "Rolling 28 days": steps.Window("load", "count_1", "days", ("athlete",), "date", size=28, statistic="sum"),
+    "Add the opponent": steps.Opponents(("athlete", "date"), "team"),
     "Leave out repeats": steps.DropRepeats(),
     "A row for each team": steps.Sides("team", "athlete", Score(("count_1",)), Score(("count_2",))),
 }

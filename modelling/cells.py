@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 _NOTHING = r"#[A-ZÄÖÜÉ¡¿/0 .]{2,12}[!?]|#N/[AD]|#NV|#NAME\?|#{3,}|Err:\d+|N/A|n/a|NULL|null|NaN|nan|<NA>|\\N"
 NO_LABEL = rf"|{_NOTHING}"
 """Blank or a spreadsheet's error. "NA" and "None" may be names."""
-NO_RESULT = r"(?i:dnf|dns|dsq|dq|dnq|dnp|dna|nc|otl|exc|rel|ret|abd|lap|buw|wd|scr|cut|mc|mdf)\.?"
+NO_RESULT = r"(?i:dnf|dns|t?dnb|absent|dsq|dq|dnq|dnp|dna|nc|otl|exc|rel|ret|abd|lap|buw|wd|scr|cut|mc|mdf)\.?"
 NO_VALUE = rf"{NO_LABEL}|{NO_RESULT}|(?i:n\.?a\.?|n/a|nan|nat|none|null|missing)|[-–—?.]+"
 FIGURE = r"[-+−(]?[$€£]?\d*[.,]?\d[\d.,:/'’\-\pZ]*([eE][-+]?\d+)?\pZ?[%)€]?"
 """Looks like a number, a date or a time."""

@@ -26,8 +26,10 @@ league = seasons[season]
 with progress() as report:
     rules = team_report.usual_rules(data, league, report)
 schedule = ratings.schedule(league, season)
-in_a_table = team in schedule.teams and not schedule.one_club
-view = heading.views(["Form", "Table", "Outlook", "Fixtures"] if in_a_table else ["Form", "Fixtures"], "team_view")
+among_others = []
+if team in schedule.teams and not schedule.one_club:
+    among_others = ["Table", "Outlook"] if schedule.is_league else ["Ratings"]
+view = heading.views(["Form", *among_others, "Fixtures"], "team_view")
 others = [other for other in schedule.teams if other != team]
 
 choices: View = {"team": team}
@@ -54,7 +56,7 @@ if view == "Form":
     club = team_report.club_of(data, choices)
     if span == "This season":
         show(form_findings.season_form(club), "form")
-        if len(club.results):
+        if len(club.results) and club.has_scores:
             show(form_findings.points_deserved(club), "deserved")
     elif span == "All seasons":
         with st.spinner("Going back through the seasons"):
@@ -67,6 +69,10 @@ elif view == "Table":
     club = team_report.club_of(data, choices)
     show(table_findings.league_table(club), "table")
     show(table_findings.rating_order(club), "ratings")
+
+elif view == "Ratings":
+    show(table_findings.rating_order(team_report.club_of(data, choices)), "ratings")
+    st.caption("There is no table or outlook, since some sides play far more often than others, as in a cup.")
 
 elif view == "Outlook":
     club = team_report.club_of(data, choices)

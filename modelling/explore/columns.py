@@ -142,7 +142,7 @@ class Columns:
     def first_choice(self) -> Choice:
         """The outcome against age, time or its likeliest predictor, by competition where there are a few."""
         roles = self.roles
-        spoken_for = (roles.when, roles.age, roles.mark, roles.tries, roles.exposure, roles.minute)
+        spoken_for = (roles.when, roles.age, roles.mark, roles.tries, roles.exposure, roles.minute, *roles.identifiers)
         numbers = [column for column in self.of_kind("number") if column not in spoken_for]
         show = self._first_varied(roles.outcome, *self.added, *numbers, *self.of_kind("number", "label"))
         if show is None or self.kinds[show] not in ("number", "label"):
@@ -187,7 +187,7 @@ class Columns:
 
 def _score_sums(table: pd.DataFrame, roles: Roles) -> dict[str, int]:
     """The columns to add, each with the sign that the second side's score takes in it."""
-    if not roles.has_matches:
+    if not roles.has_scores:
         return {}
     margin = "home margin" if roles.row == "match" else "margin"
     sums = {f"total {roles.score_unit}": 1, margin: -1}

@@ -17,12 +17,16 @@ from modelling.games.worth import RED_CARD, Worth
 from modelling.numerics import Floats, Ints, Mask, fitting
 from modelling.roles.extra_time import went_to_extra_time
 from modelling.roles.meaning import Roles
-from modelling.roles.proposal import propose_roles
+from modelling.tables.dataset import untangled_matches
 from modelling.teams.chances import RESULTS
 from modelling.teams.matches import Matches, When
 from modelling.teams.ratings import TeamRatings, rate_teams
 
 BEFORE = [f"{result}_before" for result in RESULTS]
+
+NO_SCORES = (
+    "These matches say who won, but have no scores to follow. For the chances before a match, see Teams › Fixtures."
+)
 
 _MOST_FITTED = 8_000  # the latest matches; earlier ones add time and little else
 _LOOKS = 12  # times at which a match with events is looked at in fitting
@@ -165,7 +169,9 @@ def analyse_games(
     Everything is estimated from the days before `until`. `worth` says what kinds of event are worth, and `length` how
     many minutes a match lasts, where what is inferred is wrong. `ratings` saves rating these same matches again.
     """
-    roles = roles or propose_roles(matches)
+    matches, roles = untangled_matches(matches, roles)
+    if roles.has_matches and not roles.has_scores:
+        raise InputError(NO_SCORES)
     ratings = ratings or rate_teams(matches, until=until, roles=roles)
     tidy = ratings.matches
     earlier = (tidy.table["day"] < tidy.day_of(until)).to_numpy()

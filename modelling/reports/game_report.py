@@ -61,7 +61,7 @@ def rules(analysis: Analysis, team: str) -> Rules:
 
 
 def applies(analysis: Analysis) -> bool:
-    return analysis.data is not None and analysis.data.roles.has_matches
+    return analysis.data is not None and analysis.data.roles.has_scores
 
 
 def choices_for(side: Side) -> View:

@@ -88,7 +88,7 @@ def open_cutoff(data: Dataset, league: str, season: str) -> str:
     """The latest of `cutoffs` or, if the season is over by then, one at which its outlook was still open."""
     options = cutoffs(data, league, season)
     latest = _standing(team_ratings(data), league, season, max(options.values()), None)
-    if len(latest.fixtures) or latest.results.empty or latest.schedule.one_club:
+    if len(latest.fixtures) or latest.results.empty or not latest.schedule.is_league:
         return list(options)[-1]
     day = latest.results["day"].quantile(_OPEN_SHARE, interpolation="lower")
     return next(name for name, as_of in options.items() if as_of > day)
@@ -170,7 +170,8 @@ def fixture_of(club: Club, choices: View) -> Fixture | None:
     opponent = choices.get("opponent")
     if not isinstance(opponent, str):
         return next(iter(left), None)
-    listed = next((fixture.venue for fixture in left if fixture.opponent == opponent), 1)
+    usual = int(club.standing.schedule.regular["at_home"].any())
+    listed = next((fixture.venue for fixture in left if fixture.opponent == opponent), usual)
     return Fixture(opponent=opponent, venue=VENUES.get(str(choices.get("venue")), listed))
 
 
@@ -206,13 +207,15 @@ def draft(analysis: Analysis, choices: View) -> dict[str, Finding]:
     first = form_findings.turning_points(club).get(str(choices.get("change_from")))
     if first is not None:
         cards["change"] = form_findings.before_and_after(club, first)
-    if len(club.results):
+    if len(club.results) and club.has_scores:
         cards["deserved"] = form_findings.points_deserved(club)
     if len(club.seasons) > 1:
         cards["seasons"] = form_findings.seasons_form(club)
     if club.has_table:
         cards["table"] = table_findings.league_table(club)
         cards |= outlook_cards(data, club, choices)
+    elif club.has_rivals:
+        cards["ratings"] = table_findings.rating_order(club)
     return cards | fixture_cards(club, choices)
 
 

@@ -1,7 +1,7 @@
 """The roles as a sentence or two, for the user to check."""
 
 from modelling.roles.league_points import SYSTEMS
-from modelling.roles.meaning import ROWS, SIGNALS, Roles, Score
+from modelling.roles.meaning import ROWS, SIGNALS, WINS, Roles, Score
 from modelling.wording.measures import UNITS
 from modelling.wording.phrases import listed, opening, sentences
 
@@ -45,6 +45,8 @@ def _sides(roles: Roles) -> str:
 def _scores(roles: Roles) -> str:
     if roles.score is None or roles.score_against is None:
         return "No columns have been chosen for the scores."
+    if roles.score_unit == WINS:
+        return f"There are no scores, only who won: {_score(roles.score)} is 1 for a win and ½ for a draw."
     text = f"The {roles.score_unit} are {_score(roles.score)} to {_score(roles.score_against)}"
     if roles.score.piece is not None and roles.score.columns == roles.score_against.columns:
         first = "first" if roles.score.piece < (roles.score_against.piece or 0) else "second"

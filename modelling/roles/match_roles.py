@@ -6,9 +6,8 @@ from modelling.roles import scoring, setting, side_columns
 from modelling.roles.column_facts import Column, Columns
 from modelling.roles.extra_time import propose_extra_time
 from modelling.roles.league_points import with_league_points
-from modelling.roles.meaning import Doubt, Period, Roles
+from modelling.roles.meaning import WINS, Doubt, Period, Roles
 from modelling.roles.names import between_sides
-from modelling.roles.result_roles import PEOPLE
 from modelling.roles.venues import says_sides, says_yes_or_no
 
 _MINUTE = re.compile(r"\d{1,3}( ?\+ ?\d{1,2})? ?['′]?")
@@ -22,11 +21,14 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
     if against is None:
         return Roles(row=told_row) if told_row else None
     from_one_side = who is None or columns[against].says(side_columns.OPPONENTS)
-    if from_one_side and not told_row and _are_players_rows(columns):
+    if from_one_side and not told_row and side_columns.are_players_rows(columns):
         return None
 
     pairs = side_columns.propose_pairs(columns, who, against, from_one_side=from_one_side)
-    final, periods, running = scoring.propose_scoring(columns.sample, pairs)
+    winner_first = who is not None and side_columns.are_winner_and_loser(columns[who])
+    possible = scoring.without_false_scores(columns.sample, pairs) if winner_first else pairs
+    final, periods, running = scoring.propose_scoring(columns.sample, possible)
+    final = final or next((pair for pair in pairs if scoring.are_wins(columns.sample, pair)), None)
     doubts: tuple[Doubt, ...] = ()
     if final is None and who and (by_position or told_row):
         final = side_columns.neighbouring_pair(columns, who, against)
@@ -48,13 +50,17 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
     unit = scoring.unit_of(columns.sample, score) if score else "goals"
     if final and scoring.are_sets(columns.sample, final):
         unit = "sets"
+    if final and scoring.are_wins(columns.sample, final):
+        unit = WINS
     unit = columns.told.get("score_unit", unit)
     sets: tuple[Period, ...] = ()
     if final and unit == "sets":
+        periods = ()
         sets = scoring.sets_among(
             pairs, side_columns.listed_scores(columns, final, home_comes_second=second, every=True)
         )
-    own_column = score.columns[0] if score and len(score.columns) == 1 and score.piece is None else None
+    # A model of the winner's score would describe no team.
+    alone = score is not None and len(score.columns) == 1 and score.piece is None and not winner_first
     roles = Roles(
         row=row,
         who=who,
@@ -68,13 +74,13 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
         extra_time=propose_extra_time(columns, score.columns if score else ()),
         signals=scoring.propose_signals(pairs),
         venue=_propose_venue(columns, row),
-        home_first=who is None or not side_columns.are_winner_and_loser(columns[who]),
+        home_first=not winner_first,
         when=setting.propose_when(columns, also=("round",), named_rounds=True),
         season=setting.propose_season(columns),
         competition=setting.propose_competition(columns),
         stage=setting.propose_stage(columns),
         contest=columns.give("contest", columns.free(_identifies_a_match), columns.free(_is_called_id)),
-        outcome=own_column,
+        outcome=score.columns[0] if score and alone else None,
         doubts=doubts,
     )
     return with_league_points(roles, columns, pairs)
@@ -111,11 +117,6 @@ def _spells_out_sides(column: Column) -> bool:
     """In a sport without draws, a column of results holds only H and A too."""
     results = column.says(("result", "ftr", "htr", "res", "winner"))
     return column.is_label and column.distinct <= 6 and not results and says_sides(column.values)
-
-
-def _are_players_rows(columns: Columns) -> bool:
-    """Whether a row is one player's match, which repeats the team's score."""
-    return bool(columns.named(set(PEOPLE) - {"name"}, lambda column: len(column.words) < 3 and column.distinct > 1))
 
 
 def _holds_minutes(column: Column) -> bool:

@@ -32,6 +32,9 @@ COLUMN_ROLES = (
 )
 PAIRED_ROLES = ("score", "score_against", "signals", "bonuses", "periods", "sets")
 
+WINS = "wins"
+"""The unit of scores that say only who won: 1, ½ or 0."""
+
 BOTH_SCORES = r"(\d+)\s*[-–—:]\s*(\d+)"
 
 
@@ -128,7 +131,7 @@ class Roles:
     # Matches
     score: Score | None = None
     score_against: Score | None = None
-    score_unit: str = "goals"  # or "points", "runs" or "sets"
+    score_unit: str = "goals"  # or "points", "runs", "sets" or WINS
     venue: str | None = None  # see `home_side`
     home_first: bool = True  # whether `who` is at home in a match, where no `venue` says otherwise
     signals: tuple[Signal, ...] = ()
@@ -145,6 +148,7 @@ class Roles:
 
     explains: tuple[str, ...] = ()  # the likeliest predictors of `outcome`
     parts_of_outcome: tuple[str, ...] = ()  # columns that are part of it or follow from it, so cannot forecast it
+    identifiers: tuple[str, ...] = ()  # numbers that name something, and measure nothing
     adapter: str = ""  # the known layout that the table has, such as "football"
     measures: dict[str, Measure] = field(default_factory=dict, hash=False)  # by column
     told: tuple[str, ...] = ()  # the fields, and "measure:<column>" entries, that the user set
@@ -172,6 +176,24 @@ class Roles:
         """Whether teams can be rated. A single club's own fixtures need no `who`."""
         named = self.against is not None and (self.who is not None or self.row == "side")
         return self.row in ("match", "side") and named and None not in (self.score, self.score_against)
+
+    @property
+    def holds_matches_plainly(self) -> bool:
+        return self.has_matches and all(doubt.role != "row" for doubt in self.doubts)
+
+    @property
+    def modelled_scores(self) -> tuple[str, tuple[Score, ...]]:
+        """Whose score a multilevel model of the matches describes, and the scores that add up to it."""
+        if self.score is None or self.score_against is None:
+            return "", ()
+        if self.row == "side" or self.home_first:
+            return "Own" if self.row == "side" else "Home", (self.score,)
+        return "Total", (self.score, self.score_against) if self.has_scores else ()
+
+    @property
+    def has_scores(self) -> bool:
+        """Whether more is known of the matches than who won."""
+        return self.has_matches and self.score_unit != WINS
 
     @property
     def has_races(self) -> bool:

@@ -10,6 +10,7 @@ from modelling.roles.football_data import as_football
 from modelling.roles.match_roles import event_roles, match_roles
 from modelling.roles.meaning import COLUMN_ROLES, Roles, columns_in
 from modelling.roles.result_roles import result_roles
+from modelling.roles.setting import identifies
 from modelling.roles.splits import race_roles
 from modelling.roles.units import with_measures
 
@@ -25,6 +26,7 @@ def propose_roles(table: pd.DataFrame, earlier: Roles | None = None) -> Roles:
     roles = replace(
         roles,
         **told,
+        identifiers=tuple(name for name, column in columns.all.items() if identifies(column)),
         measures=roles.measures | measures,
         told=(*told, *(f"measure:{column}" for column in measures)),
     )

@@ -43,6 +43,7 @@ def result_roles(columns: Columns) -> Roles:
     age = columns.give("age", columns.named(("age",), lambda column: column.within(4, 110)))
     who, doubts = _propose_who(columns)
     placed = columns.named(PLACES, lambda column: column.is_count and len(column.words) < 3)
+    placed += columns.named(("result", "finish", "fin"), holds_placings)
     place = columns.give("place", placed)
     if who and born is None:
         born = columns.give("born", columns.free(lambda column: column.is_date and _fixed_within(columns, column, who)))
@@ -75,11 +76,19 @@ def result_roles(columns: Columns) -> Roles:
         tries=tries,
         exposure=columns.give("exposure", [] if tries else _exposures_of(columns, measured)),
         competition=columns.give("competition", _disciplines(columns, measured), _classes(columns, measured, who)),
-        contest=columns.give("contest", columns.named(_MEETINGS, lambda c: c.is_label and c.distinct > 2)),
+        contest=columns.give("contest", columns.named(_MEETINGS, _could_name_meetings)),
         parts_of_outcome=tuple(round_columns(columns.sample)) if outcome == AVERAGE_ROUND else (),
         explains=tuple(column.name for column in [*weather, *classes]),
         doubts=doubts,
     )
+
+
+def holds_placings(column: Column) -> bool:
+    """Whole numbers from 1, with about as many firsts as there are of any other."""
+    if not column.is_count or column.distinct < 4 or column.values.min() != 1:
+        return False
+    counts = column.values.value_counts()
+    return bool(counts[1] >= max(0.95 * counts.max(), 3) and counts.get(2, 0) >= 0.9 * counts[1])
 
 
 def _plain_outcome(columns: Columns, likeliest: str | None) -> dict[str, Any]:
@@ -92,6 +101,11 @@ def _plain_outcome(columns: Columns, likeliest: str | None) -> dict[str, Any]:
         if tries := [column for column in _tries_of(columns, hits) if column is not hits and hits.values.min() == 0]:
             return {"outcome": hits.name, "tries": tries[0].name}
     return {"outcome": likeliest} if columns[likeliest].says(_RESULTS) else {}
+
+
+def _could_name_meetings(column: Column) -> bool:
+    numbered = column.is_count and column.says(setting.IDENTIFIERS)
+    return (column.is_label or numbered) and column.distinct > 2
 
 
 def _propose_who(columns: Columns) -> tuple[str | None, tuple[Doubt, ...]]:
@@ -124,6 +138,8 @@ def _likely_outcomes(columns: Columns) -> list[tuple[int, Column]]:
             return 4
         if column.says((*_CONDITIONS, *_BODY, *_TRIES, *_EXPOSURES, *_TRIES_IN_SHORT)):
             return -1
+        if column.says(_DISCIPLINES) and column.is_count and column.distinct <= min(12, len(column.values) / 10):
+            return -1  # a few distances are those of the races
         called = [word for word in column.words if word in _RESULTS]
         points = 3 if column.read_as_time else 0
         if called:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from modelling.roles.column_facts import Column, Columns
-from modelling.roles.meaning import Period, Roles, Score, Signal
+from modelling.roles.column_facts import Column, Columns, words_of
+from modelling.roles.meaning import WINS, Period, Roles, Score, Signal
 from modelling.roles.side_columns import PERIODS, Pair
 
 _SCORES = (
@@ -32,6 +32,7 @@ _PERIOD_WORDS = (*PERIODS, *_HALF_TIME, *_ORDINALS, "st", "nd", "rd", "th")
 _WORTH = ({"goals": 6.0, "behinds": 1.0}, {"goals": 3.0, "points": 1.0})
 _MOST_TABLE_POINTS = 5  # a column of "points" that never passes this is for the league table
 _BREAKS = {1: ("Half time",), 3: ("Quarter time", "Half time", "Three-quarter time")}
+_BAT_AND_BALL = {"inning", "innings", "pitcher", "wickets", "overs"}
 _SPREAD_OF_SCORES = 12  # a standard deviation, which for seconds is 17
 _AT_THE_END = 0
 _FEWEST_IN_SETS = 8  # matches
@@ -117,6 +118,8 @@ def unit_of(rows: pd.DataFrame, score: Score) -> str:
     for unit, spelling in (("goals", "goal"), ("runs", "run"), ("points", "point"), ("points", "pts")):
         if spelling in name:
             return unit
+    if any(_BAT_AND_BALL.intersection(words_of(str(column))) for column in rows.columns):
+        return "runs"
     scores = score.of(rows)
     # Scores that come one at a time, as in handball, vary no more than a Poisson count does.
     one_at_a_time = scores.mean() < _MOST_GOALS and scores.var() < 1.3 * scores.mean()
@@ -133,9 +136,26 @@ def are_sets(rows: pd.DataFrame, final: Pair) -> bool:
     return needed in (2, 3, 4) and ((winners == needed) & (losers < needed)).mean() > 0.95
 
 
+def are_wins(rows: pd.DataFrame, pair: Pair) -> bool:
+    """Whether the two sides share one point in every match: it says who won, and nothing of the score."""
+    scores = pd.concat([pair.own.of(rows), pair.against.of(rows)], axis=1).dropna()
+    enough = len(scores) >= (1 if WINS in pair.stem else _FEWEST_IN_SETS)
+    return enough and bool(scores.isin([0, 0.5, 1]).all(axis=None) and (scores.sum(axis=1) == 1).all())
+
+
+def without_false_scores(rows: pd.DataFrame, pairs: list[Pair]) -> list[Pair]:
+    """Where the winner is named first, a figure in which they often trail, such as ranking points, is no score."""
+
+    def could_be(pair: Pair) -> bool:
+        return _period_number(pair.stem) != _AT_THE_END or (pair.own.of(rows) < pair.against.of(rows)).mean() < 0.05
+
+    return [pair for pair in pairs if could_be(pair)]
+
+
 def sets_among(pairs: list[Pair], listed: list[Pair]) -> tuple[Period, ...]:
     """The points of each set, from columns such as "Set 1" or else from a list."""
-    numbered = [pair for pair in pairs if pair.counts and {"set", "s"} & set(pair.stem) and _period_number(pair.stem)]
+    numbered = [pair for pair in pairs if pair.counts and _period_number(pair.stem)]
+    numbered = [pair for pair in numbered if {"set", "s"} & set(pair.stem) or len(pair.stem) == 1]
     found = sorted(numbered, key=lambda pair: _period_number(pair.stem)) or listed
     return tuple(Period(name=f"Set {i + 1}", own=pair.own, against=pair.against) for i, pair in enumerate(found))
 

@@ -46,6 +46,11 @@ def propose_stage(columns: Columns) -> str | None:
     return columns.give("stage", found)
 
 
+def identifies(column: Column) -> bool:
+    """Whether it is a number such as "winner_id" or "match_no"."""
+    return bool(column.words) and column.words[-1] in IDENTIFIERS and column.is_count
+
+
 def names_a_match(column: Column) -> bool:
     """Whether the name is "match", "game_id" or the like."""
     rest = [word for word in column.words if word not in IDENTIFIERS]

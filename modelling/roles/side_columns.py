@@ -6,6 +6,7 @@ from itertools import combinations, pairwise
 
 from modelling.roles.column_facts import Column, Columns
 from modelling.roles.meaning import BOTH_SCORES, Score
+from modelling.roles.result_roles import PEOPLE
 from modelling.roles.setting import IDENTIFIERS, TEAMS
 
 OPPONENTS = ("opponent", "opponents", "opposition", "opp", "versus", "vs", "against")
@@ -24,7 +25,9 @@ _OWN_AND_OTHER = (
     (*OPPONENTS, "conceded", "allowed", "them", "a"),
 )
 _MARKS = _HOME_AND_AWAY, (("1",), ("2",)), (("a",), ("b",)), _WINNER_AND_LOSER, _OWN_AND_OTHER
-_GLUED = re.compile(r"(home|away|h|a|w|l)(team|score|goals|behinds|points|pts|xg)|(goals|score|pts)(home|away|w|l)")
+_GLUED = re.compile(
+    r"(home|away|h|a|w|l)(team|score|goals|behinds|points|pts|sets|xg)|(goals|score|pts)(home|away|w|l)"
+)
 _SHORT: dict[str, tuple[str, ...]] = {
     "gf": ("goals", "for"),
     "ga": ("goals", "against"),
@@ -68,6 +71,11 @@ def propose_sides(columns: Columns) -> tuple[str | None, str | None]:
 
 def are_winner_and_loser(who: Column) -> bool:
     return bool(set(_words(who)) & set(_WINNER_AND_LOSER[0]))
+
+
+def are_players_rows(columns: Columns) -> bool:
+    """Whether a row is one player's match, which repeats the team's score."""
+    return bool(columns.named(set(PEOPLE) - {"name"}, lambda column: len(column.words) < 3 and column.distinct > 1))
 
 
 def propose_pairs(columns: Columns, who: str | None, against: str, from_one_side: bool) -> list[Pair]:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from modelling.roles.column_facts import Column, Columns
 from modelling.roles.meaning import DIRECTIONS, Doubt, Roles, columns_in
-from modelling.roles.result_roles import PLACES
+from modelling.roles.result_roles import PLACES, holds_placings
 from modelling.wording.measures import Measure
 
 _SUFFIXES = {"s": "time", "sec": "time", "secs": "time", "seconds": "time", "m": "metres", "metres": "metres"}
@@ -14,6 +14,7 @@ _SUFFIXES |= {"meters": "metres", "cm": "centimetres", "km": "kilometres", "kg":
 _PER_CENT = ("%", "pct", "percent", "percentage")
 _SHARES = ("accuracy", "share", "rate", "possession", "proportion")
 _BARE_SIDES = (("team", "a"), ("team", "b"), ("home",), ("away",), ("host",), ("visitor",), ("guest",))
+_LETTERED_SIDES = {"h": "home", "v": "away", "a": "away"}
 _VAGUE = ("mark", "result", "performance", "perf")
 _DURATIONS = ("duration", "sleep", "played", "minutes", "hold", "ice", "rest", "start")
 _LOWER = ("errors", "faults", "conceded", "against", "turnovers", "misses", "strokes", "putts", "soreness", "fatigue")
@@ -34,6 +35,10 @@ def with_measures(roles: Roles, table: pd.DataFrame, columns: Columns) -> Roles:
         measures |= _repeated_scores(measures, roles, columns)
         measures |= _by_side(measures, columns[roles.who], "home" if roles.home_first else "first", columns)
         measures |= _by_side(measures, columns[roles.against], "away" if roles.home_first else "second", columns)
+    for column in columns_in((roles.score, roles.score_against)):
+        whose, _, word = measures[column].name.rpartition(" ")
+        if whose and word == "score" and measures[column].unit == roles.score_unit:  # "1.4 home goals"
+            measures[column] = replace(measures[column], name=f"{whose} {roles.score_unit}")
     measures |= roles.measures
     outcome = roles.outcome
     if roles.row != "result" or outcome is None or f"measure:{outcome}" in roles.told:
@@ -66,7 +71,11 @@ def _repeated_scores(measures: dict[str, Measure], roles: Roles, columns: Column
 
 
 def _by_side(measures: dict[str, Measure], side: Column, word: str, columns: Columns) -> dict[str, Measure]:
-    """Where sides are numbered, "team_1_final_goals" is said as "home final goals"."""
+    """Where sides are numbered, "team_1_final_goals" is said as "home final goals", and "h_score" too."""
+    if len(side.words) > 1 and side.words[0] in _LETTERED_SIDES:
+        lettered = [name for name, column in columns.all.items() if column.words[:1] == side.words[:1]]
+        said = {name: f"{_LETTERED_SIDES[side.words[0]]} {measures[name].name[1:].strip()}" for name in lettered}
+        return {name: replace(measures[name], name=said[name]) for name in lettered}
     numbered = [i for i, part in enumerate(side.words) if part.isdigit()]
     if not numbered:
         return {side.name: Measure(name=f"{word} team")} if side.words in _BARE_SIDES else {}
@@ -94,7 +103,7 @@ def _measure(column: Column, written_per_cent: bool) -> Measure:
         unit = "share"
     elif column.says(("time",)) and not column.is_count and column.values.min() > 0:
         unit = "time"
-    elif column.says(PLACES) and column.is_count:
+    elif (column.says(PLACES) and column.is_count) or (column.words == ("result",) and holds_placings(column)):
         unit = "place"
     elif column.says(("age",)) and column.within(4, 110):
         unit = "years"

@@ -119,21 +119,22 @@ def _explained(table: pd.DataFrame, roles: Roles, response: str, predictors: tup
 
 
 def _score_column(table: pd.DataFrame, roles: Roles) -> str | None:
-    """The outcome, or a column that holds the first side's score, or else the one that counts for most in it."""
-    if roles.outcome or roles.score is None:
+    """The outcome, or a column that holds the score to be modelled, or else the one that counts for most in it."""
+    scores = roles.modelled_scores[1]
+    if roles.outcome or not scores:
         return roles.outcome
-    if copy := _copy_of_score(table.head(SAMPLE), roles.score):
+    if copy := _copy_of_score(table.head(SAMPLE), scores):
         return copy
-    if roles.score.piece is not None:
+    if scores[0].piece is not None:
         raise InputError(
-            f"A model needs a score in a column of its own, and '{roles.score.columns[0]}' holds both. "
-            f"On the Prepare page, add the new column {score_expression(roles.score)}."
+            f"A model needs a score in a column of its own, and '{scores[0].columns[0]}' holds both. "
+            f"On the Prepare page, add the new column {score_expression(scores[0])}."
         )
-    return roles.score.columns[int(np.argmax(roles.score.worth))]
+    return scores[0].columns[int(np.argmax(scores[0].worth))]
 
 
-def _copy_of_score(table: pd.DataFrame, score: Score) -> str | None:
-    values = score.of(table).dropna()
+def _copy_of_score(table: pd.DataFrame, scores: tuple[Score, ...]) -> str | None:
+    values = pd.concat([score.of(table) for score in scores], axis=1).dropna().sum(axis=1)
     for column in table.select_dtypes("number"):
         if len(values) and values.equals(table[column].loc[values.index].astype(float)):
             return str(column)
@@ -168,6 +169,7 @@ def _for_any_table(table: pd.DataFrame, roles: Roles) -> Specification:
     units = [column for column in dict.fromkeys([*named, *looking]) if column not in (roles.outcome, roles.tries)]
     measures = [column for column in found.responses if column not in units]
     measures = [column for column in measures if column in found.numbers or table[column].nunique() == 2]
+    measures = [column for column in measures if column not in roles.identifiers or column == roles.outcome]
     if not measures:
         raise InputError("The table has no column of numbers or of two outcomes to model. Check the columns' types.")
 

@@ -57,11 +57,16 @@ def _levels_within(study: Study, columns: Sequence[str]) -> list[str]:
 
 
 def path(
-    study: Study, like_for_like: bool = False, only: Sequence[str] | None = None, line: Timeline | None = None
+    study: Study,
+    like_for_like: bool = False,
+    only: Sequence[str] | None = None,
+    line: Timeline | None = None,
+    event: str | None = None,
 ) -> Path:
     """A rate for each series and time, in order: for the rows as they were, or `like_for_like` for a typical row.
 
     `only` names the series that are wanted, and `line` is the study's own timeline unless given.
+    `event` keeps to the results of one.
     """
     line = line or _timeline(study)
     fit, time, columns = study.fit, line.time, line.series
@@ -69,6 +74,10 @@ def path(
     data = data[data["size"] > 0]
     if only is not None:
         data = data[data["series"].isin(only)]
+    keys = [*columns, time]
+    if event is not None and study.roles.competition:
+        data = data[study.labels([study.roles.competition])[data.index] == event]
+        keys = list(dict.fromkeys([*keys, study.roles.competition]))
     order = study.rows[time].drop_duplicates().sort_values()
     times = in_order(order) if order.dtype.kind not in "iufM" else list(labels_of(order))
     data["place"] = pd.Index(times).get_indexer(pd.Index(data["time"]))
@@ -76,7 +85,6 @@ def path(
     totals = data.groupby(cells)[["y", "fitted", "size"]].sum()
     first = data.index.to_series().groupby(cells).first()
 
-    keys = [*columns, time]
     rows = study.rows.loc[first, keys].reset_index(drop=True)
     if not like_for_like:
         for column in set(study.axes) - set(keys):
@@ -156,7 +164,11 @@ def through_time(study: Study, *, like_for_like: bool = False, highlight: str | 
     if like_for_like and study.predictors:
         notes.append("The lines hold every predictor at a typical value, so they show what the predictors miss.")
 
-    found = path(study, like_for_like=like_for_like, only=only, line=line)
+    event = _commonest_event(study, highlight if picked else None)
+    if event is not None:
+        notes.append(f"Only results at {event} count, since other events are on another scale.")
+
+    found = path(study, like_for_like=like_for_like, only=only, line=line, event=event)
     rates = found.rates
     among = rates[rates["series"] == highlight] if picked else rates
     change = largest_change(study, found, among)
@@ -179,6 +191,17 @@ def through_time(study: Study, *, like_for_like: bool = False, highlight: str | 
     )
     claim = None if change is None else change.claim
     return Finding(headline, figure=chart, detail=sentences(story, *notes), method=study.method, claim=claim)
+
+
+def _commonest_event(study: Study, series: str | None) -> str | None:
+    """Where athletes' results mix events, an average of them all would follow the programme and not the athletes."""
+    column = study.roles.competition
+    if study.roles.row not in ("result", "race") or column is None or column not in study.fit.categories:
+        return None
+    events = study.labels([column])
+    if series is not None:
+        events = events[study.labels(_timeline(study).series) == series]
+    return str(events.mode().iloc[0])
 
 
 def _told(study: Study, found: Path, series: str, change: Change | None, every: bool) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -133,10 +134,10 @@ class Dataset:
 
     def with_names(self) -> "Dataset":
         """With steps that join given and family names, or untangle the sides and scores of matches."""
-        if steps := finding_matches(self.table, self.roles):
-            parted = self.with_step(*steps)
-            if parted.roles.has_matches and all(doubt.role != "row" for doubt in parted.roles.doubts):
-                return parted
+        for steps in filter(None, finding_matches(self.table, self.roles)):
+            with suppress(InputError):  # such as a name that the table has already
+                if (parted := self.with_step(*steps)).roles.holds_matches_plainly:
+                    return parted
         names = joining_names(self.table, self.roles)
         return self.with_step(*names) if names else self
 
@@ -257,3 +258,14 @@ def run_steps(
 
 def _tables_after(read: Sequence[Table], stages: Sequence[Stage]) -> dict[str, pd.DataFrame]:
     return {table.name: table.frame for table in read} | {stage.step.target: stage.done.table for stage in stages}
+
+
+def untangled_matches(table: pd.DataFrame, roles: Roles | None) -> tuple[pd.DataFrame, Roles]:
+    """A table of matches as loading it in the app would leave it, unless the caller says what its columns mean."""
+    if roles is not None:
+        return table, roles
+    roles = propose_roles(table)
+    if not any(finding_matches(table, roles)):
+        return table, roles
+    data = Dataset.of("matches", table)
+    return data.table.set_axis(table.index), data.roles

@@ -1,13 +1,17 @@
 """The steps that untangle names and scores as federations print them."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
+from modelling.roles.box_scores import AWAY_SIGN, box_scores_in
 from modelling.roles.meaning import Roles, Score
 from modelling.roles.names import fixture_in, name_parts, venue_prefixes
 from modelling.roles.rounds import AVERAGE_ROUND, unequal_rounds
 from modelling.roles.scoring import results_against_scores, scores_read_as_times
+from modelling.roles.winners import verdicts_in
 from modelling.tables.expressions.syntax import written
-from modelling.tables.steps import AnyStep, Combine, Compute, Retype
+from modelling.tables.steps import AnyStep, Combine, Compute, Opponents, Retype
 
 _FULL_NAME = "Full name"
 _VENUE = "Home or away"
@@ -27,14 +31,16 @@ def joining_names(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     return [Compute(name=_FULL_NAME, expression=f"if(missing({given}), {family}, {both})")]
 
 
-def finding_matches(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
-    """Steps to try on a table that may hold matches. They are of use only if it then plainly does."""
-    if roles.has_matches:
-        return [*_parting_venue(table, roles), *_marking_losses(table, roles)]
-    if roles.row == "event":
-        return []
-    scores = scores_read_as_times(table)
-    return [Retype(column=scores, kind="label"), *_parting_sides(table)] if scores else _parting_sides(table)
+def finding_matches(table: pd.DataFrame, roles: Roles) -> Iterator[list[AnyStep]]:
+    """Lists of steps to try in turn on a table that may hold matches. One is of use only if it then plainly does."""
+    if roles.holds_matches_plainly:
+        yield [*_parting_venue(table, roles), *_marking_losses(table, roles)]
+    elif roles.row != "event":
+        scores = scores_read_as_times(table)
+        yield [Retype(column=scores, kind="label"), *_parting_sides(table)] if scores else _parting_sides(table)
+        yield _pairing_rows(table)
+        if not roles.has_races:
+            yield _counting_wins(table, roles)
 
 
 def score_expression(score: Score) -> str:
@@ -46,9 +52,11 @@ def score_expression(score: Score) -> str:
 
 def working_out_results(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     """A column for a result that has none: a score that shares a cell or is a sum, or an average round."""
-    if roles.has_matches and roles.score and roles.outcome is None:
-        name = f"{'Own' if roles.row == 'side' else 'Home' if roles.home_first else 'First side'} {roles.score_unit}"
-        return [] if name in table.columns else [Compute(name=name, expression=score_expression(roles.score))]
+    if roles.has_matches and roles.outcome is None:
+        whose, scores = roles.modelled_scores
+        name = f"{whose} {roles.score_unit}"
+        expression = " + ".join(map(score_expression, scores))
+        return [Compute(name=name, expression=expression)] if scores and name not in table.columns else []
     rounds = [written(column) for column in unequal_rounds(table, roles)]
     if not rounds or AVERAGE_ROUND in table.columns:
         return []
@@ -94,6 +102,29 @@ def _parting_sides(table: pd.DataFrame) -> list[AnyStep]:
         Compute(name=name, expression=f'piece({column}, "{fixture.separator}", {place})')
         for place, name in enumerate(names, start=1)
     ]
+
+
+def _pairing_rows(table: pd.DataFrame) -> list[AnyStep]:
+    """From two rows a match, each with one team's figures."""
+    found = box_scores_in(table)
+    if found is None:
+        return []
+    steps: list[AnyStep] = [Opponents(match=(found.match,), team=found.team)]
+    if found.fixture:
+        host = f'piece({_in_expression(found.fixture)}, "{AWAY_SIGN}", 2)'
+        steps.append(Compute(name=_VENUE, expression=f'if(missing({host}), "Home", "Away")'))
+    return steps
+
+
+def _counting_wins(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    """From a result such as "1-0", "W" or the winner's name."""
+    found = verdicts_in(table, roles)
+    if found is None:
+        return []
+    first = _in_expression(found.first) if found.first else '""'
+    wins = f"wins({_in_expression(found.result)}, {first}, {_in_expression(found.second)})"
+    own, other = ("Home wins", "Away wins") if found.home_first else ("Wins for", "Wins against")
+    return [Compute(name=own, expression=wins), Compute(name=other, expression=f"1 - {written(own)}")]
 
 
 def _in_expression(column: str) -> str:

@@ -1,4 +1,4 @@
-"""Results as federations print them: 63.27 PB, 1:19.69 (3), =3, 2nd, and X for a foul."""
+"""Results as federations print them: 63.27 PB, 1:19.69 (3), =3, 2nd, 45* not out, and X for a foul."""
 
 import pyarrow.compute as pc
 
@@ -6,7 +6,7 @@ from modelling.cells import Cells, matching, replaced
 
 _MEASURED = r"\d[\d:]*[.,]\d+|\d+(?::\d\d)+"
 _TAGS = r"(?:\pZ*(?:=?\p{Lu}{2,4}|[QqwhiA*#†]|\([^()]*\)),?)+"
-_TIED = r"[=T]\d+|\d+="
+_TIED_OR_NOT_OUT = r"[=T]\d+|\d+[=*]"
 _ORDINAL = r"\d+(?:st|nd|rd|th)"
 _NO_MARK = r"[Xxr]|NM|NH|FOUL|PASS"
 
@@ -20,7 +20,7 @@ def plain_figures(sample: Cells) -> Cells:
         return sample
     marked = matching(sample, f"(?:{_MEASURED}){_TAGS}|{_ORDINAL}") & ~matching(sample, r".*\d\pZ?[AP]M")
     if matching(sample, r"\d+").mean() > 0.25:
-        marked |= matching(sample, _TIED)
+        marked |= matching(sample, _TIED_OR_NOT_OUT)
     plain = sample
     if marked.any():
         plain = pc.if_else(marked, replaced(sample, f"^{ANNOTATED}$", r"\1"), sample)

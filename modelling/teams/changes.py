@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import xlogy
 
 from modelling.numerics import Floats, Mask
-from modelling.roles.meaning import SIGNALS
+from modelling.roles.meaning import SIGNALS, WINS
 from modelling.teams.chances import chances_of
 from modelling.teams.club import Club
 from modelling.wording.claims import Claim, p_values, strongest_from
@@ -58,6 +58,8 @@ class Change:
     def deed(self) -> str:
         """ "scored more", "allowed fewer shots"."""
         amount = "more" if self.claim.estimate > 0 else "fewer"
+        if self.noun == WINS:
+            return f"{'lost' if self.against else 'won'} {'more' if self.claim.estimate > 0 else 'less'} often"
         if self.channel == 0:
             return f"{'conceded' if self.against else 'scored'} {amount} {self.noun}"
         return f"{'allowed' if self.against else 'had'} {amount} {self.noun}"

@@ -6,14 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from modelling.roles.meaning import SIGNALS
+from modelling.roles.meaning import SIGNALS, WINS
 from modelling.teams.league import LeagueSeason
 from modelling.teams.ratings import TeamRatings
 from modelling.teams.standings import Rules
 from modelling.teams.timeline import ONE_SEASON
+from modelling.wording.figures import percent
 from modelling.wording.phrases import counted, listed
 
 VENUES = {1: "at home", 0: "on neutral ground", -1: "away"}
+_RARE_DRAWS = 0.05  # a weight on draws
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,11 @@ class Club:
     @property
     def has_table(self) -> bool:
         """Whether it has a place in a league whose other results are known."""
+        return self.standing.schedule.is_league and self.team in self.standing.schedule.teams
+
+    @property
+    def has_rivals(self) -> bool:
+        """Whether it can be ranked among others by its rating, even where they are not a league."""
         return not self.standing.schedule.one_club and self.team in self.standing.schedule.teams
 
     @cached_property
@@ -62,6 +69,15 @@ class Club:
     @property
     def unit(self) -> str:
         return self.ratings.matches.unit
+
+    @property
+    def has_scores(self) -> bool:
+        """Whether more is known of its matches than who won."""
+        return self.unit != WINS
+
+    @property
+    def rating_unit(self) -> str:
+        return self.unit if self.has_scores else "wins less losses"
 
     @property
     def in_season(self) -> str:
@@ -97,7 +113,7 @@ class Club:
     @property
     def ranking_caution(self) -> str:
         matches, scoring = self.ratings.matches, self.standing.rated.settings.scoring
-        if matches.system.needs or not Rules.usual(scoring).counts_wins:
+        if matches.system.needs or not self.has_scores or not Rules.usual(scoring).counts_wins:
             return matches.lacking
         return "No overtime or bonus points are counted. If the league has them, set them in Rules on the Teams page."
 
@@ -110,6 +126,10 @@ class Club:
 
     def against_average(self, rating: float) -> str:
         """ "0.42 goals a match better than an average side"."""
+        if not self.has_scores:
+            share = percent(min(max((1 + rating) / 2, 0.01), 0.99))
+            verb = "score" if self.standing.rated.settings.scoring.draw_weight > _RARE_DRAWS else "win"
+            return f"at a level that would {verb} {share} against an average side"
         return (
             f"{self.rate(abs(rating))} {self.unit} a match {'worse' if rating < 0 else 'better'} than an average side"
         )
@@ -137,8 +157,9 @@ class Club:
     def method(self) -> str:
         rated = self.standing.rated
         evidence = listed([self.unit, *(SIGNALS[kind] for kind in rated.pool.signals)])
+        strengths = "each side's attack and defence" if self.has_scores else "the sides' strengths"
         return (
-            f"Team ratings from the {evidence} of {counted(len(rated.matches), 'match')}: each side's attack and "
-            "defence move from day to day and between seasons, allowing for opponents and venue. How fast they move "
+            f"Team ratings from the {evidence} of {counted(len(rated.matches), 'match')}: {strengths} "
+            "move from day to day and between seasons, allowing for opponents and venue. How fast they move "
             f"was estimated from {counted(rated.settings.matches, 'match')}."
         )

@@ -27,7 +27,8 @@ def season_form(club: Club) -> Finding:
     evidence = changes.evidence_of(club)
     change = changes.within_season(evidence, season)
     if change is None or not change.claim.clear:
-        luck = "" if change is None else "Luck could explain the swings in their scoring and conceding."
+        swings = "scoring and conceding" if club.has_scores else "results"
+        luck = "" if change is None else f"Luck could explain the swings in their {swings}."
         return Finding(
             _record(club),
             _match_chart(club, form),
@@ -96,7 +97,7 @@ def _how_to_read(club: Club, form: pd.DataFrame) -> str:
 
 
 def _rating_title(club: Club) -> str:
-    return f"Rating ({club.unit})"
+    return f"Rating ({club.rating_unit})"
 
 
 def _match_chart(club: Club, form: pd.DataFrame, cut: int | None = None) -> Figure:
@@ -177,6 +178,10 @@ def _latest_beside_earlier(club: Club, played: pd.DataFrame, which: str) -> str:
     latest = played["season"] == played["season"].iloc[-1]
     scored, conceded = (club.rate(played.loc[latest, name].mean()) for name in ("scored", "conceded"))
     when = club.in_season if played["season"].iloc[-1] == club.standing.season else f"in {played['season'].iloc[-1]}"
+    if not club.has_scores:
+        won = played["scored"] > played["conceded"]
+        earlier = "" if latest.all() else f", against {won[~latest].mean():.0%} in earlier {which}"
+        return f"{club.team} won {won[latest].mean():.0%} of their matches {when}{earlier}"
     headline = f"{club.team} scored {scored} and conceded {conceded} {club.unit} a match {when}"
     if latest.all():
         return headline
@@ -267,6 +272,9 @@ def before_and_after(club: Club, first: int) -> Finding:
 
 
 def _both_spells(club: Club, played: pd.DataFrame, *, after: Mask, before: Mask) -> str:
+    if not club.has_scores:
+        return f"They played {counted(int(before.sum()), 'match')} before, and {after.sum()} since."
+
     def spell(chosen: Mask) -> str:
         scored, conceded = (club.rate(played.loc[chosen, name].mean()) for name in ("scored", "conceded"))
         return f"{scored} to {conceded} in the {counted(int(chosen.sum()), 'match')}"

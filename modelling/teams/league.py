@@ -135,6 +135,8 @@ class LeagueSeason:
     def _outlook(self, snapshot: Snapshot, runs: int, seed: int) -> Outlook:
         if self.schedule.one_club:
             raise InputError("An outlook needs the whole league's results, and these are one club's. Load the rest.")
+        if not self.schedule.is_league:
+            raise InputError("An outlook needs a league, in which all play about as often. Filter to one competition.")
         days = self.fixtures["day"].astype(float)
         days_left = min(_DAYS_A_MATCH * 2 * len(days) / len(self.schedule.teams), _LONGEST_SEASON)
         if len(days) and days.notna().all():

@@ -11,8 +11,8 @@ from modelling.labels import labels_of
 from modelling.numerics import Ints, Mask
 from modelling.roles.league_points import SYSTEMS, System, extra_points, lacking
 from modelling.roles.meaning import Roles
-from modelling.roles.proposal import propose_roles
 from modelling.roles.venues import home_side
+from modelling.tables.dataset import untangled_matches
 from modelling.teams import timeline
 from modelling.wording.figures import day_text
 from modelling.wording.phrases import counted
@@ -112,7 +112,7 @@ def _day_of_date(when: When) -> float:
 
 def read_matches(table: pd.DataFrame, roles: Roles | None = None) -> Matches:
     """Rows may be whole matches or one side's view of them. A match that is there twice counts once."""
-    roles = roles or propose_roles(table)
+    table, roles = untangled_matches(table, roles)
     if not roles.has_matches:
         raise InputError("Rating teams needs both sides' names and both scores. Point at them on the Data page.")
     rows = _as_given(table.reset_index(drop=True), roles)
@@ -126,7 +126,7 @@ def read_matches(table: pd.DataFrame, roles: Roles | None = None) -> Matches:
 
     rows = rows.assign(named_first=rows["home"])
     rows = _home_first(rows)
-    rows["key"] = _match_keys(rows, one_sided=roles.row == "side")
+    rows["key"] = _match_keys(rows, one_sided=roles.row == "side", wins_only=not roles.has_scores)
     matches = _merged(rows)
     if roles.row == "match" and len(matches) < len(rows):
         notes.append(f"Counted once: {counted(len(rows) - len(matches), 'repeated match', 'repeated matches')}.")
@@ -208,14 +208,15 @@ def _home_first(rows: pd.DataFrame) -> pd.DataFrame:
     return _turned(rows, rows["at_home"] < 0).assign(at_home=rows["at_home"].abs())
 
 
-def _match_keys(rows: pd.DataFrame, one_sided: bool) -> pd.Series:
+def _match_keys(rows: pd.DataFrame, one_sided: bool, wins_only: bool) -> pd.Series:
     """A number that is the same for the rows of one match, counted in the order of their first rows."""
     # Two sides' rows of one match may disagree about the venue, so it plays no part in pairing them.
     alike = _turned(rows, ((rows["at_home"] == 0) | one_sided) & (rows["home"] > rows["away"]))
     same = [name for name in ("league", "season", "date", "order") if name in rows]
     same += ["home", "away", "home_score", "away_score"]
-    if one_sided or "date" not in rows:
+    if one_sided or wins_only or "date" not in rows:
         # A side that lists the same match twice played it twice: its nth listing goes with the other side's nth.
+        # Without scores, too, nothing tells a repeated row from a second match that day.
         alike["meeting"] = alike.groupby([*same, "named_first"], dropna=False).cumcount()
         same.append("meeting")
     return alike.groupby(same, dropna=False, sort=False).ngroup()

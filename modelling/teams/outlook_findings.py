@@ -169,8 +169,9 @@ def fixture_chances(club: Club, chosen: Fixture) -> Finding:
         headline = f"{opening(club.in_season)}, {club.team} would have had {chance}"
         stale = "" if club.team in last.teams else f"{club.team} are not in the data for {last.season}."
     decimals = 1 if scored + conceded < 20 else 0
+    expected = f"They would expect to score {scored:.{decimals}f} and concede {conceded:.{decimals}f},"
     detail = sentences(
-        f"They would expect to score {scored:.{decimals}f} and concede {conceded:.{decimals}f}, {club.rated_to}.",
+        f"{expected if club.has_scores else 'That is'} {club.rated_to}.",
         stale,
         "" if chosen in days else "This match is not among their remaining fixtures.",
         f"The order of their {counted(len(left), 'remaining fixture')} is not known."

@@ -9,6 +9,7 @@ import pandas as pd
 
 from modelling.errors import InputError
 from modelling.numerics import Floats, Ints
+from modelling.roles.meaning import WINS
 from modelling.teams.matches import Matches
 
 MOST_TEAMS = 600
@@ -72,6 +73,7 @@ class Pool:
     signals: tuple[str, ...]  # those that it has any values for
     terms: tuple[Term, ...]
     in_divisions: bool  # whether its leagues are closed ones, between which teams go up and down
+    wins_only: bool
 
     @property
     def levels(self) -> int:
@@ -134,7 +136,9 @@ def pool_of(matches: Matches, leagues: tuple[str, ...]) -> Pool:
             values=values[rows],
         )
         terms.append(term)
-    return Pool(leagues=leagues, signals=signals, terms=tuple(terms), in_divisions=in_divisions)
+    return Pool(
+        leagues=leagues, signals=signals, terms=tuple(terms), in_divisions=in_divisions, wins_only=matches.unit == WINS
+    )
 
 
 def _in_divisions(campaign: Ints, sides: Ints) -> bool:

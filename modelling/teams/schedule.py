@@ -12,6 +12,7 @@ from modelling.wording.phrases import counted
 
 _FIXTURE = ["home", "away", "at_home", "day"]
 _LARGEST_ROUND_ROBIN = 30
+_MOST_IN_HAND = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,22 @@ class Schedule:
         results, extra = np.append(results, -results), np.append(played["home_extra"], played["away_extra"])
         counted_up = [np.unique(extra[results == sign], return_counts=True) for sign in (1, 0, -1)]
         return [(values, counts / max(counts.sum(), 1)) for values, counts in counted_up]
+
+    @cached_property
+    def is_league(self) -> bool:
+        """Whether all play about as often, so that a table means something. In a cup or on a tour, winners play on."""
+        if self.one_club:
+            return False
+        sides = np.append(*self.places(self.regular))
+        counts = np.bincount(sides, minlength=len(self.teams))
+        few, many = np.quantile(counts, [0.1, 0.9])
+        if few > 0.6 * many or many - few < 2:
+            return True
+        results = np.sign(np.nan_to_num(self.regular["home_score"] - self.regular["away_score"]))
+        lead = np.bincount(sides, np.append(results, -results), minlength=len(counts))
+        # Early in a season, a side may just have matches in hand.
+        winners_play_on = lead.any() and np.corrcoef(counts, lead)[0, 1] > 0.6
+        return bool(many - few <= _MOST_IN_HAND and not winners_play_on)
 
     def hosted(self) -> Ints:
         """(team, team): how often the first is at home to the second."""
@@ -124,7 +141,7 @@ def _missing_pairs(
 ) -> tuple[list[tuple[int, int]], str]:
     """Each team plays `length` matches. Without it, the season is like the last, or else a double round robin."""
     met, lengths = schedule.met(), schedule.met().sum(axis=1)
-    if schedule.one_club:
+    if not schedule.is_league:
         return [], ""
     if length is not None:
         return _least_met(met, length - lengths), f"drawn up so that each team plays {counted(length, 'match')}"

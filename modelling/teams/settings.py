@@ -12,6 +12,9 @@ SIGNAL_DISPERSIONS = {"expected_goals": 0.7, "shots_on_target": 2.2, "shots": 3.
 It is about twice the real one, because the signals repeat each other and the score.
 """
 
+# Where only wins are known, an expected margin m means winning (1 + m) / 2 of matches. This spread gives that share.
+_SPREAD_OF_WINS = 0.45
+
 
 @dataclass(frozen=True)
 class Scoring:
@@ -22,11 +25,12 @@ class Scoring:
     total_dispersion: float  # the same for the total
     draw_weight: float = 1.0  # multiplies the odds of a draw; 0 in a sport that has none
     stretch: float = 1.0  # multiplies the gap between two sides' log scoring rates
+    wins_only: bool = False  # whether a score is 1 for a win, ½ for a draw and 0 for a loss
 
     @property
     def counts(self) -> bool:
         """Whether scores are small Poisson counts, rather than large ones with a normal margin."""
-        return self.mean < 6 and self.margin_dispersion < 1.4
+        return self.mean < 6 and self.margin_dispersion < 1.4 and not self.wins_only
 
     @property
     def decimals(self) -> int:
@@ -47,6 +51,8 @@ class Scoring:
         """What `result_chances` needs, from (match, side) log rates and the variance that ratings add to the margin."""
         home, away = np.exp(log_expected @ self.stretching).T
         spread = np.sqrt(self.margin_dispersion * (home + away) + doubt)
+        if self.wins_only:
+            spread = np.full(len(home), _SPREAD_OF_WINS)
         return {
             "home_expected": home,
             "away_expected": away,

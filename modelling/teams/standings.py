@@ -44,6 +44,8 @@ class Rules:
     @classmethod
     def usual(cls, scoring: Scoring, system: System = SYSTEMS["results"]) -> "Rules":
         """The system's points, or three for a win where scores are small and there are draws. Otherwise wins count."""
+        if scoring.wins_only:
+            return cls(win=1, draw=0.5, tie_breaks=("head_to_head", "wins"))
         if system.needs == "sets":
             return cls(tie_breaks=("wins", "ratio"))
         if system.win is not None and system.draw is not None:

@@ -27,12 +27,12 @@ def shown_table(standing: LeagueSeason) -> pd.DataFrame:
     scoring = standing.rated.settings.scoring
     if scoring.draw_weight == 0 and not table["drawn"].any():
         counts.remove("drawn")
-    if standing.rules.counts_wins:
+    if standing.rules.counts_wins and not (scoring.wins_only and table["drawn"].any()):
         counts.remove("points")
-    modelled = {
-        "wins deserved" if standing.rules.counts_wins else "deserved": table["deserved"].round(1),
-        "rating": table["rating"].round(scoring.decimals),
-    }
+    modelled = {"wins deserved" if standing.rules.counts_wins else "deserved": table["deserved"].round(1)}
+    if scoring.wins_only:
+        counts, modelled = counts[: counts.index("scored")], {}
+    modelled["rating"] = table["rating"].round(scoring.decimals)
     shown = table[["place", "team"]].join(table[counts].convert_dtypes()).assign(**modelled)
     return shown.rename(columns=str.capitalize)
 
@@ -54,10 +54,12 @@ def _rank(values: pd.Series, team: str, most: bool) -> str:
 def league_table(club: Club) -> Finding:
     standing, table = club.standing, club.standing.table
     own = club.own
+    place = f"{'finished' if club.finished else 'are'} {ordinal(own['place'])} of {len(table)}"
     if own["played"] == 0:
         headline = f"{club.team} have not yet played {club.in_season}"
+    elif not club.has_scores:
+        headline = f"{opening(club.in_season)}, {club.team} won {own['won']:g} and lost {own['lost']:g}, and {place}"
     else:
-        place = f"{'finished' if club.finished else 'are'} {ordinal(own['place'])} of {len(table)}"
         headline = (
             f"{opening(club.in_season)}, {club.team} {'scored' if club.finished else 'have scored'} "
             f"{_rank(table['scored'], club.team, most=True)} {club.unit} and "
@@ -71,7 +73,7 @@ def league_table(club: Club) -> Finding:
         club.rules,
         club.ranking_caution,
         f"Ties go by {', then '.join(breaks)}." if breaks else "",
-        f"A rating is {club.unit} a match above an average side.",
+        f"A rating is {club.rating_unit} a match above an average side.",
     )
     return Finding(headline, table=shown_table(standing), detail=detail, method=club.method)
 
@@ -87,13 +89,13 @@ def rating_order(club: Club) -> Finding:
     own = club.own
     place = list(table.index).index(club.team) + 1
     headline = f"{club.team} are rated {ordinal(place)} of {len(table)}, {club.against_average(own['rating'])}"
+    expected = f"score {club.rate(own['attack'])} and concede {club.rate(own['defence'])}"
     close = table.index[table["rating"].between(own["lower"], own["upper"]) & (table.index != club.team)]
     detail = sentences(
         f"Ratings {club.rated_to}. They allow for opponents and venue, and still carry something of earlier seasons.",
-        f"Against an average side they would expect to score {club.rate(own['attack'])} and concede "
-        f"{club.rate(own['defence'])}.",
+        f"Against an average side they would expect to {expected}." if club.has_scores else "",
         f"Their 80% range takes in {listed(list(close))}." if len(close) else "Lines are 80% ranges.",
     )
-    title = f"{opening(club.unit)} a match above average"
+    title = f"{opening(club.rating_unit)} a match above average"
     chart = charts.ranked_ranges(around(table, club.team), [club.team, *club.rivals], title=title)
     return Finding(headline, chart, detail=detail, method=club.method)

@@ -62,7 +62,8 @@ def estimate_settings(pool: Pool, until: float, progress: Progress = silent) -> 
     """From the latest seasons before the day `until`, by Gauss-Newton steps on the errors of the forecast margins."""
     recent, work = _recent(pool, until)
     if not recent.terms:
-        return _before_any_match(pool)
+        first = _before_any_match(pool)
+        return replace(first, scoring=replace(first.scoring, wins_only=pool.wins_only))
     scores = recent.joined("values")[..., 0]
     played = ~np.isnan(scores[:, 0])
     scores = scores[played]
@@ -100,7 +101,7 @@ def estimate_settings(pool: Pool, until: float, progress: Progress = silent) -> 
         if number > 0 and step @ information @ step < _SETTLED:
             break
         probing = work < _LIGHT_WORK and np.abs(step).max() > _SLOPES_HOLD
-    scoring = _calibrated(scoring, result, played, scores)
+    scoring = _calibrated(replace(scoring, wins_only=pool.wins_only), result, played, scores)
     return Settings(scoring, _movement(names, steps), matches=len(scores))
 
 

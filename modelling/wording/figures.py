@@ -49,7 +49,7 @@ def a_chance(chance: float) -> str:
 
 
 def score_text(own: float, other: float) -> str:
-    return f"{own:g}–{other:g}"
+    return "½–½" if own == other == 0.5 else f"{own:g}–{other:g}"
 
 
 def shown_change(before: float, after: float) -> float:

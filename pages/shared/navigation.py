@@ -43,7 +43,7 @@ def sections(roles: Roles | None, has_model: bool) -> dict[str, list[str]]:
         return {"Start": ["data"], "Analyses": _WAYS_IN, "Debrief": _DEBRIEF}
     listed = {"Start": _START}
     if roles.has_matches:
-        listed["Matches"] = ["teams", "win_probability"]
+        listed["Matches"] = ["teams", "win_probability"] if roles.has_scores else ["teams"]
     elif roles.has_races:
         listed["Races"] = _RACES
     elif roles.has_athletes:
@@ -61,8 +61,10 @@ def sections(roles: Roles | None, has_model: bool) -> dict[str, list[str]]:
 def next_steps(roles: Roles) -> list[tuple[str, str]]:
     """Where to go with freshly loaded data, the likeliest first: a button's label and its page."""
     model = ("See season trajectories", "season_trajectories")
-    if roles.has_matches:
+    if roles.has_scores:
         steps = [("See team form", "teams"), ("See where matches turned", "win_probability"), model]
+    elif roles.has_matches:
+        steps = [("See team form", "teams")]
     elif roles.has_races:
         steps = [("See win probability", "win_probability"), ("Choose the stages", "race_stages")]
     elif roles.has_athletes:

@@ -52,6 +52,9 @@ _KINDS = {
     "Long to wide": _Kind(steps.Widen, row_forms.widen, "Give each season, test or lap a column of its own."),
     "Leave out repeats": _Kind(steps.DropRepeats, row_forms.drop_repeats, "The first of each is kept."),
     "A row for each team": _Kind(steps.Sides, row_forms.sides, "Each match becomes two rows, one from each side."),
+    "Add the opponent": _Kind(
+        steps.Opponents, row_forms.opponents, "Where a match has two rows, each gets the other team's name and figures."
+    ),
 }
 
 

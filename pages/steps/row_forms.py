@@ -6,7 +6,18 @@ import streamlit as st
 
 from modelling.tables.attrs import kind_of, measure_of
 from modelling.tables.distribution import label_choices
-from modelling.tables.steps import DropRepeats, Filter, Join, KeepBest, Lengthen, Sides, Stack, Summarise, Widen
+from modelling.tables.steps import (
+    DropRepeats,
+    Filter,
+    Join,
+    KeepBest,
+    Lengthen,
+    Opponents,
+    Sides,
+    Stack,
+    Summarise,
+    Widen,
+)
 from modelling.tables.steps.joins import propose_keys
 from modelling.tables.steps.shapes import SUMMARIES
 from modelling.wording.phrases import opening
@@ -156,3 +167,10 @@ def widen(form: Form) -> Widen | None:
 
 def sides(form: Form) -> Sides:
     return form.step if isinstance(form.step, Sides) else Sides.of(form.roles)
+
+
+def opponents(form: Form) -> Opponents | None:
+    with row():
+        match = form.several("A match is named by", "match", form.columns(), [form.roles.contest])
+        team = form.one("The team is in", "team", form.columns(), form.roles.who)
+    return Opponents(match, team) if match and team else None

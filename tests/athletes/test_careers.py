@@ -18,6 +18,8 @@ from modelling.multilevel.formula import parse_formula
 from modelling.reports import athlete_report
 from modelling.roles.meaning import Roles
 from modelling.samples import load_sample
+from modelling.seasons.study import Study
+from modelling.seasons.through_time import through_time
 
 
 @pytest.fixture(scope="module")
@@ -189,3 +191,16 @@ def test_a_long_rise_that_has_levelled_off_is_the_headline_and_results_keep_thei
     assert "4 days before, which luck could explain" in finding.detail
     best = log.loc[own & (log["day"] >= 11), "jump"].max()
     assert one_athlete.standard_chance(careers, "Athlete 0").headline.endswith(f"a recent best of {best:.2f}")
+
+
+def test_a_change_of_programme_is_no_change_in_the_times():
+    """Simulated: the squad swims mostly sprints in the first year, and mostly twice as far in the second."""
+    random, meet = np.random.default_rng(0), np.arange(24).repeat(12)
+    far = random.random(len(meet)) < np.where(meet < 12, 0.1, 0.7)
+    table = pd.DataFrame({"swimmer": np.tile(list("ABCDEFGHIJKL"), 24), "event": np.where(far, "200 m", "100 m")})
+    table["date"] = pd.Timestamp("2022-01-08") + pd.to_timedelta(30 * meet, unit="D")
+    table["time"] = np.where(far, 130, 60) * np.exp(random.normal(0, 0.01, len(meet)))
+    careers = modelling.follow_athletes(table)
+    finding = through_time(Study(careers.fit, careers.roles))
+    assert not finding.claim.clear and "Only results at 100 m" in finding.detail
+    assert max(max(trace.y) for trace in finding.figure.data) < 65

@@ -29,6 +29,7 @@ def example():
     data = dataset_of([*files, SourceFile("crews.csv", CREWS)], name="Example", simulated=True, stacking="none")
     data = data.with_step(steps.Sides.of(data.roles_of("matches"), table="matches")).with_main("lanes")
     data = data.with_step(
+        steps.Opponents(("league", "date"), "team", table="matches"),
         steps.Stack("later", name="source"),
         steps.DropRepeats(),
         steps.Retype("time_2000m", "time"),

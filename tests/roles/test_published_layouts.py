@@ -218,3 +218,29 @@ def test_a_skiers_year_is_a_year_of_birth():
     times = {"5.0 km": seconds[:, 0], "10.0 km": seconds[:, 1]}
     data = as_file(pd.DataFrame({"Date": DAYS[np.arange(60) // 6], **skiers, **times}))
     assert data.roles.season is None and data.table[data.roles.age].between(23, 30).all()
+
+
+def test_runs_not_out_are_numbers_and_not_batting_is_no_result():
+    rows = [
+        f"{name},{day:%Y-%m-%d},{runs}"
+        for name in ("Ann", "Bea")
+        for day, runs in zip(DAYS, ["45*", "0", "DNB", "12"] * 5, strict=False)
+    ]
+    data = dataset_of([SourceFile("simulated.csv", "\n".join(["Player,Date,Runs", *rows]).encode())])
+    assert data.roles.outcome == "Runs" and data.table["Runs"].fillna(-1).tolist()[:4] == [45, 0, -1, 12]
+
+
+def test_a_result_that_holds_placings_and_a_races_distance_are_not_what_is_followed():
+    distance = np.repeat([1000, 1600, 2000] * 10, 6)
+    table = pd.DataFrame({"race_id": np.arange(180) // 6, "date": DAYS[:30].repeat(6), "distance": distance})
+    table["horse"] = [f"Horse {number % 11}" for number in range(180)]
+    table["finish_time"] = distance / 17 + np.random.default_rng(0).normal(size=180)
+    table["result"] = table.groupby("race_id")["finish_time"].rank().astype(int)
+    roles = propose_roles(table)
+    assert (roles.outcome, roles.place, roles.competition, roles.contest) == (
+        "finish_time",
+        "result",
+        "distance",
+        "race_id",
+    )
+    assert roles.lower_is_better and not roles.doubts

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from modelling import InputError
@@ -103,6 +103,7 @@ def grown(parts):
 
 @settings(max_examples=300)
 @given(st.recursive(LEAVES, grown, max_leaves=4))
+@example("round(1e308)")
 def test_any_expression_gives_a_column_or_a_message(text):
     try:
         values = value(text).values

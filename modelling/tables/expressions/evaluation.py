@@ -12,6 +12,7 @@ import pandas as pd
 from modelling.errors import InputError
 from modelling.labels import labels_of
 from modelling.roles.meaning import written_score
+from modelling.roles.winners import wins_in
 from modelling.tables.attrs import units_of
 from modelling.tables.expressions.syntax import Call, Column, Constant, Node
 from modelling.wording.phrases import quoted
@@ -33,6 +34,7 @@ FUNCTIONS = {
     "sqrt": "sqrt(x)",
     "piece": 'piece(label, "-", 1)',
     "score": "score(result, 1)",
+    "wins": "wins(result, side, opponent)",
 }
 """How each function is written."""
 
@@ -58,6 +60,7 @@ _COMPARISONS = {
     ">=": operator.ge,
 }
 _NO_ANSWER = {"/": "nothing can be divided by zero", "log": "zero or less has no log", "sqrt": "a negative has no root"}
+_WHOLE = 2.0**53  # a larger number has no fraction to round
 _DAY = pd.Timedelta(days=1)
 
 
@@ -184,8 +187,12 @@ def _function(call: Call, parts: list[Result]) -> Result:
     if name == "round":
         _require(name, parts, *["number"] * min(len(parts), 2))
         scale = 10.0 ** (_whole_number(call, 1) if len(parts) == 2 else 0)
-        halves_up = np.floor((first.values.abs() * scale).round(9) + 0.5) / scale  # as a spreadsheet rounds
-        return Result(halves_up * np.sign(first.values), first.unit)
+        size = first.values.abs()
+        halves_up = np.floor((size.clip(upper=_WHOLE) * scale).round(9) + 0.5) / scale  # as a spreadsheet rounds
+        return Result(halves_up.mask(size > _WHOLE, size) * np.sign(first.values), first.unit)
+    if name == "wins":
+        _require(name, parts, "label", "label", "label")
+        return Result(wins_in(*(part.values for part in parts)))
     if name == "score":
         _require(name, parts, "label", "number")
         if _whole_number(call, 1) < 1:

@@ -3,6 +3,7 @@
 from modelling.tables.steps.by_column import Age, Combine, Compute, KeepColumns, MergeLabels, Rename, Retype
 from modelling.tables.steps.by_row import DropRepeats, Filter, KeepBest
 from modelling.tables.steps.joins import Join, Stack
+from modelling.tables.steps.opponents import Opponents
 from modelling.tables.steps.shapes import Lengthen, Sides, Summarise, Widen
 from modelling.tables.steps.windows import Window
 
@@ -17,6 +18,7 @@ AnyStep = (
     | KeepColumns
     | Lengthen
     | MergeLabels
+    | Opponents
     | Rename
     | Retype
     | Sides

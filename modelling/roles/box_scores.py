@@ -1,0 +1,45 @@
+"""Tables with a row for each team in each match, in which a row does not say what the opponent did."""
+
+from typing import NamedTuple
+
+import pandas as pd
+
+from modelling.roles import setting, side_columns
+from modelling.roles.column_facts import Column, Columns
+
+_MOSTLY = 0.9
+AWAY_SIGN = " @ "
+
+
+class BoxScores(NamedTuple):
+    match: str
+    team: str
+    fixture: str | None  # such as "Ash @ Birch" in the away side's row, and "Birch vs. Ash" in the other
+
+
+def box_scores_in(table: pd.DataFrame) -> BoxScores | None:
+    columns = Columns(table, told={})
+    if side_columns.are_players_rows(columns):
+        return None
+    match = next((c.name for c in columns.free(setting.names_a_match) if _in_pairs(table[c.name])), None)
+    if match is None:
+        return None
+
+    def differs(column: Column) -> bool:
+        return column.is_label and table.groupby(match)[column.name].nunique().eq(2).mean() >= _MOSTLY
+
+    def marks_one_away(column: Column) -> bool:
+        away = table[column.name].astype("str").str.contains(AWAY_SIGN, regex=False)
+        return bool(away.groupby(table[match]).sum().eq(1).mean() >= _MOSTLY)
+
+    teams = columns.named(setting.TEAMS, lambda column: not column.says(side_columns.OPPONENTS) and differs(column))
+    if not teams:
+        return None
+    # A team's name is longer than its short form.
+    team = max(teams, key=lambda column: column.values.astype("str").str.len().mean())
+    fixtures = columns.free(lambda column: column.is_label and marks_one_away(column))
+    return BoxScores(match=match, team=team.name, fixture=fixtures[0].name if fixtures else None)
+
+
+def _in_pairs(cells: pd.Series) -> bool:
+    return bool(cells.value_counts().eq(2).mean() >= _MOSTLY)
