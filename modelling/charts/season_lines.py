@@ -154,9 +154,9 @@ def _panels(names: Sequence[str], x_axis: dict[str, Any], y_axis: dict[str, Any]
         left, right = column / across, (column + 1) / across
         bottom, top = 1 - (row + 1) / down, 1 - row / down
         if column > 0:
-            left += 0.02
+            left += 0.12 / across
         if column < across - 1:
-            right -= 0.02
+            right -= 0.12 / across
         if row < down - 1:
             bottom += 0.1
         if name:
