@@ -152,13 +152,13 @@ def _within(root: Floats, matrix: Floats) -> Floats:
 
 
 def log_prior(totals: Floats, noise: float, degrees: float) -> Floats:
-    """The prior on τ, for T = τ² + noise: T^−⅓ (τ/√T)^c, which has no scale but the noise's.
+    """The prior on τ, for T = τ² + noise: T^−a (τ/√T)^c, which has no scale but the noise's.
 
-    It lies between a flat prior and Jeffreys'. The power c rises with the degrees of freedom, from −½ to 1, which
-    keeps the coverage of 95% intervals near 95% for any τ that is not small beside the noise.
+    A few units need a long tail, as their scatter may be far below the truth. As they grow in number the prior tends
+    to τ/T², under which every degree of shrinkage, noise/T, is equally likely.
     """
-    power = max(1 - 4.4 / degrees, -0.5)
-    return power / 2 * np.log1p(-noise / totals) - np.log(totals) / 3
+    tail, power = min(1 / 3 + degrees / 40, 1.5), max(1 - 4.7 / degrees, -0.5)
+    return power / 2 * np.log1p(-noise / totals) - tail * np.log(totals)
 
 
 def _likely_totals(chances: Floats, noise: float, degrees: float, extra: int) -> Floats:
