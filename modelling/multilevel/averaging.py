@@ -5,14 +5,16 @@ estimates is inverse Wishart. Given the variances everything is normal, so any s
 are stratified and fixed, so the same fit always gives the same intervals.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import chdtri, ndtr, ndtri
 
-from modelling.multilevel.reduced import unseen_variance
+from modelling.multilevel.reduced import Reduced, unseen_variance
 from modelling.multilevel.spread import BlockSpread, Spread
 from modelling.multilevel.sums import Sums
+from modelling.multilevel.working import Working
 from modelling.numerics import Floats
 
 _COMPONENTS = 48
@@ -62,21 +64,20 @@ class Mixture:
 
 
 class Average:
-    def __init__(self, spread: Spread) -> None:
+    def __init__(self, spread: Spread, share: slice | None = None) -> None:
+        """With a `share`, it keeps only those of the full set of components."""
         self.reduced = reduced = spread.reduced
-        fewest = min([spread.scale_degrees, *(block.degrees for block in spread.blocks)])
-        self.count = _COMPONENTS if fewest < _SURE_DEGREES else _COMPONENTS_WHEN_SURE
-        if not spread.blocks and fewest > 300:
-            self.count = 1
-        rng = np.random.default_rng(0)
+        count = _components(spread) if share is None else _COMPONENTS
+        rng, kept = np.random.default_rng(0), share or slice(None)
 
         # The factor on the residual variance, then each few term's root relative to it.
-        self.scales = np.full(self.count, spread.scale)
-        if self.count > 1 and np.isfinite(spread.scale_degrees):
-            self.scales *= spread.scale_degrees / chdtri(spread.scale_degrees, _strata(rng, self.count))
+        scales = np.full(count, spread.scale)
+        if count > 1 and np.isfinite(spread.scale_degrees):
+            scales *= spread.scale_degrees / chdtri(spread.scale_degrees, _strata(rng, count))
+        self.scales, self.count = scales[kept], len(scales[kept])
         self.lowers = {part.index: np.tile(part.term.lower, (self.count, 1, 1)) for part in reduced.few}
         for block, unbiased in zip(spread.blocks, spread.unbiased(), strict=True):
-            roots = _drawn_roots(block, unbiased, spread.scale, self.count, rng)
+            roots = _drawn_roots(block, unbiased, spread.scale, count, rng)[kept]
             self.lowers[block.few.index][:, block.effects, block.effects] = roots / np.sqrt(self.scales)[:, None, None]
         means, roots = reduced.given(list(self.lowers.values()))
         self.means = np.broadcast_to(means, (self.count, reduced.size))
@@ -116,6 +117,39 @@ class Average:
             effects = rng.standard_normal((count, unseen.shape[1] // width, width)) @ lowers.transpose(0, 2, 1)
             result += (unseen @ (effects.reshape(count, -1).T * stretch)).T
         return result
+
+
+class Pooled:
+    """The average over some variants of a model, each of which takes its share of the components."""
+
+    def __init__(self, model: Working, variants: list[Working], held: Collection[int]) -> None:
+        """The variants differ in the `held` terms, so those need no further doubt."""
+        spreads = [Spread(Reduced(variant, held=held), at_maximum=False) for variant in variants]
+        self.parts = [Average(spread, share=slice(k, None, len(spreads))) for k, spread in enumerate(spreads)]
+        stretches = [variant.estimate.scale / model.estimate.scale for variant in variants]
+        self.scales = np.concatenate([own**2 * part.scales for own, part in zip(stretches, self.parts, strict=True)])
+
+    def _paired(self, sums: Sums) -> list[tuple[Average, Sums]]:
+        return list(zip(self.parts, sums.variants or [sums] * len(self.parts), strict=True))
+
+    def mixture(self, sums: Sums) -> Mixture:
+        parts = [part.mixture(own) for part, own in self._paired(sums)]
+        return Mixture(means=np.vstack([p.means for p in parts]), variances=np.vstack([p.variances for p in parts]))
+
+    def draws(self, sums: Sums, count: int, rng: np.random.Generator) -> Floats:
+        chosen, result = np.resize(rng.permutation(len(self.parts)), count), np.empty((count, len(sums)))
+        for k, (part, own) in enumerate(self._paired(sums)):
+            if (rows := chosen == k).any():
+                result[rows] = part.draws(own, int(rows.sum()), rng)
+        return result
+
+
+def _components(spread: Spread) -> int:
+    """The better the variances are known, the fewer values it takes to stand for them."""
+    fewest = min([spread.scale_degrees, *(block.degrees for block in spread.blocks)])
+    if not spread.blocks and fewest > 300:
+        return 1
+    return _COMPONENTS if fewest < _SURE_DEGREES else _COMPONENTS_WHEN_SURE
 
 
 def _strata(rng: np.random.Generator, *shape: int) -> Floats:

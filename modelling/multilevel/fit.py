@@ -20,7 +20,7 @@ from modelling.multilevel.fitted import FittedModel
 from modelling.multilevel.formula import parse_formula
 from modelling.multilevel.inference import Inference, upper_chance
 from modelling.multilevel.outcomes import NewResults, Outcomes
-from modelling.multilevel.placement import place, placed
+from modelling.multilevel.placement import Placement, place, placed
 from modelling.multilevel.specification import Specification, Term, term_name
 from modelling.multilevel.sums import Sums
 from modelling.multilevel.unit_ranks import standings, unit_sums
@@ -87,8 +87,12 @@ class MultilevelFit(FittedModel):
 
     def _sums(self, rows: pd.DataFrame, levels: Levels) -> Sums:
         with fitting():
-            sums = Sums.of_rows(self._inference.model, place(self.design, rows, levels))
-        return replace(sums, offset=sums.offset - self._outcomes.origin)
+            return self._inference.sums(self._placed(rows, levels))
+
+    def _placed(self, rows: pd.DataFrame, levels: Levels) -> Placement:
+        placement = place(self.design, rows, levels)
+        placement.offset -= self._outcomes.origin
+        return placement
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -154,12 +158,12 @@ class MultilevelFit(FittedModel):
 
     def centre(self, rows: pd.DataFrame, levels: Levels = None) -> Floats:
         """The linear predictor of each row, without the cost of an interval."""
-        return self._inference.centre(self._sums(rows, levels))
+        with fitting():
+            return self._inference.centre(Sums.of_rows(self._inference.model, self._placed(rows, levels)))
 
     def effects_in(self, rows: pd.DataFrame, levels: Levels = None, coverage: float = 0.95) -> pd.DataFrame:
         """On the link scale, what the named levels and drifts add to each row, apart from its predictors."""
-        own, without = self._sums(rows, levels), self._sums(rows, ())
-        effects = Sums.of_effects(own.z - without.z, len(self.estimate.beta), own.unseen)
+        effects = self._sums(rows, levels).less(self._sums(rows, ()))
         return self._inference.table(effects, coverage).set_axis(rows.index)
 
     def draws(self, rows: pd.DataFrame, count: int = 1000, levels: Levels = None, seed: int = 0) -> Floats:

@@ -11,9 +11,11 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from modelling.errors import InputError
-from modelling.multilevel.averaging import Average
+from modelling.multilevel.averaging import Average, Pooled
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine.solve import Estimate
+from modelling.multilevel.fading import doubted_drifts, variants
+from modelling.multilevel.placement import Placement
 from modelling.multilevel.reduced import Reduced, few_terms, implied_levels
 from modelling.multilevel.spread import Spread, f_tail
 from modelling.multilevel.sums import Sums
@@ -49,9 +51,22 @@ class Inference:
             return Spread(Reduced(self.model, self.implied))
 
     @cached_property
-    def average(self) -> Average:
+    def _variants(self) -> list[Working]:
+        """The model at other sizes and half-lives of its drifts, if those are in doubt."""
+        doubted = doubted_drifts(self.model)
         with fitting():
-            return Average(self.spread)
+            return variants(self.spread.reduced, doubted) if doubted else []
+
+    @cached_property
+    def average(self) -> Average | Pooled:
+        with fitting():
+            if not self._variants:
+                return Average(self.spread)
+            return Pooled(self.model, self._variants, held=doubted_drifts(self.model))
+
+    def sums(self, rows: Placement) -> Sums:
+        """The rows' linear predictors, with all that their intervals need."""
+        return Sums.of_rows(self.model, rows, self._variants if rows.off_the_points else ())
 
     def centre(self, sums: Sums) -> Floats:
         """The sums at the estimates."""

@@ -122,6 +122,11 @@ class Placement:
                     _OnLevel(design, term, source) if isinstance(term, Level) else _OnPaths(design, term, source)
                 )
 
+    @property
+    def off_the_points(self) -> bool:
+        """Whether some row lies between or beyond a drift's points, so that its weights depend on the half-life."""
+        return any(isinstance(part, _OnPaths) and len(part.open) > 0 for part in self.parts.values())
+
     def known(self, theta: Floats) -> sparse.csr_array:
         """(row, effect)."""
         parts = [part.known(*self._parameters(part.axes, theta)) for part in self.parts.values()]

@@ -6,7 +6,7 @@ are integrated out once. What is left is a dense system in γ, which is cheap to
     log-likelihood = pullᵀγ − ½ γᵀ information γ          u | γ ~ N(centre − adjustment γ, H⁻¹)
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -88,11 +88,12 @@ def implied_levels(model: Working) -> list[int]:
 
 
 class Reduced:
-    def __init__(self, model: Working, implied: Sequence[int] = ()) -> None:
+    def __init__(self, model: Working, implied: Sequence[int] = (), held: Collection[int] = ()) -> None:
+        """The variances of the `held` terms are taken as known, however few their units."""
         self.model, self.estimate = model, model.estimate
         self.coefficients = self.size = len(model.estimate.beta)
         self.few: list[Few] = []
-        few = few_terms(model.terms)
+        few = [k for k in few_terms(model.terms) if k not in held]
         products = [*map(self._add_term, few), *map(self._add_implied, implied)]
         self.lowers = [0 * t.lower if k in few else _off_the_boundary(model, t) for k, t in enumerate(model.terms)]
         self.has_many = len(few) < len(model.terms)

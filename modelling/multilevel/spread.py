@@ -44,7 +44,9 @@ class BlockSpread:
 class Spread:
     """Its parameters are each block's entries, then a factor on every variance at once if the model is scaled."""
 
-    def __init__(self, reduced: Reduced) -> None:
+    def __init__(self, reduced: Reduced, at_maximum: bool = True) -> None:
+        """`at_maximum` is false where other parameters have been moved since the variances were fitted."""
+        self.at_maximum = at_maximum
         self.reduced, model, p = reduced, reduced.model, reduced.coefficients
         information, pull = reduced.information, reduced.pull
         self.residual_degrees = max(len(model.estimate.w) - p, 1) if model.scaled else np.inf
@@ -76,7 +78,7 @@ class Spread:
         for block in self.blocks:
             own = residuals[block.places]
             slope = own.T @ own - _summed(maximised, block.places)
-            if not block.few.implied:
+            if self.at_maximum and not block.few.implied:
                 slope = _outwards(block.covariance, slope)
             slope += _summed(maximised - projected, block.places)
             for direction in block.directions:

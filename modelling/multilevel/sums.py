@@ -1,6 +1,7 @@
 """Rows of a table as sums of a fit's coefficients and effects."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -18,25 +19,36 @@ class Sums:
     x: Floats  # (sum, coefficient), in the engine's units
     z: sparse.csr_array  # (sum, effect)
     unseen: dict[int, sparse.csr_array]  # for a term, (sum, new unit × effect)
+    variants: tuple["Sums", ...] = ()  # the same at other half-lives, where they depend on a drift's
 
     @classmethod
-    def of_rows(cls, model: Working, rows: Placement) -> "Sums":
+    def of_rows(cls, model: Working, rows: Placement, variants: Sequence[Working] = ()) -> "Sums":
         """Each row's linear predictor."""
         unseen = rows.unseen_by_term(model.plain_theta)
         names = [term.origin.name for term in model.terms]
-        parts = {names.index(name): _independent(part) for name, part in unseen.items()}
-        return cls(offset=rows.offset, x=rows.x.T, z=rows.known(model.plain_theta), unseen=parts)
+        return cls(
+            offset=rows.offset,
+            x=rows.x.T,
+            z=rows.known(model.plain_theta),
+            unseen={names.index(name): _independent(part) for name, part in unseen.items()},
+            variants=tuple(cls.of_rows(variant, rows) for variant in variants),
+        )
 
     @classmethod
-    def of_effects(cls, z: sparse.csr_array, coefficients: int, unseen: dict[int, sparse.csr_array]) -> "Sums":
-        return cls(offset=np.zeros(z.shape[0]), x=np.zeros((z.shape[0], coefficients)), z=z, unseen=unseen)
+    def of_effects(cls, z: sparse.csr_array, coefficients: int) -> "Sums":
+        return cls(offset=np.zeros(z.shape[0]), x=np.zeros((z.shape[0], coefficients)), z=z, unseen={})
 
     def __len__(self) -> int:
         return len(self.offset)
 
     def __getitem__(self, rows: Ints | slice) -> "Sums":
-        unseen = {k: part[rows] for k, part in self.unseen.items()}
-        return Sums(offset=self.offset[rows], x=self.x[rows], z=self.z[rows], unseen=unseen)
+        return Sums(
+            offset=self.offset[rows],
+            x=self.x[rows],
+            z=self.z[rows],
+            unseen={k: part[rows] for k, part in self.unseen.items()},
+            variants=tuple(variant[rows] for variant in self.variants),
+        )
 
     def weighted(self, weights: sparse.csr_array) -> "Sums":
         """New sums of these, for weights as (new sum, sum)."""
@@ -45,6 +57,17 @@ class Sums:
             x=weights @ self.x,
             z=_cancelled(weights, self.z),
             unseen={k: _cancelled(weights, part) for k, part in self.unseen.items()},
+            variants=tuple(variant.weighted(weights) for variant in self.variants),
+        )
+
+    def less(self, predictors: "Sums") -> "Sums":
+        """What these add to sums of the predictors and curves alone."""
+        return replace(
+            self,
+            offset=np.zeros(len(self)),
+            x=np.zeros_like(self.x),
+            z=self.z - predictors.z,
+            variants=tuple(variant.less(predictors) for variant in self.variants),
         )
 
     @property

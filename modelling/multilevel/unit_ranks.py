@@ -32,7 +32,7 @@ def unit_sums(model: Working, k: int, at: Mapping[str, Any], among_peers: bool) 
         if set(paths.drift.group) == set(level.group):
             points = design.span(paths).start + paths.grouping.codes
             z += sparse.csr_array((1 / rows[level.grouping.codes], (units, points)), shape=(count, size))
-    sums = Sums.of_effects(z, len(design.columns), unseen={})
+    sums = Sums.of_effects(z, len(design.columns))
     # The average of many units is as good as that of a typical one.
     if among_peers and count <= FEW_UNITS:
         return sums.weighted(sparse.csr_array(np.eye(count) - 1 / count))

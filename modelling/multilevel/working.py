@@ -69,7 +69,8 @@ class Working:
         self.plain_theta = np.append(loadings.identity[loadings.spreads], estimate.theta[loadings.decays])
         # Whether the rows' own scatter is estimated, and whether β was integrated out to estimate it.
         self.scaled = self.problem.family.dispersion(estimate.shape) is not None
-        self.restricted = estimate.degrees is not None and design.model.reml
+        self.gaussian = estimate.degrees is not None
+        self.restricted = self.gaussian and design.model.reml
 
     @property
     def mode(self) -> Floats:
@@ -134,22 +135,22 @@ class Working:
         return gram / variance, pushes[:-1], problem.x @ explained / variance, pushes[-1]
 
     @cached_property
-    def _moments(self) -> Moments:
+    def moments(self) -> Moments:
         return self.problem.moments([self.estimate.w[piece.rows] for piece in self.problem.pieces])
 
     @cached_property
     def _in_cells(self) -> Floats:
         """(axis, axis, cell): each cell's part of ZᵀWZ, for the levels and drifts."""
         basis = self.problem.loadings.basis[:, : len(self.problem.layout.effect_of)] / self.estimate.scale
-        return basis.T @ np.tensordot(basis, self._moments.cells, axes=(0, 0))
+        return basis.T @ np.tensordot(basis, self.moments.cells, axes=(0, 0))
 
     def products(self, term: Varying, owners: Ints | None = None) -> Floats:
         """The term's rows of ZᵀWZ, as (its effect, any effect), or their totals for each of the effects' `owners`."""
         problem, count = self.problem, self.problem.effects
         effect_of, size = problem.layout.effect_of, problem.layout.size
         curves = np.zeros((0, count))
-        if self._moments.curves is not None:
-            curves = problem.loadings.at(self.plain_theta).push(self._moments.curves) / self.estimate.scale**2
+        if self.moments.curves is not None:
+            curves = problem.loadings.at(self.plain_theta).push(self.moments.curves) / self.estimate.scale**2
         if isinstance(term.origin, Curve):
             return curves[term.span.start - size : term.span.stop - size]
         owners = np.arange(term.size) if owners is None else owners
@@ -175,7 +176,7 @@ class Working:
 
     def precision(self, lowers: Sequence[Floats]) -> Precision:
         """H, the posterior precision of u, when the terms have these roots."""
-        return Precision(self.problem, self.problem.loadings.at(self._theta(lowers)), self._moments)
+        return Precision(self.problem, self.problem.loadings.at(self._theta(lowers)), self.moments)
 
     def normal(self, lowers: Sequence[Floats]) -> Normal:
         """The same in the slower form that gives variances and draws."""

@@ -1,10 +1,12 @@
 """Predictions, tables and comparisons with curves and drift, against dense algebra."""
 
 import json
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import optimize, stats
 
 from modelling import compare, fit_multilevel
 from modelling.multilevel import reduced
@@ -130,3 +132,31 @@ def test_a_predictor_of_few_paths_has_their_degrees_of_freedom(days):
     degrees = fit_multilevel(table, f"y ~ s(x) + w + {DRIFT}").coefficients["df"]
     assert degrees["w"] == pytest.approx(4, abs=1)
     assert degrees["x"] > 50
+
+
+def test_a_forecast_is_near_the_exact_average_over_the_size_and_the_half_life():
+    rng, days, paths = np.random.default_rng(4), np.arange(20), 4
+    gaps = np.abs(np.append(days, 27)[:, None] - days)
+    y = rng.multivariate_normal(0 * days, 0.5 ** (gaps[:-1] / 8) + np.eye(20), paths, method="cholesky")
+    table = pd.DataFrame({"athlete": np.repeat(np.arange(paths), 20), "day": np.tile(days, paths), "y": y.ravel()})
+    fit = fit_multilevel(table, f"y ~ {DRIFT}", "gaussian")
+
+    # For each τ/σ and half-life: the posterior weight, and kriging's forecast of the first path, which has a t law.
+    weights, means, deviations, degrees = [], [], [], y.size - 1
+    for tau, half_life in product(np.linspace(0.05, 4, 40), np.geomspace(1, 3 * 19, 20)):
+        shared = tau**2 * 0.5 ** (gaps / half_life)
+        inverse = np.linalg.inv(shared[:-1] + np.eye(20))
+        information, gain = paths * inverse.sum(), shared[-1] @ inverse
+        level = (y @ inverse).sum() / information
+        squares = ((y - level) @ inverse * (y - level)).sum()
+        prior = tau / np.sqrt(tau**2 + 1 / 3) / (tau**2 + 1)
+        weights.append(prior * np.sqrt(np.linalg.det(inverse) ** paths / information / squares**degrees))
+        means.append(level + gain @ (y[0] - level))
+        variance = tau**2 - gain @ shared[-1] + (1 - gain.sum()) ** 2 / information
+        deviations.append(np.sqrt(variance * squares / degrees))
+    forecast = stats.t(degrees, np.array(means), np.array(deviations))
+    exact = [
+        optimize.brentq(lambda b, p=p: np.average(forecast.cdf(b), weights=weights) - p, -9, 9) for p in (0.025, 0.975)
+    ]
+    own = fit.predict(pd.DataFrame({"athlete": [0], "day": 27})).iloc[0]
+    assert [own["lower"], own["upper"]] == pytest.approx(exact, abs=0.025 * (exact[1] - exact[0]))

@@ -39,14 +39,21 @@ class Chain:
         self.steps = np.flatnonzero(self.joined)
         within = timing.gaps[self.steps]
         # The length of a path that has more than one point, on average.
-        length = float(within.sum() / np.count_nonzero(np.diff(self.steps, prepend=-2) > 1))
-        self.slowest = 1 / (timing.longest * length)
-        self.scale = min(length, _USUAL_STEPS * float(within.mean()))  # the L of a decay of 1
+        self.length = float(within.sum() / np.count_nonzero(np.diff(self.steps, prepend=-2) > 1))
+        self.slowest = 1 / (timing.longest * self.length)
+        self.scale = min(self.length, _USUAL_STEPS * float(within.mean()))  # the L of a decay of 1
         self.gaps = np.where(self.joined, timing.gaps, 0.0)
-        self._halving = np.log(2) / np.median(within) if timing.like_noise else np.inf
+        self._halving = np.log(2) / self.usual_gap if timing.like_noise else np.inf
+
+    @cached_property
+    def usual_gap(self) -> float:
+        return float(np.median(self.timing.gaps[self.steps]))
 
     def rate(self, decay: float) -> float:
         return self.slowest + decay**2 / self.scale
+
+    def decay(self, rates: Floats) -> Floats:
+        return np.sqrt(np.maximum(rates - self.slowest, 0) * self.scale)
 
     def handicap(self, rate: float) -> tuple[float, float]:
         """What the log-likelihood must gain before a drift may halve within one usual gap, and its slope in the rate.
@@ -77,6 +84,14 @@ class Springs:
     @property
     def diagonal(self) -> Floats:
         return self.own + _to_both_ends(self.spring)
+
+    @property
+    def lasting(self) -> float:
+        """The share of the drift's variance that is left in the average of a path, for the path of a typical point."""
+        path = np.append(0, np.cumsum(~self.chain.joined))
+        # Q⁻¹ times ones totals each point's correlations with all the points of its path.
+        totals = lapack.dptsv(self.diagonal, -self.spring, np.ones(len(path)))[2]
+        return float(np.mean(totals / np.bincount(path)[path]))
 
     @cached_property
     def _slopes(self) -> tuple[Floats, Floats, float]:
