@@ -1,9 +1,11 @@
 """The race models side by side: how each does on races held out, their estimates, and the paper's figures."""
 
+from typing import NoReturn
+
 import streamlit as st
 
 from modelling.errors import InputError
-from modelling.races import model_findings
+from modelling.races import model_findings, stage_fit
 from modelling.races.analysed_races import AnalysedRaces
 from modelling.races.specification import WHOLE_RACE
 from modelling.reports import race_report
@@ -23,7 +25,10 @@ if not isinstance(analysed, AnalysedRaces):
     st.stop()
 
 views = ["Estimates", "Score error", "Calls", "Held out"]
-view = heading.views(["Whole race", *views] if analysed.entries.sheet.marks else views, "race_models_view")
+unstaged = stage_fit.too_few_alike(analysed.entries, analysed.specification)
+if analysed.entries.sheet.marks:
+    views = ["Whole race", "Held out"] if unstaged else ["Whole race", *views]
+view = heading.views(views, "race_models_view")
 
 
 def show_whole_race_held_out() -> None:
@@ -32,8 +37,16 @@ def show_whole_race_held_out() -> None:
     findings.show(model_findings.whole_race_calibration(whole), "whole_race_calibration")
 
 
+def stop_without_stages(reason: object) -> NoReturn:
+    st.info(plain(f"The three methods that fit each stage cannot be shown. {reason}"))
+    st.page_link("pages/race_stages.py", label="Change the stages", icon=":material/flag:")
+    st.stop()
+
+
 if view == "Whole race":
     findings.show(model_findings.whole_race_estimates(race_report.fitted(state.current(), WHOLE_RACE)), "whole_race")
+    if unstaged:
+        stop_without_stages(unstaged)
     st.stop()
 
 try:
@@ -41,9 +54,7 @@ try:
 except InputError as error:
     if view == "Held out" and analysed.specification.method == WHOLE_RACE:
         show_whole_race_held_out()
-    st.info(plain(f"The three methods that fit each stage cannot be shown. {error}"))
-    st.page_link("pages/race_stages.py", label="Change the stages", icon=":material/flag:")
-    st.stop()
+    stop_without_stages(error)
 models = {method: fit.model for method, fit in by_method.items() if method != WHOLE_RACE}
 staged = analysed if analysed.specification.method != WHOLE_RACE else by_method["measurement_error"]
 stages = corrected_stages(models) if view == "Score error" else list(staged.model.stages)

@@ -53,6 +53,20 @@ def staged_length(entries: Entries, specification: RaceSpecification) -> float:
     return float(longer.mode().max() if len(longer) else lengths.max())
 
 
+def too_few_alike(entries: Entries, specification: RaceSpecification) -> str:
+    """Why races of unequal length cannot have a model for each stage, or "" if they can."""
+    about = entries.about
+    alike = about["length"] == staged_length(entries, specification)
+    count = about["race"][alike].nunique()
+    if alike.all() or count >= FEWEST_RACES or not specification.stages:
+        return ""
+    return (
+        f"A model for each stage needs {FEWEST_RACES} races of one length that go beyond "
+        f"{specification.stages[-1].name}, and the table has {count}. "
+        "End the stages earlier, or use the whole-race model."
+    )
+
+
 def fit_stages(entries: Entries, specification: RaceSpecification, progress: Progress = silent) -> SequentialModel:
     """By the specification's method or, if that is the whole-race one, by the measurement-error method."""
     stages = stage_covariates(specification)
@@ -64,11 +78,8 @@ def fit_stages(entries: Entries, specification: RaceSpecification, progress: Pro
     check_stages(entries, specification, derived)
     about = entries.about
     alike = (about["length"] == staged_length(entries, specification)).to_numpy()
-    if not alike.all() and (count := about["race"][alike].nunique()) < FEWEST_RACES:
-        raise InputError(
-            f"A model for each stage needs {FEWEST_RACES} races of one length that go beyond {list(stages)[-1]}, and "
-            f"the table has {count}. End the stages earlier, or use the whole-race model."
-        )
+    if reason := too_few_alike(entries, specification):
+        raise InputError(reason)
     race = None if entries.sheet.head_to_head else RACE
     won = np.where(alike & ~field_any(about["wrong"].to_numpy(), entries.race), about["won"], np.nan)
     return fit_sequential(

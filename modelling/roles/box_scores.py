@@ -1,11 +1,13 @@
 """Tables with a row for each team in each match, in which a row does not say what the opponent did."""
 
+from itertools import permutations
 from typing import NamedTuple
 
 import pandas as pd
 
 from modelling.roles import setting, side_columns
 from modelling.roles.column_facts import Column, Columns
+from modelling.roles.meaning import Roles
 
 _MOSTLY = 0.9
 AWAY_SIGN = " @ "
@@ -39,6 +41,23 @@ def box_scores_in(table: pd.DataFrame) -> BoxScores | None:
     team = max(teams, key=lambda column: column.values.astype("str").str.len().mean())
     fixtures = columns.free(lambda column: column.is_label and marks_one_away(column))
     return BoxScores(match=match, team=team.name, fixture=fixtures[0].name if fixtures else None)
+
+
+class BothViews(NamedTuple):
+    when: str
+    team: str
+    opponent: str
+
+
+def both_views_in(table: pd.DataFrame, roles: Roles) -> BothViews | None:
+    """Where no id names a match, but each row has a partner on its day with the two names the other way round."""
+    team, opponent = side_columns.propose_sides(Columns(table, told={}))
+    if team is None or opponent is None or roles.when is None or table[team].dtype != table[opponent].dtype:
+        return None
+    own, partner = (pd.MultiIndex.from_frame(table[[roles.when, *sides]]) for sides in permutations([team, opponent]))
+    if own.is_unique and own.isin(partner).mean() >= _MOSTLY:
+        return BothViews(when=roles.when, team=team, opponent=opponent)
+    return None
 
 
 def _in_pairs(cells: pd.Series) -> bool:

@@ -1,10 +1,12 @@
 """Among the figures given for both sides: the score, the scores by period, and the signals of strength."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from modelling.roles.column_facts import Column, Columns, words_of
-from modelling.roles.meaning import WINS, Period, Roles, Score, Signal
+from modelling.roles.meaning import WINS, Period, Roles, Score, Signal, written_score
 from modelling.roles.side_columns import PERIODS, Pair
 
 _SCORES = (
@@ -33,6 +35,7 @@ _WORTH = ({"goals": 6.0, "behinds": 1.0}, {"goals": 3.0, "points": 1.0})
 _MOST_TABLE_POINTS = 5  # a column of "points" that never passes this is for the league table
 _BREAKS = {1: ("Half time",), 3: ("Quarter time", "Half time", "Three-quarter time")}
 _BAT_AND_BALL = {"inning", "innings", "pitcher", "wickets", "overs"}
+_GAELIC = re.compile(r"\d ?[-–] ?\d\d?( \(\d+\))?")
 _SPREAD_OF_SCORES = 12  # a standard deviation, which for seconds is 17
 _AT_THE_END = 0
 _FEWEST_IN_SETS = 8  # matches
@@ -81,6 +84,20 @@ def scores_read_as_times(table: pd.DataFrame) -> str | None:
         return column.read_as_time and column.is_count and (column.values % 60).std() < _SPREAD_OF_SCORES
 
     return next((column.name for column in Columns(table, told={}).named(_SCORES, could_be)), None)
+
+
+def goals_and_points(table: pd.DataFrame) -> tuple[str, str] | None:
+    """Two columns in which each side's score is written as Gaelic games write it: 1-15 is a goal and 15 points."""
+
+    def could_be(column: Column) -> bool:
+        return column.is_label and column.share_like(_GAELIC) > 0.95
+
+    found = Columns(table, told={}).named(_SCORES, could_be)
+    if len(found) != 2:
+        return None
+    first, second = (name for name in table.columns if name in (found[0].name, found[1].name))
+    goals, points = (written_score(table[first].astype("str"), piece).mean() for piece in (0, 1))
+    return (first, second) if points > 4 * goals else None
 
 
 def results_against_scores(table: pd.DataFrame, roles: Roles) -> str | None:

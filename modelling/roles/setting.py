@@ -2,6 +2,9 @@
 
 import re
 
+import pandas as pd
+
+from modelling.labels import names_a_season
 from modelling.roles.column_facts import Column, Columns
 
 BIRTH = ("dob", "birth", "born", "birthdate", "birthday", "yob")
@@ -10,6 +13,7 @@ IDENTIFIERS = ("id", "no", "number", "num", "code", "key")
 
 _COUNTED_TIME = ("day", "days", "matchday", "week", "gameweek", "wk", "session", "period", "month", "visit")
 _WHOLE = re.compile(r"\d+")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?")
 _COMPETITIONS = ("league", "division", "div", "competition", "comp", "tournament", "conference", "tier")
 _STAGES = ("stage", "phase", "round", "playoff", "playoffs", "matchday", "week", "wk")
 
@@ -44,6 +48,16 @@ def propose_competition(columns: Columns) -> str | None:
 def propose_stage(columns: Columns) -> str | None:
     found = columns.named(_STAGES, lambda column: column.distinct > 1 and not column.is_date)
     return columns.give("stage", found)
+
+
+def times_across(table: pd.DataFrame) -> tuple[str, tuple[str, ...]] | None:
+    """ "Season" or "Date", and the columns of figures, where three or more have one for a heading."""
+    figures = [str(name) for name in table.select_dtypes("number").columns]
+    for kind, heads in (("Season", names_a_season), ("Date", _DAY.fullmatch)):
+        columns = tuple(filter(heads, figures))
+        if len(columns) >= max(3, len(figures) / 2):
+            return kind, columns
+    return None
 
 
 def identifies(column: Column) -> bool:

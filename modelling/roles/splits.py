@@ -240,7 +240,8 @@ def race_parts(table: pd.DataFrame, roles: Roles) -> tuple[str, ...]:
     """Further columns that tell races apart, as the meet and the event do where `contest` is only a heat's number."""
     columns = [column for column in table.columns if isinstance(column, str)]
     key = [column for column in (roles.contest, roles.when) if column]
-    taken = {*key, roles.who, roles.mark, roles.place, *roles.measures}
+    times = [column for column, measure in roles.measures.items() if measure.unit == "time"]
+    taken = {*key, roles.who, roles.mark, roles.place, *times}
     described = [
         c for c in dict.fromkeys(all_named(columns, _OCCASIONS + _RACES + _CLASSES + _ROUNDS)) if c not in taken
     ]

@@ -32,6 +32,7 @@ class Verdicts(NamedTuple):
 def wins_in(result: pd.Series, first: pd.Series, second: pd.Series) -> pd.Series:
     """1 where the first side won, ½ for a draw, 0 where it lost, and otherwise NaN."""
     result, first, second = (cells.astype("str").str.strip().str.casefold() for cells in (result, first, second))
+    result = result.str.replace(r"\s+(won|wins|win)\b.*", "", regex=True)  # "Ash won by 4 wickets"
     wins = result.str.replace(r"\s*[-–—:]\s*", "-", regex=True).map(_SAID).astype(float)
     return wins.mask(result == first, 1.0).mask(result == second, 0.0)
 

@@ -18,7 +18,7 @@ from modelling.tables.attrs import units_of, with_units
 from modelling.tables.carried_roles import carried
 from modelling.tables.loading import read_files
 from modelling.tables.log import Log
-from modelling.tables.naming import finding_matches, joining_names, working_out_results
+from modelling.tables.naming import finding_matches, joining_names, stacking_times, working_out_results
 from modelling.tables.options import Ambiguous, Reading, SourceFile
 from modelling.tables.receipt import Receipt, Stage
 from modelling.tables.steps import Age, AnyStep, Join, Retype
@@ -133,12 +133,12 @@ class Dataset:
         return replace(self, meanings={**self.meanings, name: roles}).with_ages(since=self)
 
     def with_names(self) -> "Dataset":
-        """With steps that join given and family names, or untangle the sides and scores of matches."""
+        """With steps that join given and family names, stack seasons, or untangle the sides and scores of matches."""
         for steps in filter(None, finding_matches(self.table, self.roles)):
             with suppress(InputError):  # such as a name that the table has already
                 if (parted := self.with_step(*steps)).roles.holds_matches_plainly:
                     return parted
-        names = joining_names(self.table, self.roles)
+        names = [*joining_names(self.table, self.roles), *stacking_times(self.table, self.roles)]
         return self.with_step(*names) if names else self
 
     def with_results(self) -> "Dataset":

@@ -7,7 +7,7 @@ import pandas as pd
 
 from modelling.cells import Mask
 from modelling.labels import label_text, labels_of
-from modelling.roles.meaning import Roles
+from modelling.roles.meaning import WINS, Roles
 from modelling.tables.football import impossible_in_football
 from modelling.wording.phrases import counted
 
@@ -33,7 +33,7 @@ def _faults(table: pd.DataFrame, roles: Roles) -> Iterator[tuple[pd.Series, str]
         unit, lowest = roles.measure(name).unit, column.min()
         if lowest in _CODES_FOR_MISSING and not column.between(lowest, 0, "neither").any():
             yield column == lowest, f"{lowest:g} in '{name}', which looks like a code for a missing value"
-        elif name in scores or unit == "count":
+        elif (name in scores or unit == "count") and unit != WINS:
             if ((column < 0) | (column % 1 > 0)).mean() < 0.1:  # more than that, and they are averages or differences
                 yield (column < 0) | (column % 1 > 0), f"a negative or fractional count in '{name}'"
         elif unit == "time" and column.quantile(0.1) > column.median() / 4:  # unlike gaps, which start at zero

@@ -3,24 +3,27 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from modelling.cells import NO_RESULT, NO_VALUE, Cells, cells_of, each, matching, replaced, spread
+from modelling.cells import NO_RESULT, NO_VALUE, Cells, Mask, cells_of, each, matching, replaced, spread
 from modelling.errors import InputError
 from modelling.labels import labels_of, season_start
 from modelling.tables import limits
 from modelling.tables.attrs import kind_of, units_of, with_units
 from modelling.tables.dates import read_dates
 from modelling.tables.football_files import KICK_OFF, is_football_file, is_from_the_site
+from modelling.tables.gaps import with_gaps_added
 from modelling.tables.grid import Grid
 from modelling.tables.log import FileRead, Log
 from modelling.tables.native import as_series, as_text, kind_given
 from modelling.tables.numbers import TRUTH, are_codes, decimal_marks, read_numbers
 from modelling.tables.options import KINDS, Reading
-from modelling.tables.printed import ANNOTATED, plain_figures
+from modelling.tables.printed import ANNOTATED, plain_figures, spelt_out
 from modelling.tables.spellings import loose_names, read_labels
 from modelling.times import CLOCK, read_times, to_seconds
 from modelling.wording.figures import clock
@@ -32,7 +35,6 @@ _SCORE = r"\d+:\d"  # 2:1, which no clock shows
 _ADDED_TIME = r"\d+'?\pZ?\+\pZ?\d+'?"  # the minute 45+2
 _NAMED_ROUND = r"(?i:.*(?:final|play-?offs?|opening round|wild ?card|semi|eliminator|qualifier).*)|[EQSPG]F\d?"
 _NAMED_TIME = f"{_ADDED_TIME}|{_NAMED_ROUND}"
-_LEVEL_PAR = "E|EVEN|Even|Par|PAR"
 # Nothing in the cells tells heat 1.10 from a gap of 1.10, or the date 38577 from a crowd.
 _ID_NAME = re.compile(r"(?i)^(race|heat|event|match|bib)$|(^|[^a-z])(id|no|nr|code)\.?$")
 _DATE_NAME = re.compile(r"(?i)(^|[^a-z])(date|datum|fecha|dob|born|birthdate)([^a-z]|$)")
@@ -82,6 +84,9 @@ class ColumnReader:
     chosen: str | None  # the user's type
     log: Log
     unit: str = ""
+    signed: Mask | None = None  # see `plus_signs`
+
+    no_value: ClassVar[str] = NO_VALUE
 
     def read(self) -> pd.Series:
         if self.chosen not in (None, *KINDS):
@@ -96,7 +101,7 @@ class ColumnReader:
         if kind is None and len(given) == 1 and not dated:
             kind = next(iter(given))
         if kind is None:
-            kind = _guess(self.name, self.sample(held), dated, self.log)
+            kind = _guess(self.name, self.sample(held), dated, self.no_value, self.log)
         if given == {kind} and kind != "label":
             self.log.kinds[self.name], self.unit = kind, kind
             columns = (cells.cast(held[0].type) if cells.type == pa.null() else cells for _, cells in self.pieces)
@@ -110,14 +115,20 @@ class ColumnReader:
         return self.without_marks(sample) if len(sample) else sample
 
     def without_marks(self, sample: Cells) -> Cells:
-        return plain_figures(self.with_par_as_zero(sample))
+        return plain_figures(spelt_out(sample)[0])
 
-    def with_par_as_zero(self, cells: Cells) -> Cells:
-        """Golf writes level par as E, between −1 and +1."""
-        glance = cells[:_GLANCE]
-        if matching(glance, r"[-+−]\d+").sum() <= len(glance) / 4:
-            return cells
-        return replaced(cells, f"^(?:{_LEVEL_PAR})$", "0")
+    def in_figures(self, cells: Cells) -> Cells:
+        cells, conversion = spelt_out(cells)
+        note = f"'{self.name}' is converted {conversion}."
+        if conversion and note not in self.log.notes:
+            self.log.notes.append(note)
+        return cells
+
+    def plus_signs(self, cells: Cells) -> Mask | None:
+        """Which cells are written with a plus, if many are."""
+        if pc.starts_with(spread(cells, _GLANCE), "+").true_count < 2:
+            return None
+        return pc.starts_with(cells, "+").to_numpy(zero_copy_only=False)
 
     def holds_births(self) -> bool:
         return bool(_BIRTH_NAME.search(self.name))
@@ -137,26 +148,27 @@ class ColumnReader:
 
     def _from_text(self, kind: str) -> pd.Series:
         texts = [as_text(cells, kind) for _, cells in self.pieces]
-        if kind == "number":
-            texts = [self.with_par_as_zero(piece) for piece in texts]
+        if kind in ("number", "time"):
+            texts = [self.in_figures(piece) for piece in texts]
         cells = pa.concat_arrays(texts) if len(texts) > 1 else texts[0]
         if kind == "label" or (kind == "number" and not self.chosen and are_codes(cells)):
             self.log.kinds[self.name] = "label"
             return read_labels(cells, self.name, self.log)
         values = self._values(kind, texts)
-        strays = _strays(cells, values)
+        strays = _strays(cells, values, self.no_value)
         if len(strays) and not self.chosen and (better := self.kind_for_strays(kind, strays)):
             return self._from_text(better)
         if len(strays) and kind != "date" and self.has_annotations(strays):
             bare = [replaced(piece, f"^{ANNOTATED}$", r"\1") for piece in texts]
             values = np.where(np.isnan(values), self._values(kind, bare), values)
-            strays = _strays(cells, values)
+            strays = _strays(cells, values, self.no_value)
         if self.chosen and len(strays) and np.isnan(values).all():
             example = strays[0].as_py()[:40]
             raise InputError(
                 f"No cell in '{self.name}' holds a {KINDS[kind].lower()}: the first is '{example}'. "
                 "Choose another type."
             )
+        self.signed = self.plus_signs(cells)
         self._report(kind, cells, cells.filter(np.isnan(values)), strays)
         return pd.Series(_whole(values) if kind == "number" else values, copy=False)
 
@@ -238,7 +250,12 @@ def stacked(
     for done in readers:
         log.add(done.log)
     table = pd.DataFrame(dict(zip(found, columns, strict=True)), copy=False)
-    return with_units(table, {done.name: done.unit for done in readers})
+    units = {done.name: done.unit for done in readers}
+    if signed := {done.name: done.signed for done in readers if done.signed is not None}:
+        table, timed = with_gaps_added(table, signed, log)
+        units |= dict.fromkeys(timed, "time")
+        log.kinds |= dict.fromkeys(timed, "time")
+    return with_units(table, units)
 
 
 def retyped(table: pd.DataFrame, name: str, kind: str, reading: Reading, log: Log) -> tuple[pd.Series, str]:
@@ -281,8 +298,8 @@ def _warn_of_unshared(found: dict[str, dict[int, Cells]], grids: list[Grid], log
             log.warnings.append(f"'{grid.name}' has no {quoted(lacks)}, so its rows are blank there. Check the names.")
 
 
-def _guess(name: str, sample: Cells, dated: bool, log: Log) -> str:
-    values = sample.filter(~matching(sample, NO_VALUE))
+def _guess(name: str, sample: Cells, dated: bool, no_value: str, log: Log) -> str:
+    values = sample.filter(~matching(sample, no_value))
     if not len(values):
         return "label" if matching(sample, "NA|None|Nan").any() and not matching(sample, NO_RESULT).any() else "number"
     if _ID_NAME.search(name) and matching(values, r"\d+\.\d*[1-9]\d*").any():
@@ -312,10 +329,10 @@ def _guess(name: str, sample: Cells, dated: bool, log: Log) -> str:
     return kind if shares[kind] >= enough else "label"
 
 
-def _strays(cells: Cells, values: np.ndarray) -> Cells:
+def _strays(cells: Cells, values: np.ndarray, no_value: str) -> Cells:
     """The cells that gave no value and do not say that there is none."""
     unread = cells.filter(np.isnan(values))
-    return unread.filter(~matching(unread, NO_VALUE))
+    return unread.filter(~matching(unread, no_value))
 
 
 def _whole(values: np.ndarray) -> np.ndarray:

@@ -4,16 +4,18 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from modelling.roles.box_scores import AWAY_SIGN, box_scores_in
+from modelling.roles.box_scores import AWAY_SIGN, both_views_in, box_scores_in
 from modelling.roles.meaning import Roles, Score
 from modelling.roles.names import fixture_in, name_parts, venue_prefixes
 from modelling.roles.rounds import AVERAGE_ROUND, unequal_rounds
-from modelling.roles.scoring import results_against_scores, scores_read_as_times
+from modelling.roles.scoring import goals_and_points, results_against_scores, scores_read_as_times
+from modelling.roles.setting import times_across
 from modelling.roles.winners import verdicts_in
 from modelling.tables.expressions.syntax import written
-from modelling.tables.steps import AnyStep, Combine, Compute, Opponents, Retype
+from modelling.tables.steps import AnyStep, Combine, Compute, Lengthen, Opponents, Retype
 
 _FULL_NAME = "Full name"
+_MATCH = "Match"
 _VENUE = "Home or away"
 _SIDES = ("Home team", "Away team")
 
@@ -31,6 +33,16 @@ def joining_names(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     return [Compute(name=_FULL_NAME, expression=f"if(missing({given}), {family}, {both})")]
 
 
+def stacking_times(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    """From a row for each athlete and a column for each season or day."""
+    found = times_across(table) if roles.row == "other" and roles.who else None
+    if found is None or {found[0], "Result"} & set(table.columns):
+        return []
+    kind, columns = found
+    stacked = Lengthen(columns, names_to=kind, values_to="Result")
+    return [stacked, Retype(column=kind, kind="date")] if kind == "Date" else [stacked]
+
+
 def finding_matches(table: pd.DataFrame, roles: Roles) -> Iterator[list[AnyStep]]:
     """Lists of steps to try in turn on a table that may hold matches. One is of use only if it then plainly does."""
     if roles.holds_matches_plainly:
@@ -38,7 +50,8 @@ def finding_matches(table: pd.DataFrame, roles: Roles) -> Iterator[list[AnyStep]
     elif roles.row != "event":
         scores = scores_read_as_times(table)
         yield [Retype(column=scores, kind="label"), *_parting_sides(table)] if scores else _parting_sides(table)
-        yield _pairing_rows(table)
+        yield _adding_goals_and_points(table)
+        yield _pairing_rows(table) or _pairing_views(table, roles)
         if not roles.has_races:
             yield _counting_wins(table, roles)
 
@@ -114,6 +127,23 @@ def _pairing_rows(table: pd.DataFrame) -> list[AnyStep]:
         host = f'piece({_in_expression(found.fixture)}, "{AWAY_SIGN}", 2)'
         steps.append(Compute(name=_VENUE, expression=f'if(missing({host}), "Home", "Away")'))
     return steps
+
+
+def _pairing_views(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    """The same, where a match is known by its day and its two sides."""
+    found = both_views_in(table, roles)
+    if found is None:
+        return []
+    when, team, opponent = map(_in_expression, found)
+    sides = f'if({team} < {opponent}, {team} & " and " & {opponent}, {opponent} & " and " & {team})'
+    return [Compute(name=_MATCH, expression=f'{sides} & ", " & {when}'), Opponents(match=(_MATCH,), team=found.team)]
+
+
+def _adding_goals_and_points(table: pd.DataFrame) -> list[AnyStep]:
+    return [
+        Compute(name=name, expression=f"3*score({written(name)}, 1) + score({written(name)}, 2)", replaces=True)
+        for name in goals_and_points(table) or ()
+    ]
 
 
 def _counting_wins(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:

@@ -292,6 +292,8 @@ def points_deserved(club: Club) -> Finding:
         basis = f"{SIGNALS[signal]}, for and against,"
         how = f"the {SIGNALS[signal]} in each of {matches} would bring, if both sides finished as they usually do"
     headline = f"{possessive(club.team)} {basis} deserved about {club.points(round(deserved))}, and they got {won:g}"
+    if club.standing.rules.counts_wins and won != _haul(club, results):
+        headline += ", with draws as halves"
     chart = charts.running_totals(
         {"Actual": results["points"].cumsum().to_numpy(), "Deserved": results["deserved"].cumsum().to_numpy()},
         title=opening(f"{club.points_noun}s"),

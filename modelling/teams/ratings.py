@@ -1,6 +1,7 @@
 """Every team's attack and defence, match by match, and the forecasts that follow from them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +25,7 @@ from modelling.teams.tuning import estimate_settings
 from modelling.wording.phrases import quoted
 
 _TUNING_SHARE = 0.8  # of the time that rating a pool takes
+_MAIN_SHARE = 0.7  # of its teams' matches that a league holds, beside cups and friendlies
 
 
 class TeamRatings:
@@ -105,8 +107,19 @@ class TeamRatings:
 
     def schedule(self, league: str, season: str) -> Schedule:
         if (league, season) not in self._schedules:
-            self._schedules[league, season] = schedule_of(self.matches.table.iloc[self._rows[league, season]])
+            schedule = schedule_of(self.matches.table.iloc[self._rows[league, season]])
+            if len(self._linked[league]) > 1 and not schedule.mostly_met:
+                schedule = replace(schedule, sideline=self._is_sideline(league, season, schedule.teams))
+            self._schedules[league, season] = schedule
         return self._schedules[league, season]
+
+    def _is_sideline(self, league: str, season: str, teams: pd.Index) -> bool:
+        """Whether the teams mostly play elsewhere, or did last season."""
+        sides, seasons = self.matches.sides, self.seasons(league)
+        theirs = sides.loc[(sides["season"] == season) & sides["team"].isin(teams), "league"]
+        if (theirs == league).mean() < _MAIN_SHARE:
+            return True
+        return season != seasons[0] and self.schedule(league, seasons[seasons.index(season) - 1]).sideline
 
     def standing(
         self, league: object = None, season: object = None, as_of: When | None = None, rules: Rules | None = None

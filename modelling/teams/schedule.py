@@ -23,6 +23,7 @@ class Schedule:
     regular: pd.DataFrame
     play_offs: pd.DataFrame
     one_club: str | None  # the team that is in every match, if these are one club's own fixtures
+    sideline: bool = False  # whether it is a few matches, such as friendlies, for teams that mostly play elsewhere
 
     def places(self, fixtures: pd.DataFrame) -> tuple[Ints, Ints]:
         """Where the home and the away sides are in `teams`."""
@@ -40,7 +41,7 @@ class Schedule:
     @cached_property
     def is_league(self) -> bool:
         """Whether all play about as often, so that a table means something. In a cup or on a tour, winners play on."""
-        if self.one_club:
+        if self.one_club or self.sideline:
             return False
         sides = np.append(*self.places(self.regular))
         counts = np.bincount(sides, minlength=len(self.teams))
@@ -52,6 +53,11 @@ class Schedule:
         # Early in a season, a side may just have matches in hand.
         winners_play_on = lead.any() and np.corrcoef(counts, lead)[0, 1] > 0.6
         return bool(many - few <= _MOST_IN_HAND and not winners_play_on)
+
+    @property
+    def mostly_met(self) -> bool:
+        """Whether half of the pairs of teams have a match."""
+        return bool((self.met() > 0).mean() >= 0.5)
 
     def hosted(self) -> Ints:
         """(team, team): how often the first is at home to the second."""

@@ -14,10 +14,10 @@ from modelling.teams.states import Slots
 _PASSES = 3
 _MOST_MATCHES = 4_700
 _MOST_WORK = 1.3e9  # observations times the state's size squared, in one pass
-_LIGHT_WORK = 1.5e8  # below this, slopes are worked out afresh after a long step
+_LIGHT_WORK = 1.5e8  # below this, slopes are worked out afresh far from the defaults
 _PROBE = 0.25  # the step for a slope, in prior standard deviations
 _LONGEST_STEP = 1.5
-_SLOPES_HOLD = 1.0  # for a step of up to this
+_SLOPES_HOLD = 1.0  # prior standard deviations from the defaults
 _SETTLED = 1.0  # a step's squared length in standard errors
 _DISPERSION_PRIOR = 30  # matches' worth of weight on Poisson scatter, for small scores
 _DRAWS_MISSED = 6.0  # a sport has no draws once this many were due and none came
@@ -100,7 +100,7 @@ def estimate_settings(pool: Pool, until: float, progress: Progress = silent) -> 
         )
         if number > 0 and step @ information @ step < _SETTLED:
             break
-        probing = work < _LIGHT_WORK and np.abs(step).max() > _SLOPES_HOLD
+        probing = work < _LIGHT_WORK and np.abs(steps).max() > _SLOPES_HOLD
     scoring = _calibrated(replace(scoring, wins_only=pool.wins_only), result, played, scores)
     return Settings(scoring, _movement(names, steps), matches=len(scores))
 

@@ -78,3 +78,9 @@ def test_an_automatic_save_opens_and_is_saved_on_as_format_2(data_folder):
 @pytest.mark.parametrize(("file", "sample"), [("v1.formline", "football"), ("v1-races.formline", "lanes")])
 def test_the_first_examples_hold_the_samples(file, sample):
     pd.testing.assert_frame_equal(open_analysis(FOLDER.parent / file).data.table, read_sample(sample))
+
+
+def test_version_1_knew_no_shorthand():
+    file = SourceFile("a.csv", b"runs,time,mark\n45,9:00,40-03.25\nDNB,+0:12,41-00\nDNB,+0:15,39-11\n12,+0:30,38-02\n")
+    rows = read_as_then([file], Reading()).frame.to_dict("list")
+    assert (rows["runs"][1], rows["time"][1], rows["mark"][0]) == ("DNB", 12, "40-03.25")

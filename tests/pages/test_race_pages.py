@@ -58,7 +58,7 @@ def test_every_view_shows_a_finding(open_page, page, sample):
 def test_races_of_many_lengths_have_only_the_whole_race_model(open_page):
     app = open_page("race_models", sample="laps")
     assert headline(view(app, "Held out")).startswith("On races held out")
-    assert "races of one length" in view(app, "Estimates").info[0].value
+    assert "races of one length" in view(app, "Whole race").info[0].value
 
 
 def test_switching_race_stake_and_action_refits_nothing(open_page, monkeypatch):

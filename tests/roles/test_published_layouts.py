@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import modelling
 from modelling.roles.extra_time import went_to_extra_time
 from modelling.roles.proposal import propose_roles
 from modelling.seasons.proposal import propose
@@ -244,3 +245,37 @@ def test_a_result_that_holds_placings_and_a_races_distance_are_not_what_is_follo
         "race_id",
     )
     assert roles.lower_is_better and not roles.doubts
+
+
+def test_heats_and_finals_of_one_meeting_are_told_apart_by_the_tables_own_roles():
+    race = np.arange(12).repeat(4)
+    table = pd.DataFrame(
+        {"Meet": [f"Meet {number // 2}" for number in race], "Phase": np.where(race % 2, "Final", "Heat")}
+    )
+    table["Name"] = [f"Swimmer {number % 8}" for number in range(48)]
+    table[["50m", "100m"]] = np.random.default_rng(0).normal(29, 0.5, (48, 2)).cumsum(axis=1).round(2)
+    table["Rank"] = table.groupby(race)["100m"].rank().astype(int)
+    assert len(modelling.analyse_races(table, roles=propose_roles(table)).races) == 12
+
+
+def test_gaelic_scores_are_three_for_a_goal():
+    goals, points = periods_of(1, 1)[:, 0], periods_of(13, 1)[:, 0]
+    scores = {
+        f"{side} Score": written(zip(goals[:, i], points[:, i], strict=True)) for i, side in enumerate(["Home", "Away"])
+    }
+    data = Dataset.of("simulated", pd.DataFrame({"Date": DAYS, "Home": HOME, "Away": AWAY, **scores}))
+    assert np.array_equal(both(data.table, data.roles.score, data.roles.score_against), 3 * goals + points)
+
+
+def test_rows_that_mirror_each_other_share_their_scores():
+    scores = periods_of(80, 1)[:, 0]
+    rows = {"date": np.tile(DAYS, 2), "team": np.append(HOME, AWAY), "opponent": np.append(AWAY, HOME)}
+    data = Dataset.of("simulated", pd.DataFrame(rows).assign(points=scores.T.ravel()))
+    assert np.array_equal(both(data.table, data.roles.score, data.roles.score_against)[:60], scores)
+
+
+def test_a_column_for_each_season_becomes_results():
+    marks = np.random.default_rng(0).normal(6, 0.2, (5, 4)).round(2)
+    table = pd.DataFrame(marks, columns=["2020/21", "2021/22", "2022/23", "2023/24"]).assign(Athlete=list("ABCDE"))
+    data = Dataset.of("simulated", table)
+    assert data.roles.has_athletes and np.array_equal(data.table[data.roles.outcome], marks.ravel())

@@ -120,3 +120,11 @@ def test_a_row_without_a_partner_gets_no_opponent():
     assert list(data.table.columns[4:]) == ["Opponent", "Opponent shots"]
     assert data.table["Opponent shots"].fillna(0).tolist() == [7, 0, 5, 0, 0, 0]
     assert "No opponent for 4 rows" in " ".join(data.receipt.warnings)
+
+
+def test_friendlies_beside_a_league_make_no_table(league):
+    matches = league.head(240).assign(competition="League")
+    friendlies = matches.head(8).assign(competition="Friendly", home=NAMES[:8], away=NAMES[8:])
+    both = pd.concat([matches, friendlies], ignore_index=True)
+    ratings = modelling.rate_teams(layouts(both)["letters"].assign(competition=both["competition"]))
+    assert [ratings.schedule(name, "2021").is_league for name in ("League", "Friendly")] == [True, False]

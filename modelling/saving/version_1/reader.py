@@ -8,7 +8,7 @@ import chardet
 import numpy as np
 import pyarrow as pa
 
-from modelling.cells import Cells, cells_of, replaced
+from modelling.cells import NO_LABEL, Cells, cells_of, replaced
 from modelling.saving.version_1.rows import table_in
 from modelling.tables import limits
 from modelling.tables.attrs import units_of, with_units
@@ -43,6 +43,11 @@ class _Source(Source):
 
 
 class _ColumnReader(ColumnReader):
+    no_value = (
+        rf"{NO_LABEL}|(?i:dnf|dns|dsq|dq|dnq|dnp|dna|nc|otl|exc|rel|ret|abd|lap|buw|wd|scr)\.?"
+        r"|(?i:n\.?a\.?|n/a|nan|nat|none|null|missing)|[-–—?.]+"
+    )
+
     def may_count_days(self) -> bool:
         return bool(re.search(r"(?i)(^|[^a-z])(date|datum|fecha)([^a-z]|$)", self.name))
 
@@ -52,8 +57,11 @@ class _ColumnReader(ColumnReader):
     def without_marks(self, sample: Cells) -> Cells:
         return sample
 
-    def with_par_as_zero(self, cells: Cells) -> Cells:
+    def in_figures(self, cells: Cells) -> Cells:
         return cells
+
+    def plus_signs(self, cells: Cells) -> None:
+        return None
 
     def has_named_times(self, strays: Cells) -> bool:
         return False

@@ -37,7 +37,10 @@ class Opponents(Step, frozen=True):
         others = np.where(paired, np.bincount(match, rows)[match].astype(int) - rows, -1)
         theirs = table.select_dtypes("number").drop(columns=list(self.needs), errors="ignore")
         theirs = theirs.loc[:, ((theirs.take(others).to_numpy() != theirs) & theirs.notna())[paired].any()]
-        names = {self.team: OPPONENT} | {name: f"{OPPONENT} {name}" for name in theirs}
+        names = {name: f"{OPPONENT} {name}" for name in theirs}
+        named_already = any((table[name] == table[self.team].take(others).to_numpy())[paired].all() for name in table)
+        if not named_already:
+            names = {self.team: OPPONENT} | names
         require_new(table.columns, *names.values())
         limits.check_shape(len(table), len(table.columns) + len(names), "the table with opponents")
         brought = table[list(names)].reset_index(drop=True).reindex(others).set_axis(table.index).rename(columns=names)
