@@ -8,6 +8,7 @@ from modelling.labels import labels_of
 from modelling.numerics import Ints
 from modelling.races.finishing import stated_winners
 from modelling.races.specification import Sheet
+from modelling.wording.phrases import opening
 
 UNNAMED = "Unnamed"
 _RACE = "(race)"
@@ -29,6 +30,8 @@ def identities(table: pd.DataFrame, sheet: Sheet, new: bool = False) -> pd.DataF
         race = table[_RACE]
     elif sheet.race not in table.columns and (sheet.head_to_head or sheet.paired):
         race = _pairings(competitor, opponent, when)
+    elif sheet.race_parts and sheet.race in table.columns and table[sheet.race].dtype.kind in "iuf":
+        race = f"{opening(str(sheet.race).replace('_', ' '))} " + labels(table, sheet.race)  # "Heat 3, Spring Open"
     else:
         race = labels(table, sheet.race, "New race" if new else "This race")
     # "Final" in two classes, or on two days, is two races.

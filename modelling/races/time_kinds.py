@@ -14,6 +14,7 @@ EVEN = np.log(1.5)  # stretches whose times are within this of one another are t
 _FEW_LEGS = 5  # more legs than this do not each happen to be longer than the last
 _HOUR, _DAY = 3_600, 86_400
 _LIKE_A_SECOND_LAP = 1.3
+_MOST_EVER_SLOWER = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,9 @@ def middle(values: Floats) -> float:
 def on_a_clock(times: Times) -> bool:
     """For a sheet with no starts: whether the first mark is far too late to be a time raced."""
     longest = np.nanmax(column_medians(np.diff(times.seconds)), initial=0)
-    return times.grow and middle(times.seconds[:, 0]) > max(_HOUR, 8 * longest)
+    # A few laps may each be a little slower than the last, and look the same. Many never are.
+    earliest = _HOUR if len(times.sources) <= _MOST_EVER_SLOWER else 0
+    return times.grow and middle(times.seconds[:, 0]) > max(earliest, 8 * longest)
 
 
 def start_is_a_split(times: Times) -> bool:

@@ -129,7 +129,12 @@ def _named_legs(table: pd.DataFrame, inner: dict[str, Floats], total: Floats | N
     clocks = [column for column in inner if column in legs or written_as_times(table, column)]
     for columns in (legs, clocks):
         parts = [inner[column] for column in columns]
-        if len(columns) < 2 or all(parsed(column).number is not None for column in columns):
+        if len(columns) < 2:
+            continue
+        if all(parsed(column).number is not None for column in columns):
+            # One numbered series is left to `_numbered`. Two may take turns, as runs and workouts do.
+            if len({parsed(column).words for column in columns}) > 1 and _add_up(parts, total):
+                return columns
             continue
         if _add_up(parts, total) or (columns is clocks and total is not None and _grow([*parts, total])):
             return columns

@@ -20,6 +20,7 @@ _NUMBER = re.compile(
     re.IGNORECASE,
 )
 _TO_GO = re.compile(r"to[ _]?go|remaining", re.IGNORECASE)
+_STRETCH_FROM = re.compile(r"(?<![\d.])[\d.]+ ?(k?m)? ?[-–] ?(?=[\d.]+ ?k?m\b)", re.IGNORECASE)  # the start of "10-20m"
 _FILLERS = {"id", "name", "no", "nr", "number", "full", "ref"}
 
 TIME_WORDS = {
@@ -97,7 +98,7 @@ class Name:
 @lru_cache(maxsize=4096)
 def parsed(name: str) -> Name:
     """The mark's number is the last one with a unit or, failing that, the last one."""
-    text = _TO_GO.sub(" ", name)
+    text = _TO_GO.sub(" ", _STRETCH_FROM.sub("leg ", name))
     found = list(_NUMBER.finditer(text))
     measured = [match for match in found if (match[2] or "").lower() in _UNIT_WORDS]
     chosen = next(reversed(measured or found), None)

@@ -18,7 +18,8 @@ SIZE = 5
 
 
 def read(table, **answers):
-    return read_entries(table, propose(table, **answers).sheet)
+    """With the whole table's roles, as the pages give them."""
+    return read_entries(table, propose(table, modelling.propose_roles(table), **answers).sheet)
 
 
 def order(entries):
@@ -362,3 +363,22 @@ def test_other_tables_are_not_races(columns):
     assert not modelling.propose_roles(table).has_races
     with pytest.raises(InputError, match="No races could be found"):
         modelling.analyse_races(table)
+
+
+@pytest.mark.parametrize(
+    "names", [["0-10m", "10-20m", "20-30m", "30-40m"], ["run_1", "work_1", "run_2", "work_2"]], ids=["ranges", "turns"]
+)
+def test_stretches_named_by_both_ends_or_in_two_series_are_laps(names):
+    laps = np.random.default_rng(0).normal([95, 70, 75, 72], 2, (12, 4)).round(2)
+    table = pd.DataFrame({"race": np.arange(12) // 6, "athlete": list("ABCDEF") * 2})
+    table[[*names, "total_time"]] = [[clock(time, 2) for time in (*own, own.sum())] for own in laps]
+    assert np.allclose(read(table).times[:, :4], laps.cumsum(axis=1))
+
+
+def test_many_readings_of_a_session_clock_are_not_laps():
+    laps = np.random.default_rng(0).normal(91, 1, (6, 12)).round(2)
+    driver, lap = np.divmod(np.arange(laps.size), 12)
+    table = pd.DataFrame({"race": "Test", "driver": np.array(list("ABCDEF"))[driver], "lap": lap + 1})
+    place = (laps.sum(axis=1).argsort().argsort() + 1)[driver]
+    entries = read(table.assign(time=3_000 + laps.cumsum(axis=1).ravel(), place=place))
+    assert np.allclose(np.diff(entries.times), laps[:, 1:]) and entries.about["finish"].max() < 1_150
