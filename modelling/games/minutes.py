@@ -13,12 +13,16 @@ FOOTBALL = 90
 _WRITTEN = r"^\s*(\d{1,3}(?:\.\d+)?)(?::([0-5]\d))?\s*['′’]?\s*(?:\+\s*(\d{1,2})\s*['′’]?)?\s*$"
 _USUAL_LENGTHS = (14, 20, 30, 32, 40, 48, 60, 70, 80, 90, 100, 120)
 _USUAL_PERIODS = (5, 7, 8, 10, 12, 15, 20, 25, 30, 35, 40, 45)
+_USUAL_OVERTIMES = (5, 10, 15)
 _OVERRUN = 0.1  # the share of events that may fall after the end, in added or extra time
 FEW_EVENTS = 60
 
 
 def read_minutes(events: pd.DataFrame, roles: Roles, match: pd.Series) -> tuple[pd.DataFrame, int | None]:
-    """Each event's `minute` from the start and `added` minutes, or NaN. And the number of periods, if that shows."""
+    """Each event's `minute` from the start and `added` minutes, or NaN, and whether it is in a `shoot_out`.
+
+    And the number of periods, if that shows.
+    """
     assert roles.minute is not None
     column = events[roles.minute]
     added = pd.Series(0.0, index=events.index)
@@ -30,7 +34,9 @@ def read_minutes(events: pd.DataFrame, roles: Roles, match: pd.Series) -> tuple[
         codes, written = pd.factorize(column.astype("str"))
         parts = pd.Series(written).str.extract(_WRITTEN).astype(float).reindex(codes).set_axis(events.index)
         minute, added = parts[0] + parts[1].fillna(0) / 60, parts[2].fillna(0)
-    times = pd.DataFrame({"minute": minute.where(minute.between(0, LONGEST)), "added": added})
+    if roles.added is not None:
+        added = pd.to_numeric(events[roles.added], errors="coerce").fillna(added)
+    times = pd.DataFrame({"minute": minute.where(minute.between(0, LONGEST)), "added": added, "shoot_out": False})
     if roles.stage is not None and times["minute"].notna().any():
         return _through_periods(times, labels_of(events[roles.stage]), match)
     bases = _whistles(times)
@@ -39,20 +45,52 @@ def read_minutes(events: pd.DataFrame, roles: Roles, match: pd.Series) -> tuple[
 
 def _through_periods(times: pd.DataFrame, period: pd.Series, match: pd.Series) -> tuple[pd.DataFrame, int | None]:
     """Where the clock starts again each period, upwards or downwards, make it run on."""
-    names = in_order(period.dropna().unique())
-    number = period.map({name: place for place, name in enumerate(names)}).astype(float)
+    number = period.map({name: place for place, name in enumerate(_in_playing_order(period, match))}).astype(float)
     counts = number.value_counts()
     if len(counts) < 2:
         return times, None
     periods = int(counts.index[counts > counts.max() / 3].max()) + 1  # rarer ones are overtime
-    first, later = times["minute"][number == 0], times["minute"][number > 0]
-    if later.median() > first.quantile(0.95):
-        return times, periods
-    each = _shortest(_USUAL_PERIODS, times["minute"].dropna())
-    steps = times["minute"].groupby([match, number]).diff()
-    gone = each - times["minute"] if (steps < 0).sum() > 3 * (steps > 0).sum() else times["minute"]
-    added = times["added"] + (gone - each).clip(lower=0)
-    return pd.DataFrame({"minute": number * each + gone.clip(1e-3, each), "added": np.ceil(added)}), periods
+    clock, last = times["minute"], times["minute"][number == number.max()]
+    stopped = len(last) > 1 and last.nunique() <= 1 and not (last % 5 > 0).any()
+    # No clock runs in a shoot-out, unless it is football's, which is the fifth period.
+    shoot_out = (number == number.max()) & (number >= periods) & (stopped or (periods, len(counts)) == (2, 5))
+    if clock[number > 0].median() > clock[number == 0].quantile(0.95):
+        return times.assign(minute=clock.mask(shoot_out, clock.max()), shoot_out=shoot_out), periods
+
+    each = _shortest(_USUAL_PERIODS, clock.dropna())
+    longest = clock[(number >= periods) & ~shoot_out].max()
+    overtime = next((length for length in _USUAL_OVERTIMES if longest <= length < each), each)
+    lasts = pd.Series(np.where(number < periods, each, overtime), index=times.index)
+    gone = (lasts - clock if _counts_down(clock, number, match) else clock).mask(shoot_out, 0)
+    start = each * number.clip(upper=periods) + overtime * (number - periods).clip(lower=0)
+    minute = start + gone.clip(1e-3, lasts).mask(shoot_out, 0)
+    added = np.ceil(times["added"] + (gone - lasts).clip(lower=0))
+    return pd.DataFrame({"minute": minute, "added": added, "shoot_out": shoot_out}), periods
+
+
+def _in_playing_order(period: pd.Series, match: pd.Series) -> list[str]:
+    """Numbers give their own order. Names such as "Q4", "OT" and "Second" take that of the rows."""
+    names = in_order(period.dropna().unique())
+    if all(name.isdigit() for name in names):
+        return names
+    firsts = pd.DataFrame({"match": match, "period": period}).dropna().drop_duplicates()
+    places = firsts.groupby("match").cumcount().groupby(firsts["period"]).mean()
+    counts = period.value_counts()
+    is_overtime = counts <= counts.max() / 3
+    normal, overtime = [name for name in names if not is_overtime[name]], [name for name in names if is_overtime[name]]
+    if not all(any(map(str.isdigit, name)) for name in normal):
+        normal.sort(key=lambda name: places.get(name, 0))
+    # A bare "OT" is the first, "2OT" comes next, and a shoot-out is last.
+    overtime.sort(key=lambda name: (name.casefold().startswith("s"), any(map(str.isdigit, name))))
+    return [*normal, *overtime]
+
+
+def _counts_down(clock: pd.Series, number: pd.Series, match: pd.Series) -> bool:
+    """Whether the clock runs against the periods, in rows that may be in order or have the latest first."""
+    ticks, turns = clock.groupby([match, number]).diff(), number.groupby(match).diff()
+    if (turns < 0).sum() > 3 * (turns > 0).sum():
+        ticks = -ticks
+    return bool((ticks < 0).sum() > 3 * (ticks > 0).sum())
 
 
 def match_length(times: pd.DataFrame, like_football: bool) -> int:

@@ -12,11 +12,11 @@ from modelling.wording.phrases import counted, quoted
 
 RED_CARD = "red card"
 MOST_POINTS = 20
+MOST_KINDS = 200
 
 Worth = int | str
 """What an event adds to its side's score, or if negative to the other side's; 0 for nothing; or RED_CARD."""
 
-_MOST_KINDS = 200
 _SENT_OFF = r"\bred\b|redcard|\brc\b|sen[dt](ing)? off|(second|2nd) yellow|dismiss|\brouge\b|\broja\b|\brote?\b"
 # Where the results cannot tell two kinds apart, as in a file of one match, the first of these that fits decides.
 _GUESSES = (
@@ -36,13 +36,13 @@ def infer_worth(events: pd.DataFrame, results: Floats, told: Mapping[str, Worth]
     `events` has `match`, `side` (1 for home, -1 for away) and `kind`. `results` has each match's two scores.
     """
     kinds = list(events["kind"].value_counts().index)
-    if len(kinds) > _MOST_KINDS:
+    if len(kinds) > MOST_KINDS:
         raise InputError(
-            f"The events are of {len(kinds):,} kinds, and at most {_MOST_KINDS} can be read. "
+            f"The events are of {len(kinds):,} kinds, and at most {MOST_KINDS} can be read. "
             "Point at the column that says goal, red card and so on."
         )
     _check(told)
-    settled: dict[str, Worth] = {kind: RED_CARD for kind in kinds if re.search(_SENT_OFF, _words(kind))}
+    settled: dict[str, Worth] = {kind: RED_CARD for kind in kinds if is_sending_off(kind)}
     settled |= {kind: told[kind] for kind in kinds if kind in told}
 
     # A row for each side of each match. Its columns count its own events of each kind, then the other side's.
@@ -71,6 +71,10 @@ def infer_worth(events: pd.DataFrame, results: Floats, told: Mapping[str, Worth]
 
 def points_of(worth: Worth) -> int:
     return 0 if isinstance(worth, str) else worth
+
+
+def is_sending_off(kind: str) -> bool:
+    return bool(re.search(_SENT_OFF, _words(kind)))
 
 
 def is_own_goal(kind: str, worth: Worth) -> bool:

@@ -17,7 +17,12 @@ def described(roles: Roles) -> str:
                     "the side": roles.who,
                     "the period": roles.stage,
                     "the minute": roles.minute,
+                    "added time": roles.added,
                     "what happened": roles.event,
+                    "its detail": roles.detail,
+                    "what it scored": roles.points,
+                    "a running score": roles.tally,
+                    "the other side's": roles.tally_against,
                 }
             ),
             _setting(roles),

@@ -1,6 +1,4 @@
-"""Roles for a table of matches, and for a table of the events in them."""
-
-import re
+"""Roles for a table of matches."""
 
 from modelling.roles import scoring, setting, side_columns
 from modelling.roles.column_facts import Column, Columns
@@ -8,10 +6,7 @@ from modelling.roles.extra_time import propose_extra_time
 from modelling.roles.league_points import with_league_points
 from modelling.roles.meaning import WINS, Doubt, Period, Roles
 from modelling.roles.names import between_sides
-from modelling.roles.venues import says_sides, says_yes_or_no
-
-_MINUTE = re.compile(r"\d{1,3}( ?\+ ?\d{1,2})? ?['′]?")
-_EVENTS = ("event", "type", "kind", "action", "incident", "play")
+from modelling.roles.venues import says_yes_or_no, spells_out_sides
 
 
 def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
@@ -86,49 +81,9 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
     return with_league_points(roles, columns, pairs)
 
 
-def event_roles(columns: Columns) -> Roles | None:
-    """Roles if each row is something that one side did at some minute of a match."""
-    minute = columns.give("minute", columns.named(("minute", "min", "clock", "minutes", "time"), _holds_minutes))
-    teams = sorted(columns.named((*setting.TEAMS, "for"), lambda column: column.is_label), key=_is_sided)
-    who = columns.give("who", teams, columns.free(_spells_out_sides))
-    period = columns.give(
-        "stage", columns.named((*side_columns.PERIODS, "third"), lambda column: 1 < column.distinct < 10)
-    )
-    event = columns.give("event", columns.named(_EVENTS, lambda column: column.is_label and column.distinct <= 60))
-    contest = columns.give("contest", columns.free(setting.names_a_match))
-    when = setting.propose_when(columns)
-    if columns.told.get("row") != "event":
-        if minute is None or who is None or (contest is None and when is None):
-            return None
-        # Minutes played stand among many other figures. The minute of an event stands nearly alone.
-        figures = columns.free(lambda c: c.is_number and c.distinct > 2 and not c.says(setting.IDENTIFIERS))
-        plainly = columns[minute].says(("minute", "clock")) or not columns[minute].is_number
-        if not plainly and (event is None or any(not column.is_season for column in figures)):
-            return None
-    return Roles(row="event", who=who, when=when, contest=contest, stage=period, minute=minute, event=event)
-
-
 def _propose_venue(columns: Columns, row: str) -> str | None:
     flags = columns.named(("neutral",) if row == "match" else ("home",), lambda column: says_yes_or_no(column.values))
-    return columns.give("venue", columns.free(_spells_out_sides), flags)
-
-
-def _spells_out_sides(column: Column) -> bool:
-    """In a sport without draws, a column of results holds only H and A too."""
-    results = column.says(("result", "ftr", "htr", "res", "winner"))
-    return column.is_label and column.distinct <= 6 and not results and says_sides(column.values)
-
-
-def _holds_minutes(column: Column) -> bool:
-    if column.read_as_time:
-        return column.within(0, 3 * 3600)
-    if column.says(("time",)):
-        return column.share_like(_MINUTE) > 0.9
-    return column.within(0, 200) or column.share_like(_MINUTE) > 0.9
-
-
-def _is_sided(column: Column) -> bool:
-    return column.says(("home", "away"))
+    return columns.give("venue", columns.free(spells_out_sides), flags)
 
 
 def _identifies_a_match(column: Column) -> bool:

@@ -29,6 +29,7 @@ DIRECTIONS = {
 COLUMN_ROLES = (
     *("who", "against", "when", "season", "competition", "contest", "stage", "outcome", "tries", "exposure"),
     *("age", "born", "place", "status", "mark", "venue", "minute", "event", "extra_time"),
+    *("added", "detail", "points", "tally", "tally_against"),
 )
 PAIRED_ROLES = ("score", "score_against", "signals", "bonuses", "periods", "sets")
 
@@ -144,7 +145,12 @@ class Roles:
 
     # Events, whose `contest` is the match and whose `who` is the side
     minute: str | None = None
+    added: str | None = None  # the 2 of 45+2
     event: str | None = None
+    detail: str | None = None  # parts a kind of event further: "Own goal", "Missed", or a yes or no
+    points: str | None = None  # what each event scored
+    tally: str | None = None  # one side's score after the event, or both, as in "2–1"
+    tally_against: str | None = None
 
     explains: tuple[str, ...] = ()  # the likeliest predictors of `outcome`
     parts_of_outcome: tuple[str, ...] = ()  # columns that are part of it or follow from it, so cannot forecast it

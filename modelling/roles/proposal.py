@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from modelling.roles.column_facts import Columns
+from modelling.roles.event_roles import event_roles
 from modelling.roles.football_data import as_football
-from modelling.roles.match_roles import event_roles, match_roles
+from modelling.roles.match_roles import match_roles
 from modelling.roles.meaning import COLUMN_ROLES, Roles, columns_in
 from modelling.roles.result_roles import result_roles
 from modelling.roles.setting import identifies

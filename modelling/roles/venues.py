@@ -3,6 +3,7 @@
 import pandas as pd
 
 from modelling.labels import labels_of
+from modelling.roles.column_facts import Column
 from modelling.roles.meaning import Roles
 
 _SIDES = {"h": 1.0, "home": 1.0, "a": -1.0, "away": -1.0, "@": -1.0, "n": 0.0, "neutral": 0.0}
@@ -14,6 +15,16 @@ def says_sides(column: pd.Series) -> bool:
     """Whether a column's values are home, away and neutral."""
     said = {str(value).casefold() for value in column.dropna().unique()}
     return bool(said - {"n"}) and said <= set(_SIDES)
+
+
+def spells_out_sides(column: Column) -> bool:
+    """In a sport without draws, a column of results holds only H and A too."""
+    results = column.says(("result", "ftr", "htr", "res", "winner"))
+    return column.is_label and column.distinct <= 6 and not results and says_sides(column.values)
+
+
+def is_yes(column: pd.Series) -> pd.Series:
+    return labels_of(column).str.casefold().isin(_YES)
 
 
 def says_yes_or_no(column: pd.Series) -> bool:

@@ -34,6 +34,8 @@ _GLANCE = 100
 _SCORE = r"\d+:\d"  # 2:1, which no clock shows
 _ADDED_TIME = r"\d+'?\pZ?\+\pZ?\d+'?"  # the minute 45+2
 _NAMED_ROUND = r"(?i:.*(?:final|play-?offs?|opening round|wild ?card|semi|eliminator|qualifier).*)|[EQSPG]F\d?"
+_OVERTIME = r"\d?OT\d?|SO|ET\d?"
+_MOST_PERIODS = 10
 _NAMED_TIME = f"{_ADDED_TIME}|{_NAMED_ROUND}"
 # Nothing in the cells tells heat 1.10 from a gap of 1.10, or the date 38577 from a crowd.
 _ID_NAME = re.compile(r"(?i)^(race|heat|event|match|bib)$|(^|[^a-z])(id|no|nr|code)\.?$")
@@ -185,7 +187,9 @@ class ColumnReader:
         return "label" if self.has_named_times(strays) else None
 
     def has_named_times(self, strays: Cells) -> bool:
-        """Whether there is added time among the minutes, or there are finals among the rounds."""
+        """Whether there is added time among the minutes, overtime among the periods, or a final among the rounds."""
+        if matching(strays, _OVERTIME).any() and all(len(cells.unique()) <= _MOST_PERIODS for _, cells in self.pieces):
+            return True
         return bool(matching(strays, _NAMED_TIME).any())
 
     def has_annotations(self, strays: Cells) -> bool:

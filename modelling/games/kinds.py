@@ -1,0 +1,106 @@
+"""Tells kinds of event apart, as finely as it takes for the matches to add up."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from modelling.games.worth import MOST_KINDS, MOST_POINTS, RED_CARD, Worth, infer_worth, is_sending_off, points_of
+from modelling.labels import labels_of
+from modelling.numerics import Floats
+from modelling.roles.meaning import Roles, written_score
+from modelling.roles.venues import is_yes, says_yes_or_no
+
+_PLAIN = "score"
+
+
+class Kinds(NamedTuple):
+    names: pd.Series  # each event's
+    worth: dict[str, Worth]
+
+
+def read_kinds(
+    events: pd.DataFrame, roles: Roles, placed: pd.DataFrame, results: Floats, told: Mapping[str, Worth]
+) -> Kinds:
+    """`placed` has each of the events' `match`, `side`, `minute` and `added`. `results` has each match's two scores."""
+    best, fewest = None, np.inf
+    for names, given in _readings(events, roles, placed):
+        if best is not None and names.nunique() > MOST_KINDS:
+            continue
+        kinds = Kinds(names, infer_worth(placed.assign(kind=names), results, {**given, **told}))
+        if (wrong := _wrong_scores(kinds, placed, results)) < fewest:
+            best, fewest = kinds, wrong
+        if not fewest:
+            break
+    assert best is not None
+    return best
+
+
+def _readings(events: pd.DataFrame, roles: Roles, placed: pd.DataFrame) -> Iterator[tuple[pd.Series, dict[str, Worth]]]:
+    """Each way to name the events, the plainest first, with what the rows themselves say that a name is worth."""
+    names = pd.Series(_PLAIN, index=events.index) if roles.event is None else _labels(events[roles.event])
+    names = names.fillna("blank")
+    if roles.detail is not None:
+        detailed = _with_detail(names, events[roles.detail], roles.name(roles.detail))
+        # A sending-off changes no score, so adding up would never show that the detail was needed.
+        sent_off = detailed.isin(list(filter(is_sending_off, detailed.unique())))
+        names = names.mask(sent_off, detailed)
+    yield names, {}
+    if roles.points is not None:
+        yield _by_points(names, pd.to_numeric(events[roles.points], errors="coerce"))
+    if roles.tally is not None:
+        yield _by_points(names, _gains(events, roles, placed))
+    if roles.detail is not None:
+        yield detailed, {}
+
+
+def _labels(column: pd.Series) -> pd.Series:
+    return labels_of(column).str.strip()
+
+
+def _with_detail(names: pd.Series, detail: pd.Series, flag: str) -> pd.Series:
+    """ "Own goal" where a flag of that name is set, "Red card" in place of "Card", and "Shot (Saved)"."""
+    if says_yes_or_no(detail):
+        return names.mask(is_yes(detail), flag)
+    details = _labels(detail)
+    stands_alone = names.groupby(details).nunique().max() == 1
+    return (details if stands_alone else names + " (" + details + ")").fillna(names)
+
+
+def _gains(events: pd.DataFrame, roles: Roles, placed: pd.DataFrame) -> pd.Series:
+    """What each event added to its side's running score or, if negative, to the other side's."""
+    if roles.tally_against is None:
+        tallies = [written_score(events[roles.tally].astype("str"), piece) for piece in (0, 1)]
+    else:
+        tallies = [pd.to_numeric(events[column], errors="coerce") for column in (roles.tally, roles.tally_against)]
+    rows = placed.assign(first=tallies[0], second=tallies[1], total=tallies[0] + tallies[1])
+    rows = rows.dropna(subset="total").sort_values(["match", "total", "minute", "added"], kind="stable")
+    lead = rows["first"] - rows["second"]
+    gains = (lead - lead.groupby(rows["match"]).shift(fill_value=0)) * rows["side"]
+    # Either column may be the home side's. Most scores go to the side that they are listed under.
+    return (gains if gains.sum() >= 0 else -gains).reindex(events.index)
+
+
+def _by_points(names: pd.Series, points: pd.Series) -> tuple[pd.Series, dict[str, Worth]]:
+    """A kind whose worth varies is parted, as into "2-point shot", "3-point shot" and "shot, no score"."""
+    points = points.where(points.abs() <= MOST_POINTS).fillna(0).round().astype(int)
+    rows = pd.DataFrame({"name": names, "points": points})
+    kinds = rows.drop_duplicates()
+    sizes = kinds["points"].abs().where(kinds["points"] != 0).groupby(kinds["name"]).transform("nunique")
+    parted = kinds["name"].mask(sizes > 1, kinds["points"].abs().astype("str") + "-point " + kinds["name"])
+    parted = parted.mask(kinds["points"] < 0, "own " + parted)
+    parted = parted.mask(kinds["points"] == 0, kinds["name"] + ", no score")
+    kinds = kinds.assign(kind=parted.where(kinds["name"].duplicated(keep=False), kinds["name"]))
+    worth: dict[str, Worth] = {
+        kind: RED_CARD if is_sending_off(kind) and not points else int(points)
+        for kind, points in zip(kinds["kind"], kinds["points"], strict=True)
+    }
+    return rows.merge(kinds, how="left")["kind"].set_axis(names.index), worth
+
+
+def _wrong_scores(kinds: Kinds, placed: pd.DataFrame, results: Floats) -> int:
+    points = kinds.names.map({kind: points_of(worth) for kind, worth in kinds.worth.items()}).to_numpy(float)
+    totals = np.zeros_like(results)
+    np.add.at(totals, (placed["match"], (placed["side"].to_numpy() * points < 0).astype(int)), np.abs(points))
+    return int((totals != results)[placed["match"].unique()].sum())
