@@ -38,7 +38,9 @@ if categories := profiles.categories(entries):
 
 if analysed and view == "Comebacks":
     name = "comebacks", analysed.specification, category
-    findings.show(remember(name, partial(profiles.comebacks, analysed, category)), "comebacks")
+    with st.spinner("Going through every race"):
+        comebacks = remember(name, partial(profiles.comebacks, analysed, category))
+    findings.show(comebacks, "comebacks")
 elif analysed and view == "Actions":
     findings.show(profiles.action_values(analysed, category), "actions")
 elif names := profiles.competitors(entries, category):

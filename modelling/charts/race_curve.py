@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,10 @@ class Course:
 
     points: Sequence[str]
     covered: Floats
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [theme.escaped(point) for point in self.points]
 
     def spaced(self, wanted: Sequence[int], apart: float) -> list[int]:
         """Of the points `wanted`, most wanted first, those `apart` by a share that suits a narrow screen."""
@@ -152,7 +157,7 @@ def overlay(
 
 
 def _course_figure(course: Course, traces: list[theme.Trace], left: int, anchor: str, **layout: Any) -> Figure:
-    names = [theme.escaped(course.points[point]).replace(" m to go", "<br>to go") for point in course.ticks]
+    names = [course.labels[point].replace(" m to go", "<br>to go") for point in course.ticks]
     axis = {
         "tickvals": course.covered[course.ticks].tolist(),
         "ticktext": names,
@@ -176,8 +181,8 @@ def _chance_traces(course: Course, chance: Floats, name: str, shade: str, bold: 
         "meta": "chance",
         "line": {"color": shade, "width": 6 if bold else 2.5},
         "marker": {"size": 15 if bold else 7},
-        "customdata": [[theme.escaped(name), theme.escaped(point)] for point in course.points[:-1]],
-        "hovertemplate": "<b>%{customdata[0]}</b><br>%{customdata[1]}: %{y:.1%}<extra></extra>",
+        "hovertext": course.labels[:-1],
+        "hovertemplate": "<b>%{fullData.name}</b><br>%{hovertext}: %{y:.1%}<extra></extra>",
     }
     if len(course.points) > _MANY_POINTS:
         solid |= {"mode": "lines", "line": {"color": shade, "width": 4.5 if bold else 2}}
@@ -212,8 +217,8 @@ def _gap_trace(course: Course, line: Line, shade: str, bold: bool) -> theme.Trac
         "connectgaps": True,
         "line": {"color": shade, "width": 4 if bold else 2},
         "marker": {"size": 9 if bold else 5},
-        "customdata": [[name, theme.escaped(point)] for point in course.points],
-        "hovertemplate": "<b>%{customdata[0]}</b><br>Gap at %{customdata[1]}: %{y:.2f}<extra></extra>",
+        "hovertext": course.labels,
+        "hovertemplate": "<b>%{fullData.name}</b><br>Gap at %{hovertext}: %{y:.2f}<extra></extra>",
     }
 
 
