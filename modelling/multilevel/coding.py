@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import prod
+from typing import cast
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+from pandas.api.types import infer_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
 from modelling.errors import InputError, require_columns
 from modelling.labels import INTERCEPT, label_text
@@ -37,7 +38,8 @@ class Source:
     def _read(self, column: str, series: pd.Series) -> None:
         dtype = series.dtype
         if isinstance(dtype, np.dtype) and dtype.kind == "O":
-            series = series.infer_objects()
+            # A database gives its numbers as decimals, which pandas leaves as objects.
+            series = series.astype(float) if infer_dtype(series) == "decimal" else series.infer_objects()
             dtype = series.dtype
         self.series[column] = series
         if dtype.kind == "b":
@@ -86,8 +88,13 @@ class Source:
 
     def _all_labels(self, column: str) -> tuple[Ints, pd.Index]:
         if column not in self._labels:
-            codes, values = self.series[column].array.factorize()
-            self._labels[column] = codes, pd.Index(values, dtype=self.series[column].dtype, copy=False)
+            codes, values = self.series[column].factorize()
+            if values.dtype == object:
+                # Tables that were stacked may hold one label in two types, as 308 and "308".
+                same, texts = pd.factorize(np.array([label_text(value) for value in values], dtype=object))
+                if len(texts) < len(values):
+                    codes, values = np.append(same, -1)[codes], pd.Index(texts)
+            self._labels[column] = codes, cast(pd.Index, values)
         return self._labels[column]
 
 

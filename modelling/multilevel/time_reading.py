@@ -19,6 +19,8 @@ _DAY = pd.Timedelta(days=1)
 def read_times(column: pd.Series) -> tuple[Floats, TimeUnit]:
     """Each row's time as a number (NaN where it has none), and the unit. Dates count from 1970."""
     if is_datetime64_any_dtype(column.dtype):
+        if isinstance(column.dtype, pd.ArrowDtype) and str(column.dtype).startswith("date"):
+            column = column.astype("datetime64[s]")  # Arrow's plain dates have no time zone to take off
         since = column.dt.tz_localize(None) - pd.Timestamp("1970-01-01")
         return (since / _DAY).to_numpy(dtype=float, na_value=np.nan), "day"
     if is_timedelta64_dtype(column.dtype):
