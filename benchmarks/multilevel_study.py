@@ -138,7 +138,8 @@ def drift(rng: np.random.Generator, kind: str, units: int, options: argparse.Nam
 
 
 PARTS: dict[str, Run] = {"between": null_between, "slope": null_slope, "coverage": coverage, "drift": drift}
-_TARGETS = {"p < 0.05": (0.025, 0.075), "unit effects": (0.92, 0.99), "predictions": (0.92, 0.99)}
+_COVERED = ("unit effects", "predictions", "new units", "days seen", "days ahead")
+_TARGETS = {"p < 0.05": (0.025, 0.075)} | dict.fromkeys(_COVERED, (0.92, 0.99))
 
 
 def cell(part: str, kind: str, units: int, options: argparse.Namespace) -> pd.Series:
@@ -205,7 +206,7 @@ def report(part: str, kinds: Iterable[str], options: argparse.Namespace) -> None
         if figure in _TARGETS:
             low, high = _TARGETS[figure]
             print(f"Target {low:.1%} to {high:.1%}: {verdict(bool(table[figure].between(low, high).all()))}")
-        if figure == "width" and 50 in options.units:
+        if figure in ("width", "unit width") and 50 in options.units:
             print(f"Target at most 110% of Wald's with 50 units: {verdict(table[figure].xs(50, level=1).max() <= 1.1)}")
 
 

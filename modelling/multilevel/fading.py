@@ -136,7 +136,9 @@ class _Grid:
         self.apart = 0.0 if self.level is None else fitted[self.level] ** 2 + self._apart_by_chance(size, decay)
 
         size_error, rate_error = _log_errors(model, drift)
-        most = 3 * np.sqrt((fitted[loadings.spreads] ** 2).sum() + self.least**2)
+        # The drift may take over every variance, and more that its points are too few to show.
+        hidden = max(self.least**2, self.noise * np.sqrt(2 / drift.units))
+        most = 3 * np.sqrt((fitted[loadings.spreads] ** 2).sum() + hidden)
         sizes = np.array([0, most])
         if _REACH * size_error < 2:
             sizes = np.minimum(size * np.exp(np.array([-_REACH, _REACH]) * size_error), most)
