@@ -9,6 +9,7 @@ import numpy as np
 from modelling.errors import InputError
 from modelling.multilevel.design import Design
 from modelling.multilevel.engine import refine
+from modelling.multilevel.engine.laplace import TwoPeaks
 from modelling.multilevel.engine.layout import parents_of
 from modelling.multilevel.engine.mode import Mode
 from modelling.multilevel.engine.solve import Estimate, solve_gaussian, solve_integrated, solve_laplace
@@ -36,6 +37,15 @@ def estimate_design(design: Design, progress: Progress) -> Estimation:
             estimate, faults = _integrated(design, points, progress)
         else:
             estimate, faults = _gaussian(design)
+    except TwoPeaks as error:
+        if model.zero_inflated:
+            cause, cure = "extra zeros", "Use the negative binomial family without extra zeros"
+        else:
+            cause, cure = "chance", "Choose another family"
+        raise InputError(
+            f"Some units have too few rows to tell their own level of '{model.response.name}' from {cause}, so the "
+            f"model has no best fit. {cure}, or remove the level that has the fewest rows a unit."
+        ) from error
     except (FloatingPointError, np.linalg.LinAlgError) as error:
         raise InputError(
             f"No model of '{model.response.name}' can be computed from these values. Check whether the predictors "
@@ -43,8 +53,15 @@ def estimate_design(design: Design, progress: Progress) -> Estimation:
         ) from error
     faults += _confounded(design)
     if not estimate.converged and not faults:
-        faults.append("The search found no clear maximum, so the estimates are unreliable. Try fewer random slopes.")
+        faults.append(f"The search found no clear maximum, so the estimates are unreliable. {_simpler(design)}")
     return Estimation(estimate, faults)
+
+
+def _simpler(design: Design) -> str:
+    """What to give up first."""
+    if any(effect.parts for level in design.levels for effect in level.effects):
+        return "Try fewer random slopes."
+    return "Try it without extra zeros." if design.model.zero_inflated else "Try fewer levels, curves or drifts."
 
 
 def _confounded(design: Design) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """The faults that users of other tools report."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -228,3 +230,32 @@ def test_a_fit_is_not_changed_by_later_edits(squad):
     before = fit.rows.copy()
     table.loc[:, "x"] = 0.0
     pd.testing.assert_frame_equal(fit.rows, before)
+
+
+RETYPED = {
+    "labels as both numbers and text": lambda t: t.assign(
+        club=t["club"].astype(object).mask(t["x"] > 0, t["club"].astype(str))
+    ),
+    "decimals": lambda t: t.assign(w=t["w"].map(Decimal)),
+    "Arrow dates": lambda t: t.assign(day=t["day"].dt.date.astype("date32[pyarrow]")),
+}
+
+
+@pytest.mark.parametrize("kind", RETYPED)
+def test_how_a_column_is_stored_changes_nothing(squad, kind):
+    table, formula = squad("gaussian"), "y ~ w + (1 | club) + drift(day)"
+    table["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(7 * table["venue"], unit="D")
+    plain, retyped = (fit_multilevel(own, formula, "gaussian") for own in (table, RETYPED[kind](table)))
+    assert retyped.loglik == pytest.approx(plain.loglik)
+    pd.testing.assert_frame_equal(retyped.group_effects("club"), plain.group_effects("club"))
+
+
+def test_units_too_thin_to_tell_from_extra_zeros_are_refused_with_a_cure_that_works():
+    # A unit with two zeros is either very low or unlucky twice. glmmTMB does not converge on such data either.
+    rng = np.random.default_rng(2)
+    athlete = rng.integers(150, size=300)
+    counts = rng.poisson(np.exp(1.5 + rng.normal(size=150)[athlete]))
+    table = pd.DataFrame({"athlete": athlete, "y": counts * (rng.random(300) > 0.2)})
+    with pytest.raises(modelling.InputError, match="negative binomial family without extra zeros"):
+        fit_multilevel(table, "y ~ (1 | athlete)", zero_inflated=True)
+    assert fit_multilevel(table, "y ~ (1 | athlete)", "negative_binomial").converged

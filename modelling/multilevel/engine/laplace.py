@@ -20,6 +20,12 @@ from modelling.numerics import Floats
 
 _MANY_ROWS = 5_000
 _WELL_KNOWN = 0.01  # the average posterior variance of η below which log det H hardly bends with β
+_SPIKE = 1.0  # −w × leverage, at which a row's negative weight doubles the variance of its η
+_SPIKES_A_PARAMETER = 50  # a sound search takes about 10 evaluations a parameter in all
+
+
+class TwoPeaks(FloatingPointError):
+    """Some unit's posterior is splitting in two. H is then singular, so the approximation rises without end."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +67,7 @@ class Laplace:
         self.constant = self.family.constant(problem.outcome)
         self.noise = 4e-15 * (abs(self.constant) + float(np.abs(problem.outcome.y).sum()) + len(problem.outcome.y))
         self._coupling: Floats | None = None  # −∂(Zᵀr)/∂(β, free), from a recent mode
+        self._spikes_left = _SPIKES_A_PARAMETER * self.shapes.stop
 
     def start(self, spread: float) -> Floats:
         """β by least squares on the link scale, and standard deviations of `spread`."""
@@ -76,6 +83,8 @@ class Laplace:
 
         # H moves with each row's weight, and so pulls on its η by −½ skew × leverage.
         leverages = factor.leverages(integral.inverse)
+        if not family.log_concave:
+            self._watch_for_spikes(mode, leverages)
         parts, scores, score_slopes = [], [], []
         for i, (piece, rows, w) in enumerate(zip(problem.pieces, mode.rows, mode.weights, strict=True)):
             pull = family.skew(rows, w) * leverages[i]
@@ -120,6 +129,12 @@ class Laplace:
             state=State(mode=mode, by_matrix=by_matrix, leverages=leverages),
             slack=mode.slack,
         )
+
+    def _watch_for_spikes(self, mode: Mode, leverages: list[Floats]) -> None:
+        if (mode.w * end_to_end(leverages)).min() < -_SPIKE:
+            self._spikes_left -= 1
+            if self._spikes_left < 0:
+                raise TwoPeaks
 
     def integral(self, mode: Mode) -> Integral:
         by_shape = np.zeros(len(mode.shape))

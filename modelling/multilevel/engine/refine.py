@@ -69,5 +69,5 @@ def settle(laplace: Laplace, best: Maximum[State], progress: Progress) -> tuple[
         point, information = climb(objective, start, information, close=1e-3)
     if point.parameters is best.point.parameters:
         # More points changed the value but not the estimates, so the curvature already measured still holds.
-        return objective, replace(best, point=point), rule
+        return objective, replace(best, point=point, converged=best.converged and point.finite), rule
     return objective, maximise(objective, point, information), rule

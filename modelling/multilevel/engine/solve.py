@@ -1,6 +1,7 @@
 """Fits a `Problem` from start to finish, and reports the result in one form for every family."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar
@@ -8,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from modelling.multilevel.engine import refine
-from modelling.multilevel.engine.laplace import Laplace, State
+from modelling.multilevel.engine.laplace import Laplace, State, TwoPeaks
 from modelling.multilevel.engine.optimise import EXACT, Maximum, Objective, approach, climb, maximise, reach
 from modelling.multilevel.engine.posterior import Posterior
 from modelling.multilevel.engine.problem import Problem
@@ -70,11 +71,13 @@ def best_of_starts(
         raise FloatingPointError
     best = search(objective, point, objective.information(point))
     if len(problem.outcome.y) <= _FEW_ROWS and problem.loadings.size:
-        point = objective.at(objective.start(3 * spread), None, 0.1)
-        if point.finite:
-            point, information = climb(objective, point, objective.information(point), close=1e-3)
-            if point.value > best.point.value + 1e-4:
-                best = search(objective, point, information)
+        # Wide variances can lead to a spike in the approximation, and then the first peak stands.
+        with suppress(TwoPeaks):
+            point = objective.at(objective.start(3 * spread), None, 0.1)
+            if point.finite:
+                point, information = climb(objective, point, objective.information(point), close=1e-3)
+                if point.value > best.point.value + 1e-4:
+                    best = search(objective, point, information)
     return _revived(objective, problem, best)
 
 
