@@ -169,11 +169,12 @@ def season_by_season(
         traces.append(_line(name, _broken(rows)["x"], _broken(rows)["rating"], shade, 1.5))
     raw = by_season[["x", "scored", "conceded"]].mean()
     for rated, counted, shade in (("attack", "scored", theme.GREEN), ("defence", "conceded", theme.VERMILION)):
-        name = counted.capitalize()
+        said = {"scored": "won", "conceded": "lost"}[counted] if unit == "wins" else counted
+        name = said.capitalize()
         traces.append(_line(name, own["x"], own[rated], shade, 1.5, yaxis="y2", legendgroup=name))
         dots = {"mode": "markers", "marker": {"color": shade, "size": 7}, "showlegend": False}
         dots |= {"customdata": [escaped(season) for season in raw.index], "legendgroup": name}
-        dots["hovertemplate"] = f"%{{customdata}}: {counted} %{{y:.2f}} a match<extra></extra>"
+        dots["hovertemplate"] = f"%{{customdata}}: {said} %{{y:.2f}} a match<extra></extra>"
         traces.append(_line(name, raw["x"], raw[counted], shade, 0, yaxis="y2", **dots))
 
     shapes = [theme.rule(0)]

@@ -6,6 +6,7 @@ from modelling.roles.extra_time import propose_extra_time
 from modelling.roles.league_points import with_league_points
 from modelling.roles.meaning import WINS, Doubt, Period, Roles
 from modelling.roles.names import between_sides
+from modelling.roles.result_roles import PEOPLE
 from modelling.roles.venues import says_yes_or_no, spells_out_sides
 
 
@@ -70,6 +71,7 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
         signals=scoring.propose_signals(pairs),
         venue=_propose_venue(columns, row),
         home_first=not winner_first,
+        people=who is not None and _are_people(columns[who], pairs, in_sets=winner_first and unit == "sets"),
         when=setting.propose_when(columns, also=("round",), named_rounds=True),
         season=setting.propose_season(columns),
         competition=setting.propose_competition(columns),
@@ -79,6 +81,11 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
         doubts=doubts,
     )
     return with_league_points(roles, columns, pairs)
+
+
+def _are_people(side: Column, pairs: list[side_columns.Pair], in_sets: bool) -> bool:
+    """By what the side is called, or by its having an age. Sets listed winner first are a racket sport's."""
+    return in_sets or side.says({*PEOPLE, "white", "fighter"} - {"name", "crew"}) or ("age",) in [p.stem for p in pairs]
 
 
 def _propose_venue(columns: Columns, row: str) -> str | None:

@@ -135,6 +135,7 @@ class Roles:
     score_unit: str = "goals"  # or "points", "runs", "sets" or WINS
     venue: str | None = None  # see `home_side`
     home_first: bool = True  # whether `who` is at home in a match, where no `venue` says otherwise
+    people: bool = False  # whether a side is one person, and not a team
     signals: tuple[Signal, ...] = ()
     periods: tuple[Period, ...] = ()  # in order, without the last, which `score` closes
     sets: tuple[Period, ...] = ()  # the points in each, where the score counts sets

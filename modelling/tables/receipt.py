@@ -73,7 +73,8 @@ class Receipt:
         if sides := [name for name in (roles.who, roles.against) if name]:
             names = {label for name in sides for label in table[name].dropna().unique()}
             in_teams = roles.row in ("match", "side", "event")
-            parts.append(counted(len(names), "team" if in_teams else self._noun(sides[0], "competitor")))
+            side = "player" if self.roles.people else "team"
+            parts.append(counted(len(names), side if in_teams else self._noun(sides[0], "competitor")))
         rows = counted(self.rows_kept, "row")
         return f"{rows}: {listed(parts)}" if parts else f"{rows} and {counted(table.shape[1], 'column')}"
 

@@ -15,6 +15,8 @@ from modelling.wording.figures import percent
 from modelling.wording.phrases import counted, listed
 
 VENUES = {1: "at home", 0: "on neutral ground", -1: "away"}
+_OF_ONE = {"are": "is", "have": "has", "were": "was", "are the favourites": "is the favourite"}
+_OF_ONE |= {"an average side": "an average player"}
 _RARE_DRAWS = 0.05  # a weight on draws
 
 
@@ -75,6 +77,10 @@ class Club:
         """Whether more is known of its matches than who won."""
         return self.unit != WINS
 
+    def agreed(self, words: str) -> str:
+        """Words about a team, such as "are", as they are said of a person if a side is one."""
+        return _OF_ONE[words] if self.ratings.matches.people else words
+
     @property
     def rating_unit(self) -> str:
         return self.unit if self.has_scores else "wins less losses"
@@ -129,10 +135,9 @@ class Club:
         if not self.has_scores:
             share = percent(min(max((1 + rating) / 2, 0.01), 0.99))
             verb = "score" if self.standing.rated.settings.scoring.draw_weight > _RARE_DRAWS else "win"
-            return f"at a level that would {verb} {share} against an average side"
-        return (
-            f"{self.rate(abs(rating))} {self.unit} a match {'worse' if rating < 0 else 'better'} than an average side"
-        )
+            return f"at a level that would {verb} {share} against {self.agreed('an average side')}"
+        way = "worse" if rating < 0 else "better"
+        return f"{self.rate(abs(rating))} {self.unit} a match {way} than {self.agreed('an average side')}"
 
     def day_name(self, day: float, season: str | None = None) -> str:
         return self.ratings.matches.day_name(day, season or self.standing.season)

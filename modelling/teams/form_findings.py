@@ -23,7 +23,7 @@ def season_form(club: Club) -> Finding:
     season = club.standing.season
     form = club.form([season])
     if form.empty:
-        return Finding(f"{club.team} have not yet played {club.in_season}", method=club.method)
+        return Finding(f"{club.team} {club.agreed('have')} not yet played {club.in_season}", method=club.method)
     evidence = changes.evidence_of(club)
     change = changes.within_season(evidence, season)
     if change is None or not change.claim.clear:
@@ -61,7 +61,7 @@ def _haul(club: Club, results: pd.DataFrame) -> float:
 def _record(club: Club) -> str:
     results = club.results
     if results.empty:
-        return f"{club.team} have no league matches {club.in_season}"
+        return f"{club.team} {club.agreed('have')} no league matches {club.in_season}"
     sides = club.ratings.matches.sides
     leagues = sides.loc[(sides["team"] == club.team) & (sides["season"] == club.standing.season), "league"]
     noun = f"{club.standing.league} match" if leagues.nunique() > 1 else "match"
@@ -73,9 +73,9 @@ def _record(club: Club) -> str:
         else:
             record += f", and took {recent:g} from the last six"
     if not club.has_table:
-        return f"{opening(club.in_season)}, {club.team} have {record}"
+        return f"{opening(club.in_season)}, {club.team} {club.agreed('have')} {record}"
     place = ordinal(club.own["place"])
-    return f"{club.team} {'finished' if club.finished else 'are'} {place} {club.in_season} with {record}"
+    return f"{club.team} {'finished' if club.finished else club.agreed('are')} {place} {club.in_season} with {record}"
 
 
 def _best_and_worst(club: Club) -> str:
@@ -226,7 +226,7 @@ def before_and_after(club: Club, first: int) -> Finding:
     played = evidence.matches
     after = (played["match"] >= first).to_numpy()
     if after.all() or not after.any():
-        raise InputError(f"{club.team} have no matches on one side of that date. Choose another.")
+        raise InputError(f"{club.team} {club.agreed('have')} no matches on one side of that date. Choose another.")
     this_season = int((~after & (played["season"] == club.standing.season)).sum())
     before = ~after & (np.arange(len(played)) >= after.argmax() - max(this_season, int(after.sum())))
     day = club.day_name(played.loc[after, "day"].iloc[0])

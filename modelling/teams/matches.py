@@ -38,6 +38,7 @@ class Matches:
     of_row: Ints  # each given row's match, or -1 if it does not name two sides
     flipped: Mask  # for each given row, whether its `who` is its match's `away`
     unit: str  # such as "goals" or "points"
+    people: bool  # whether a side is one person
     signals: tuple[str, ...]
     system: System  # of league points
     lacking: str  # a sentence, if the table does not hold what that system needs
@@ -142,6 +143,7 @@ def read_matches(table: pd.DataFrame, roles: Roles | None = None) -> Matches:
         of_row=of_row,
         flipped=flipped,
         unit=roles.score_unit,
+        people=roles.people,
         signals=tuple(dict.fromkeys(signal.kind for signal in roles.signals)),
         system=SYSTEMS[roles.league_points],
         lacking=lacking(roles),

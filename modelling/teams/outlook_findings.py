@@ -47,7 +47,9 @@ def _method(club: Club, outlook: Outlook) -> str:
 def finishing_places(club: Club, outlook: Outlook, zones: list[Zone]) -> Finding:
     table = outlook.table()
     own, zone = table[["points", "lower", "upper"]].T[club.team], _most_open(zones, table, club.team)
-    who = f"{opening(club.results_to)}, {club.team} were" if club.looking_back else f"{club.team} are"
+    who = f"{club.team} {club.agreed('are')}"
+    if club.looking_back:
+        who = f"{opening(club.results_to)}, {club.team} {club.agreed('were')}"
     headline = (
         f"{who} heading for about {club.points(round(own['points']))}, "
         f"with {_chance_of(zone.chance(table)[club.team], zone.phrase)}"
@@ -80,7 +82,7 @@ def zone_table(club: Club, outlook: Outlook, zones: list[Zone]) -> Finding:
         }
     )
     first = zones[0].chance(table)
-    headline = f"{first.idxmax()} are the favourites, with {_chance_of(first.max(), zones[0].phrase)}"
+    headline = f"{first.idxmax()} {club.agreed('are the favourites')}, with {_chance_of(first.max(), zones[0].phrase)}"
     detail = f"{opening(club.points_noun)}s now and at the end of the season, {club.results_to}."
     if zones[-1].name == "Relegation":
         detail += f" Relegation is taken to be from {ordinal(zones[-1].first)} place down."
@@ -164,10 +166,12 @@ def fixture_chances(club: Club, chosen: Fixture) -> Finding:
     chance = _chance_of(chances[0, 0], f"beating {chosen}")
     last = club.standing.rated.pool.terms[-1]
     if club.team in last.teams and club.standing.snapshot.term is last:
-        headline, stale = f"{club.team} have {chance}", ""
+        headline, stale = f"{club.team} {club.agreed('have')} {chance}", ""
     else:
         headline = f"{opening(club.in_season)}, {club.team} would have had {chance}"
-        stale = "" if club.team in last.teams else f"{club.team} are not in the data for {last.season}."
+        stale = (
+            "" if club.team in last.teams else f"{club.team} {club.agreed('are')} not in the data for {last.season}."
+        )
     decimals = 1 if scored + conceded < 20 else 0
     expected = f"They would expect to score {scored:.{decimals}f} and concede {conceded:.{decimals}f},"
     detail = sentences(

@@ -54,14 +54,15 @@ def _rank(values: pd.Series, team: str, most: bool) -> str:
 def league_table(club: Club) -> Finding:
     standing, table = club.standing, club.standing.table
     own = club.own
-    place = f"{'finished' if club.finished else 'are'} {ordinal(own['place'])} of {len(table)}"
+    place = f"{'finished' if club.finished else club.agreed('are')} {ordinal(own['place'])} of {len(table)}"
     if own["played"] == 0:
-        headline = f"{club.team} have not yet played {club.in_season}"
+        headline = f"{club.team} {club.agreed('have')} not yet played {club.in_season}"
     elif not club.has_scores:
         headline = f"{opening(club.in_season)}, {club.team} won {own['won']:g} and lost {own['lost']:g}, and {place}"
     else:
+        scored = "scored" if club.finished else f"{club.agreed('have')} scored"
         headline = (
-            f"{opening(club.in_season)}, {club.team} {'scored' if club.finished else 'have scored'} "
+            f"{opening(club.in_season)}, {club.team} {scored} "
             f"{_rank(table['scored'], club.team, most=True)} {club.unit} and "
             f"conceded {_rank(table['conceded'], club.team, most=False)}, and {place}"
         )
@@ -88,7 +89,8 @@ def rating_order(club: Club) -> Finding:
     table = club.standing.table.sort_values("rating", ascending=False)
     own = club.own
     place = list(table.index).index(club.team) + 1
-    headline = f"{club.team} are rated {ordinal(place)} of {len(table)}, {club.against_average(own['rating'])}"
+    rated = f"{club.team} {club.agreed('are')} rated {ordinal(place)} of {len(table)}"
+    headline = f"{rated}, {club.against_average(own['rating'])}"
     expected = f"score {club.rate(own['attack'])} and concede {club.rate(own['defence'])}"
     close = table.index[table["rating"].between(own["lower"], own["upper"]) & (table.index != club.team)]
     detail = sentences(

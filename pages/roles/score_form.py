@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -29,6 +30,7 @@ def draw(form: RolesForm) -> None:
         if form.roles.row == "match" and form.roles.venue is None:
             held = form.roles.home_first
             bound(st.toggle, "Played at home", form.key("home_first"), held, lambda on: form.correct("home_first", on))
+        bound(st.toggle, "A side is one person", form.key("people"), form.roles.people, partial(form.correct, "people"))
     if form.roles.score is not None:
         _periods_and_signals(form, sides)
 
