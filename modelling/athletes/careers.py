@@ -10,7 +10,7 @@ from pandas.api.types import is_numeric_dtype
 from scipy.special import ndtri
 
 from modelling.athletes.consistency import unevenness
-from modelling.athletes.proposal import propose
+from modelling.athletes.proposal import SEVERAL_A_DAY, one_day, propose
 from modelling.athletes.time_scale import TimeScale, time_column
 from modelling.errors import InputError
 from modelling.labels import in_order, joined, labels_of
@@ -20,7 +20,7 @@ from modelling.multilevel.time_reading import is_time
 from modelling.numerics import Floats
 from modelling.roles.ages import with_age
 from modelling.roles.meaning import Roles
-from modelling.roles.proposal import propose_roles
+from modelling.tables.dataset import untangled_results
 from modelling.wording.measures import Measure
 from modelling.wording.phrases import opening, possessive, rate_name
 
@@ -33,7 +33,7 @@ _DRAWS = 4_000
 
 def follow_athletes(table: pd.DataFrame, roles: Roles | None = None, model: Specification | None = None) -> "Careers":
     """Fit the proposed model, or the caller's own, to a table of who, when and a result."""
-    table, roles = with_age(table, roles or propose_roles(table))
+    table, roles = with_age(*untangled_results(table, roles))
     for doubt in roles.doubts:
         if doubt.role in ("who", "outcome") and model is None:
             raise InputError(
@@ -85,6 +85,8 @@ class Careers:
         if model.offsets:
             column = model.offsets[0].column
             name = f"{own.name} per {self._usual[column]:g} {roles.name(column)}"
+            if roles.measure(column).unit == "time":
+                name = f"{own.name} per {self._usual[column] / 60:g} minutes"
             return Measure(name=name, unit="count", lower_is_better=own.lower_is_better)
         return own
 
@@ -146,7 +148,24 @@ class Careers:
         """The model's levels that make up an athlete's level: all but those of the single occasion."""
         model = self.fit.model
         terms = [term.name for term in model.random if not set(term.group) & self._occasions]
-        return [*terms, *(drift.name for drift in model.drifts)]
+        return [name for name in (*terms, *(drift.name for drift in model.drifts)) if name not in self._days]
+
+    @cached_property
+    def _days(self) -> list[str]:
+        """The model's levels that are only good and bad days: one for the day, or a drift that fades by the next."""
+        model, day = self.fit.model, one_day(self.rows, self.roles)
+        terms = [term.name for term in model.random if term.group == day]
+        return terms + [drift.name for drift in model.drifts if self._is_fleeting(drift)]
+
+    def _is_fleeting(self, drift: Drift) -> bool:
+        if drift.time != self.time.column or self.time.kind == "season":
+            return False
+        points = self.rows.loc[self.results.index, list(drift.group)].assign(_moment=self.results["moment"])
+        points = points.drop_duplicates()
+        if len(points) > len(self.results) / SEVERAL_A_DAY:  # the fit itself tells such a drift from the rows' noise
+            return False
+        moments = points.groupby(list(drift.group))["_moment"] if drift.group else points["_moment"]
+        return bool(self.fit.drifts["half_life"][drift.name] < moments.diff().median())
 
     @cached_property
     def shared_levels(self) -> list[str]:
@@ -189,12 +208,18 @@ class Careers:
 
     def next_result(self, athlete: str, moment: float) -> pd.DataFrame:
         rows, tries = self._next_row(athlete, moment)
-        return self._result_ranges(athlete, rows, COVERAGE) / tries
+        return (self._result_ranges(athlete, rows, COVERAGE) / tries).clip(*self._limits)
 
     def chance_of_beating(self, athlete: str, standards: ArrayLike, moment: float | None = None) -> Floats:
         """The chance that one result is better than each standard. Equalling it does not count."""
-        rows, tries = self._next_row(athlete, self.moment_ahead(athlete, moment))
-        marks = (np.atleast_1d(np.asarray(standards, dtype=float)) * tries).round(9)
+        standards = np.atleast_1d(np.asarray(standards, dtype=float))
+        lowest, highest = self._limits
+        possible = standards < highest if self.better > 0 else standards > lowest
+        return np.where(possible, self._chance_past(athlete, standards, self.moment_ahead(athlete, moment)), 0.0)
+
+    def _chance_past(self, athlete: str, standards: Floats, moment: float) -> Floats:
+        rows, tries = self._next_row(athlete, moment)
+        marks = (standards * tries).round(9)
         if self.fit.exact:
             result = self.fit.predict_result(rows, coverage=COVERAGE)
             centre = result["expected"].iloc[0]
@@ -207,7 +232,8 @@ class Careers:
         """The chances that the athlete's result is better than the rival's at one meeting, and that it is the same."""
         moment = self.moment_ahead(athlete, moment)
         self.moment_ahead(rival, moment)
-        links = self.fit.draws(self.rows_at([athlete, rival], [moment, moment]), _DRAWS, levels=self.own_levels)
+        rows = self.rows_at([athlete, rival], [moment, moment])
+        links = self.fit.draws(rows, _DRAWS, levels=[*self.own_levels, *self._days])
         tries = np.array([self.usual_tries(athlete), self.usual_tries(rival)])
         results = self.fit.responses(links, trials=np.broadcast_to(tries, links.shape)) / tries
         if self.fit.exact:
@@ -249,6 +275,14 @@ class Careers:
         """How much wider each range is with the athlete's own variance from day to day in place of the squad's."""
         variance = ((ranges["upper"] - ranges["lower"]).to_numpy() / (2 * ndtri((1 + coverage) / 2))) ** 2
         return np.sqrt(1 + (self._unevenness[athlete] - 1) * float(self.fit.dispersion or 0) ** 2 / variance)
+
+    @cached_property
+    def _limits(self) -> tuple[float, float]:
+        """A percentage that has always lain from 0 to 100 stays there, though a Gaussian model would let it out."""
+        whole = {"share": 1.0, "per_cent": 100.0}.get(self.measure.unit)
+        if whole is None or not self.results["value"].between(0, whole).all():
+            return -np.inf, np.inf
+        return 0.0, whole
 
     @cached_property
     def _unevenness(self) -> pd.Series:
@@ -293,7 +327,8 @@ class Careers:
         for column in set(self.fit.numeric_inputs) - {self.age, self.time.column, self.roles.season}:
             values = self.fit.numbers(column)
             if column in exposures:
-                usual[column] = float(f"{np.median(values):.1g}")
+                each = 60 if self.roles.measure(column).unit == "time" else 1
+                usual[column] = each * float(f"{np.median(values) / each:.1g}")
             elif not self._lasts(column):
                 usual[column] = float(values.mean())
         return usual

@@ -15,6 +15,7 @@ from modelling.wording.figures import a_chance, decimals_in, percent, still_open
 from modelling.wording.phrases import counted, opening, sentences
 
 _STANDARDS_DRAWN = 60
+_NEGLIGIBLE = 1e-3  # of the results' spread
 
 
 def trajectory(
@@ -58,7 +59,7 @@ def _trend(careers: Careers, athlete: str) -> tuple[str, str, claims.Claim]:
     if latest.clear:
         return f"{level}, {moved}", "", latest
     remark = f"The best estimate is {moved}, which luck could explain."
-    if latest.estimate == 0:
+    if abs(latest.estimate) <= _NEGLIGIBLE * careers.results["value"].std():
         remark = ""
     if whole.clear:
         return f"{level}, {measure.change(whole.estimate)} than {time.at(first)}", remark, whole
@@ -120,10 +121,12 @@ def rival_chance(careers: Careers, athlete: str, rival: str, at: float | None = 
 
 
 def recent_best(careers: Careers, athlete: str) -> float:
-    """Among those of the last step of time, and with at least half of their usual number of tries."""
+    """Among those of the last step of time, and with at least half of their usual tries or minutes."""
     results = careers.results_of(athlete)
     results = results[results["moment"] >= careers.last_moment(athlete) - careers.time.step]
-    values = results.loc[results["tries"] >= results["tries"].median() / 2, "value"]
+    offsets = careers.fit.model.offsets
+    sizes = careers.rows.loc[results.index, offsets[0].column] if offsets else results["tries"]
+    values = results.loc[sizes >= sizes.median() / 2, "value"]
     return float(values.max() if careers.better > 0 else values.min())
 
 

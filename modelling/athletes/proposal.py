@@ -17,6 +17,8 @@ from modelling.seasons.candidates import plainest_family
 from modelling.seasons.proposal import model_for
 from modelling.wording.measures import Measure
 
+SEVERAL_A_DAY = 1.25  # the mean number of results from which a day is a level of its own
+
 _LEAST_KNOWN = 0.8  # the share of results that must have a column, since the others are left out of the fit
 _FEWEST_FOR_A_CURVE = 60
 _FEWEST_TIMES = 4
@@ -52,6 +54,10 @@ def propose(table: pd.DataFrame, roles: Roles) -> Specification:
     meeting = _meeting(rows, roles)
     if meeting:
         random.append(RandomTerm(meeting))
+    # Three trials on a good day are one good day, and not three signs of a better level.
+    day = one_day(rows, roles)
+    if time == roles.when and _FEWEST_TIMES <= rows.groupby(list(day)).ngroups <= len(rows) / SEVERAL_A_DAY:
+        random.append(RandomTerm(day))
     # What moves everyone at once, such as a lively ball or a block of hard training, is nobody's own form.
     seasons = roles.season and _usable(rows, roles.season) and rows[roles.season].nunique() >= _FEWEST_TIMES
     if several and roles.season and seasons and is_time(rows[roles.season]):
@@ -61,6 +67,13 @@ def propose(table: pd.DataFrame, roles: Roles) -> Specification:
     if several and rows.groupby(roles.who)[time].nunique().max() > 2:
         drifts.append(Drift(time, (roles.who,)))
     return replace(model, fixed=Terms(tuple(fixed)), smooths=smooths, random=tuple(random), drifts=tuple(drifts))
+
+
+def one_day(rows: pd.DataFrame, roles: Roles) -> tuple[str, ...]:
+    """The columns that name one athlete's day."""
+    if roles.who is None or roles.when is None:
+        return ()
+    return (roles.who, roles.when) if rows[roles.who].nunique() > 1 else (roles.when,)
 
 
 def _with_family(rows: pd.DataFrame, roles: Roles) -> Specification:

@@ -189,7 +189,22 @@ def movers(careers: Careers, athlete: str) -> Finding:
         "Grey ones are no more than luck would give among so many."
     )
     strongest = claims.strongest_from(table["change"], table["p"])
+    detail = sentences(_squad_change(careers, athlete), detail)
     return Finding(headline, figure=figure, detail=detail, method=method_note(careers), claim=strongest)
+
+
+def _squad_change(careers: Careers, athlete: str) -> str:
+    """A squad can improve together over the whole record while nobody's latest change is clear."""
+    if careers.age or len(careers.athletes) < 3:
+        return ""
+    first, last = careers.results["moment"].iloc[[0, -1]]
+    before, now = (careers.rows_at([athlete], [moment]) for moment in (first, last))
+    p = careers.fit.contrast(now, before, levels=careers.shared_levels)["p"]
+    start, end = careers.level(athlete, [first, last], typical=True)["expected"]
+    (claim,) = claims.claims_from([end - start], p, among=2)
+    if not claim.clear:
+        return ""
+    return f"The squad's typical level is {careers.measure.change(claim.estimate)} than {careers.time.at(first)}."
 
 
 def panel_pages(careers: Careers, athlete: str) -> dict[str, list[str]]:

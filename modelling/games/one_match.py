@@ -17,6 +17,7 @@ State = tuple[int, int, int, int]
 """The team's score, its opponent's, and each one's players sent off."""
 
 _MOST_PARTS = 10
+_LARGE_SWING = 0.2
 _CLOCK = "Time passing"
 _WORTH = "Change (percentage points)"
 
@@ -48,17 +49,18 @@ def _turn(side: Side) -> str:
     winner = side.team if outcome == "win" else side.opponent
     whose = "the chance of a draw" if outcome == "draw" else f"{possessive(winner)} chance"
     before, after = percent(step[f"{outcome}_before"]), percent(step[outcome])
-    was_likely = step[f"{outcome}_before"] >= 0.5
+    # It did not turn if the result was likely already, or still unlikely after a small swing.
+    turned = step[f"{outcome}_before"] < 0.5 and step[outcome] >= min(0.5, step[f"{outcome}_before"] + _LARGE_SWING)
     if side.timed:
         cause = f"{event_text(side, step)} {at_text(side.games, step)}"
         if cause.startswith(possessive(winner)) and outcome != "draw":
             whose = "their chance"
             if outcome == "win":
                 cause = cause.replace(possessive(winner), "their", 1)
-        opener = "The biggest swing was" if was_likely else "It turned on"
+        opener = "It turned on" if turned else "The biggest swing was"
         return f"{opener} {cause}, which took {whose} from {before} to {after}"
     own, other = step["own"] - previous["own"], step["other"] - previous["other"]
-    verb = "The biggest swing came" if was_likely else "It turned"
+    verb = "It turned" if turned else "The biggest swing came"
     opener = f"{verb} in the {stretch_text(side, side.turning_point)} ({score_text(own, other)})"
     if side.turning_point == len(steps) - 1:
         return f"{opener}: {at_text(side.games, previous)}, {whose} was {before}"

@@ -61,7 +61,8 @@ def event_text(side: Side, step: pd.Series) -> str:
     worth = side.games.worth[step["what"]]
     to_other_side = is_own_goal(step["what"], worth)
     team = side.team if (step["side"] > 0) != to_other_side else side.opponent
-    kind = str(step["what"]).replace("_", " ").lower()
+    words = str(step["what"]).replace("_", " ").split()
+    kind = " ".join(word if word.isupper() and len(word) == 2 else word.lower() for word in words)  # "TD" stays
     if worth == RED_CARD:
         kind = RED_CARD
     elif len(kind) < 3 or not any(letter.isalpha() for letter in kind):

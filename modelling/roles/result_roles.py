@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from modelling.roles import setting
 from modelling.roles.column_facts import Column, Columns
+from modelling.roles.disciplines import DISCIPLINES, disciplines, spread_within
 from modelling.roles.meaning import Doubt, Roles
 from modelling.roles.rounds import AVERAGE_ROUND, round_columns
 
@@ -20,17 +23,17 @@ _RESULTS = (
 )
 _WEATHER = ("wind", "altitude", "temperature", "temp", "humidity", "sleep")  # of the day, and known to matter
 _CONDITIONS = (*_WEATHER, "lane", "bib", "heat", "draw", "round", "pair", "lot", "order", "behind", "gap")
-_BODY = ("bodyweight", "bwt", "weight", "mass")
+_REPEATS = (("trial",), ("attempt",), ("rep",), ("set",))
+_BODY = ("bodyweight", "bw", "bwt", "weight", "mass")
 _TRIES = (
     *("attempts", "attempted", "att", "tries", "trials"),
     *("shots", "appearances", "bats", "throws", "kicks", "serves"),
 )
 _TRIES_IN_SHORT = ("pa", "ab", "fga", "fta", "n", "size")
 _HITS = ("made", "hits", "scored", "successes", "converted")
-_EXPOSURES = ("minutes", "mins", "min", "mp", "games", "matches", "hours", "innings")
+_EXPOSURES = ("minutes", "mins", "min", "mp", "toi", "games", "matches", "hours", "innings")
 _MEETINGS = ("meeting", "meet", "race", "regatta", "tournament", "competition", "match", "game", "event", "venue")
 _NOT_PEOPLE = (*_MEETINGS, *setting.TEAMS, *PLACES, "nationality", "nat", "city", "location", "coach", "opponent")
-_DISCIPLINES = ("event", "discipline", "distance", "stroke", "apparatus", "test", "exercise")
 _CLASSES = ("category", "cat", "class", "weightclass", "classification")
 _MOST_OPTIONS = 8
 
@@ -64,6 +67,7 @@ def result_roles(columns: Columns) -> Roles:
     weather = columns.named(_WEATHER, lambda column: column.is_number and column.distinct > 2)
     classes = columns.named(("sex", "gender"), lambda column: column.is_label and column.distinct == 2)
     tries = columns.give("tries", _tries_of(columns, measured))
+    events = sorted(disciplines(columns, measured, who, when), key=lambda column: -column.distinct)
     return Roles(
         row=row,
         who=who,
@@ -75,7 +79,7 @@ def result_roles(columns: Columns) -> Roles:
         outcome=outcome,
         tries=tries,
         exposure=columns.give("exposure", [] if tries else _exposures_of(columns, measured)),
-        competition=columns.give("competition", _disciplines(columns, measured), _classes(columns, measured, who)),
+        competition=columns.give("competition", events, _classes(columns, measured, who)),
         contest=columns.give("contest", columns.named(_MEETINGS, _could_name_meetings)),
         parts_of_outcome=tuple(round_columns(columns.sample)) if outcome == AVERAGE_ROUND else (),
         explains=tuple(column.name for column in [*weather, *classes]),
@@ -138,9 +142,15 @@ def _likely_outcomes(columns: Columns) -> list[tuple[int, Column]]:
             return 4
         if column.says((*_CONDITIONS, *_BODY, *_TRIES, *_EXPOSURES, *_TRIES_IN_SHORT)):
             return -1
-        if column.says(_DISCIPLINES) and column.is_count and column.distinct <= min(12, len(column.values) / 10):
+        if _is_hits_over_tries(columns, column):
+            return -1  # it has lost the number of tries, which the hits keep
+        if column.words in _REPEATS and column.is_count and column.within(0, 20):
+            return -1
+        if column.says(DISCIPLINES) and column.is_count and column.distinct <= min(12, len(column.values) / 10):
             return -1  # a few distances are those of the races
         called = [word for word in column.words if word in _RESULTS]
+        if column.read_as_time and column.says(("duration", "toi", "played")):
+            return 1  # how long someone took part is no race time
         points = 3 if column.read_as_time else 0
         if called:
             points += 2 if len(column.words) == 1 else 1
@@ -153,6 +163,19 @@ def _likely_outcomes(columns: Columns) -> list[tuple[int, Column]]:
         return column.is_number and column.distinct > 1 and not labelling and not column.is_season
 
     return sorted(((strength(column), column) for column in columns.free(is_measured)), key=lambda item: -item[0])
+
+
+def _is_hits_over_tries(columns: Columns, share: Column) -> bool:
+    if share.is_count or not share.within(0, 100):
+        return False
+    whole = 1 if share.within(0, 1) else 100
+    for tries in columns.named((*_TRIES, *_TRIES_IN_SHORT), lambda column: column.is_count):
+        tried = (tries.numbers > 0) & ~np.isnan(share.numbers)
+        implied = (share.numbers * tries.numbers / whole)[tried]
+        for hits in columns.free(lambda column: column.is_count):
+            if hits is not tries and tried.any() and np.allclose(hits.numbers[tried], implied, rtol=0.01, atol=0.05):
+                return True
+    return False
 
 
 def _tries_of(columns: Columns, hits: Column) -> list[Column]:
@@ -172,31 +195,16 @@ def _exposures_of(columns: Columns, count: Column) -> list[Column]:
     return columns.named(_EXPOSURES, lambda column: column.is_number and count.correlation(column) > 0.25)
 
 
-def _disciplines(columns: Columns, outcome: Column) -> list[Column]:
-    """Columns such as the event or the stroke, whose results cannot be set beside each other."""
-    return columns.named(_DISCIPLINES, lambda column: _spread_within(column, outcome) < 0.5)
-
-
 def _classes(columns: Columns, outcome: Column, who: str | None) -> list[Column]:
     """Columns such as the weight category. Athletes mostly keep to one, where they pass through age groups."""
 
     def keeps_apart(column: Column) -> bool:
-        if who is None or _spread_within(column, outcome) > 0.8:
+        if who is None or spread_within(column, outcome, beside=[]) > 0.8:
             return False
         entries = column.cells.groupby(columns[who].cells).value_counts()
         return bool(entries.groupby(level=0).max().sum() > 0.75 * entries.sum())
 
     return columns.named(_CLASSES, lambda column: not column.says(("age",)) and keeps_apart(column))
-
-
-def _spread_within(groups: Column, outcome: Column) -> float:
-    """The results' spread within the groups, as a share of their whole spread."""
-    if not outcome.is_number or not 1 < groups.distinct <= len(groups.values) / 5:
-        return 1.0
-    results = outcome.cells.astype(float)
-    whole = (results - results.median()).abs().mean()
-    within = (results - results.groupby(groups.cells).transform("median")).abs().mean()
-    return float(within / whole) if whole > 0 else 1.0
 
 
 def _fixed_within(columns: Columns, column: Column, who: str) -> bool:

@@ -1,5 +1,6 @@
 """Each column's display name, unit and better direction."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -95,7 +96,7 @@ def _measure(column: Column, written_per_cent: bool) -> Measure:
     last = column.words[-1] if column.words else ""
     # In "time_500m" the metres say where the time was taken.
     suffixed = len(column.words) > 1 and last in _SUFFIXES and not column.words[-2].isdigit()
-    if suffixed and column.words[-2:] != ("m", "s"):
+    if suffixed and not _is_a_speed(column):
         name, unit = name[: name.casefold().rindex(last)].rstrip(" ([,"), _SUFFIXES[last]
     elif written_per_cent or column.says(_PER_CENT):
         unit = "share" if column.within(-1, 1) else "per_cent"
@@ -116,10 +117,15 @@ def _measure(column: Column, written_per_cent: bool) -> Measure:
     return Measure(name=name, unit=unit, lower_is_better=_lower_is_better(column, unit))
 
 
+def _is_a_speed(column: Column) -> bool:
+    """ "Speed (m/s)" is, and "Sprint 30m (s)" is not."""
+    return column.words[-2:] == ("m", "s") and not re.search(r"\d ?m[ _(\[]+s\W*$", column.name)
+
+
 def _lower_is_better(column: Column, unit: str) -> bool | None:
     if unit == "time":
         return None if column.says(_DURATIONS) else True
-    if unit == "place" or column.says(_LOWER):
+    if unit == "place" or column.says(_LOWER) or column.words[-2:] == ("to", "par"):
         return True
     if column.says(_HIGHER):
         return False

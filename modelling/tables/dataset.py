@@ -18,7 +18,13 @@ from modelling.tables.attrs import units_of, with_units
 from modelling.tables.carried_roles import carried
 from modelling.tables.loading import read_files
 from modelling.tables.log import Log
-from modelling.tables.naming import finding_matches, joining_names, stacking_times, working_out_results
+from modelling.tables.naming import (
+    comparing_like_results,
+    finding_matches,
+    joining_names,
+    stacking_times,
+    working_out_results,
+)
 from modelling.tables.options import Ambiguous, Reading, SourceFile
 from modelling.tables.receipt import Receipt, Stage
 from modelling.tables.steps import Age, AnyStep, Join, Retype
@@ -142,8 +148,8 @@ class Dataset:
         return self.with_step(*names) if names else self
 
     def with_results(self) -> "Dataset":
-        """With a step that gives the result a column of its own, which a model needs, if it has none."""
-        steps = working_out_results(self.table, self.roles)
+        """With steps that give the result a column of its own, if it has none, and that set like beside like."""
+        steps = [*working_out_results(self.table, self.roles), *comparing_like_results(self.table, self.roles)]
         return self.with_step(*steps) if steps else self
 
     def with_ages(self, since: "Dataset | None" = None) -> "Dataset":
@@ -269,3 +275,15 @@ def untangled_matches(table: pd.DataFrame, roles: Roles | None) -> tuple[pd.Data
         return table, roles
     data = Dataset.of("matches", table)
     return data.table.set_axis(table.index), data.roles
+
+
+def untangled_results(table: pd.DataFrame, roles: Roles | None) -> tuple[pd.DataFrame, Roles]:
+    """The same for a table of athletes' results."""
+    if roles is not None:
+        return table, roles
+    roles = propose_roles(table)
+    finders = (joining_names, stacking_times, working_out_results, comparing_like_results)
+    if not any(finder(table, roles) for finder in finders):
+        return table, roles
+    data = Dataset.of("results", table)
+    return data.table, data.roles

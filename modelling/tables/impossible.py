@@ -7,6 +7,7 @@ import pandas as pd
 
 from modelling.cells import Mask
 from modelling.labels import label_text, labels_of
+from modelling.roles.blanks import are_failures_among
 from modelling.roles.meaning import WINS, Roles
 from modelling.tables.football import impossible_in_football
 from modelling.wording.phrases import counted
@@ -39,6 +40,10 @@ def _faults(table: pd.DataFrame, roles: Roles) -> Iterator[tuple[pd.Series, str]
         elif unit == "time" and column.quantile(0.1) > column.median() / 4:  # unlike gaps, which start at zero
             times.append(name)
             yield column <= 0, f"a time of zero or less in '{name}'"
+    if roles.row == "result" and roles.outcome in numbers and roles.outcome not in times:
+        results = numbers[roles.outcome]
+        if are_failures_among(results):
+            yield results <= 0, f"zero or less in '{roles.outcome}', which looks like a foul or a failed attempt"
     for earlier, later in pairwise(times if roles.has_races else []):
         if numbers[later].median() > 1.2 * numbers[earlier].median():  # running times, not lap times
             yield (numbers[later] <= numbers[earlier]) & (numbers[later] > 0), f"'{later}' no later than '{earlier}'"

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from modelling.roles.blanks import are_failures_among, minutes_not_played
 from modelling.roles.box_scores import AWAY_SIGN, both_views_in, box_scores_in
+from modelling.roles.disciplines import event_parts
 from modelling.roles.meaning import Roles, Score
 from modelling.roles.names import fixture_in, name_parts, venue_prefixes
 from modelling.roles.rounds import AVERAGE_ROUND, unequal_rounds
@@ -12,9 +14,10 @@ from modelling.roles.scoring import goals_and_points, results_against_scores, sc
 from modelling.roles.setting import times_across
 from modelling.roles.winners import verdicts_in
 from modelling.tables.expressions.syntax import written
-from modelling.tables.steps import AnyStep, Combine, Compute, Lengthen, Opponents, Retype
+from modelling.tables.steps import AnyStep, Combine, Compute, Filter, Lengthen, Opponents, Retype
 
 _FULL_NAME = "Full name"
+_FULL_EVENT = "Full event"
 _MATCH = "Match"
 _VENUE = "Home or away"
 _SIDES = ("Home team", "Away team")
@@ -75,6 +78,26 @@ def working_out_results(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
         return []
     played = " - ".join([str(len(rounds)), *(f"missing({column})" for column in rounds)])
     return [Compute(name=AVERAGE_ROUND, expression=f"{written(str(roles.outcome))} / ({played})")]
+
+
+def comparing_like_results(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    """Leaves out fouls, missed lifts and games not played, and names an event that is spread over several columns."""
+    if roles.row != "result" or roles.outcome is None:
+        return []
+    steps: list[AnyStep] = []
+    if minutes := minutes_not_played(table, roles):
+        steps.append(Filter(column=minutes, labels=("0",), exclude=True))
+    if any(doubt.role == "outcome" for doubt in roles.doubts):
+        return steps
+    if are_failures_among(table[roles.outcome]):
+        steps.append(Filter(column=roles.outcome, high=0.0, exclude=True))
+    parts = event_parts(table, roles)
+    for flag in (name for name in parts if set(table[name].dropna().unique()) == {0, 1}):
+        words = roles.name(flag).replace('"', "")
+        steps.append(Compute(name=flag, expression=f'if({written(flag)}, "{words}", "not {words}")', replaces=True))
+    if len(parts) > 1 and _FULL_EVENT not in table.columns:
+        steps.append(Combine(name=_FULL_EVENT, columns=parts))
+    return steps
 
 
 def _parting_venue(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
