@@ -56,7 +56,7 @@ def propose(table: pd.DataFrame, roles: Roles) -> Specification:
         random.append(RandomTerm(meeting))
     # Three trials on a good day are one good day, and not three signs of a better level.
     day = one_day(rows, roles)
-    if time == roles.when and _FEWEST_TIMES <= rows.groupby(list(day)).ngroups <= len(rows) / SEVERAL_A_DAY:
+    if time == roles.when and _are_repeated(rows, [*day, *meeting]):
         random.append(RandomTerm(day))
     # What moves everyone at once, such as a lively ball or a block of hard training, is nobody's own form.
     seasons = roles.season and _usable(rows, roles.season) and rows[roles.season].nunique() >= _FEWEST_TIMES
@@ -74,6 +74,10 @@ def one_day(rows: pd.DataFrame, roles: Roles) -> tuple[str, ...]:
     if roles.who is None or roles.when is None:
         return ()
     return (roles.who, roles.when) if rows[roles.who].nunique() > 1 else (roles.when,)
+
+
+def _are_repeated(rows: pd.DataFrame, columns: list[str]) -> bool:
+    return _FEWEST_TIMES <= rows.groupby(list(dict.fromkeys(columns))).ngroups <= len(rows) / SEVERAL_A_DAY
 
 
 def _with_family(rows: pd.DataFrame, roles: Roles) -> Specification:

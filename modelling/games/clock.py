@@ -12,6 +12,7 @@ from modelling.wording.phrases import ordinal
 WHISTLE = np.inf
 """The `added` minutes of a period's end: all of them."""
 
+_MOST_ADDED = 15  # minutes, beyond which it is extra time
 _PRIOR_SCORES = 300  # how many timed scores it takes to halve the weight of an even rate
 _RECENT_SCORES = 1000  # about a season of a football league
 _PERIOD_NOUNS = {2: "half", 4: "quarter"}
@@ -54,6 +55,8 @@ class Layout:
         """ "35′", "45+2′", or with no minutes "60% played"."""
         if not self.in_minutes:
             return f"{minute / self.length:.0%} played"
+        if minute == self.length and _MOST_ADDED < added < WHISTLE:
+            return f"{minute + added:g}′"
         return f"{minute:g}+{added:g}′" if 0 < added < WHISTLE else f"{minute:g}′"
 
 

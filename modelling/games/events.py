@@ -68,8 +68,8 @@ def read_events(
         )
     results = matches.table[["home_score", "away_score"]].to_numpy(float)
     shoot_outs, table = table.loc[table["shoot_out"]], table.loc[~table["shoot_out"]]
-    kinds, worth = read_kinds(events.loc[table.index], roles, table, results, told)
-    table = table.assign(kind=kinds)
+    kinds, scorers, worth = read_kinds(events.loc[table.index], roles, table, results, told)
+    table = table.assign(kind=kinds, side=scorers)
     points = table["kind"].map({kind: points_of(value) for kind, value in worth.items()}).astype(float)
     sent_off = table["kind"].isin([kind for kind, value in worth.items() if value == RED_CARD])
     table = table.assign(side=table["side"].mask(points < 0, -table["side"]), points=points.abs(), sent_off=sent_off)

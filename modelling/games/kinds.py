@@ -17,6 +17,7 @@ _PLAIN = "score"
 
 class Kinds(NamedTuple):
     names: pd.Series  # each event's
+    sides: pd.Series  # the side that each is listed under, unless a running score shows that it went to the other
     worth: dict[str, Worth]
 
 
@@ -25,11 +26,12 @@ def read_kinds(
 ) -> Kinds:
     """`placed` has each of the events' `match`, `side`, `minute` and `added`. `results` has each match's two scores."""
     best, fewest = None, np.inf
-    for names, given in _readings(events, roles, placed):
-        if best is not None and names.nunique() > MOST_KINDS:
+    for reading in _readings(events, roles, placed, results):
+        if best is not None and reading.names.nunique() > MOST_KINDS:
             continue
-        kinds = Kinds(names, infer_worth(placed.assign(kind=names), results, {**given, **told}))
-        if (wrong := _wrong_scores(kinds, placed, results)) < fewest:
+        named = placed.assign(kind=reading.names, side=reading.sides)
+        kinds = reading._replace(worth=infer_worth(named, results, {**reading.worth, **told}))
+        if (wrong := _wrong_scores(kinds, placed["match"], results)) < fewest:
             best, fewest = kinds, wrong
         if not fewest:
             break
@@ -37,22 +39,22 @@ def read_kinds(
     return best
 
 
-def _readings(events: pd.DataFrame, roles: Roles, placed: pd.DataFrame) -> Iterator[tuple[pd.Series, dict[str, Worth]]]:
+def _readings(events: pd.DataFrame, roles: Roles, placed: pd.DataFrame, results: Floats) -> Iterator[Kinds]:
     """Each way to name the events, the plainest first, with what the rows themselves say that a name is worth."""
     names = pd.Series(_PLAIN, index=events.index) if roles.event is None else _labels(events[roles.event])
-    names = names.fillna("blank")
+    names, sides = names.fillna("blank"), placed["side"]
     if roles.detail is not None:
         detailed = _with_detail(names, events[roles.detail], roles.name(roles.detail))
         # A sending-off changes no score, so adding up would never show that the detail was needed.
         sent_off = detailed.isin(list(filter(is_sending_off, detailed.unique())))
         names = names.mask(sent_off, detailed)
-    yield names, {}
+    yield Kinds(names, sides, worth={})
     if roles.points is not None:
-        yield _by_points(names, pd.to_numeric(events[roles.points], errors="coerce"))
+        yield _by_points(names, sides, pd.to_numeric(events[roles.points], errors="coerce"))
     if roles.tally is not None:
-        yield _by_points(names, _gains(events, roles, placed))
+        yield _by_points(names, sides, sides * _gains(events, roles, placed, results))
     if roles.detail is not None:
-        yield detailed, {}
+        yield Kinds(detailed, sides, worth={})
 
 
 def _labels(column: pd.Series) -> pd.Series:
@@ -68,8 +70,8 @@ def _with_detail(names: pd.Series, detail: pd.Series, flag: str) -> pd.Series:
     return (details if stands_alone else names + " (" + details + ")").fillna(names)
 
 
-def _gains(events: pd.DataFrame, roles: Roles, placed: pd.DataFrame) -> pd.Series:
-    """What each event added to its side's running score or, if negative, to the other side's."""
+def _gains(events: pd.DataFrame, roles: Roles, placed: pd.DataFrame, results: Floats) -> pd.Series:
+    """What each event added to the home side's running score or, if negative, to the away side's."""
     if roles.tally_against is None:
         tallies = [written_score(events[roles.tally].astype("str"), piece) for piece in (0, 1)]
     else:
@@ -77,30 +79,34 @@ def _gains(events: pd.DataFrame, roles: Roles, placed: pd.DataFrame) -> pd.Serie
     rows = placed.assign(first=tallies[0], second=tallies[1], total=tallies[0] + tallies[1])
     rows = rows.dropna(subset="total").sort_values(["match", "total", "minute", "added"], kind="stable")
     lead = rows["first"] - rows["second"]
-    gains = (lead - lead.groupby(rows["match"]).shift(fill_value=0)) * rows["side"]
-    # Either column may be the home side's. Most scores go to the side that they are listed under.
-    return (gains if gains.sum() >= 0 else -gains).reindex(events.index)
+    gains = lead - lead.groupby(rows["match"]).shift(fill_value=0)
+    # Either column may be the home side's. The results show which or, if they are draws, the sides that are listed.
+    margins = results[rows["match"], 0] - results[rows["match"], 1]
+    agreement = (gains * margins).sum() or (gains * rows["side"]).sum()
+    return (gains if agreement >= 0 else -gains).reindex(events.index)
 
 
-def _by_points(names: pd.Series, points: pd.Series) -> tuple[pd.Series, dict[str, Worth]]:
-    """A kind whose worth varies is parted, as into "2-point shot", "3-point shot" and "shot, no score"."""
+def _by_points(names: pd.Series, sides: pd.Series, points: pd.Series) -> Kinds:
+    """A kind whose worth varies is parted, as into "2-point shot", "3-point shot" and "shot, no score".
+
+    Negative `points` went to the other side.
+    """
     points = points.where(points.abs() <= MOST_POINTS).fillna(0).round().astype(int)
-    rows = pd.DataFrame({"name": names, "points": points})
+    rows = pd.DataFrame({"name": names, "points": points.abs()})
     kinds = rows.drop_duplicates()
-    sizes = kinds["points"].abs().where(kinds["points"] != 0).groupby(kinds["name"]).transform("nunique")
-    parted = kinds["name"].mask(sizes > 1, kinds["points"].abs().astype("str") + "-point " + kinds["name"])
-    parted = parted.mask(kinds["points"] < 0, "own " + parted)
-    parted = parted.mask(kinds["points"] == 0, kinds["name"] + ", no score")
-    kinds = kinds.assign(kind=parted.where(kinds["name"].duplicated(keep=False), kinds["name"]))
+    sizes = kinds["points"].where(kinds["points"] > 0).groupby(kinds["name"]).transform("nunique")
+    parted = kinds["name"].mask(sizes > 1, kinds["points"].astype("str") + "-point " + kinds["name"])
+    parted = parted.mask((kinds["points"] == 0) & (sizes > 0), kinds["name"] + ", no score")
     worth: dict[str, Worth] = {
-        kind: RED_CARD if is_sending_off(kind) and not points else int(points)
-        for kind, points in zip(kinds["kind"], kinds["points"], strict=True)
+        kind: RED_CARD if is_sending_off(kind) and not scored else int(scored)
+        for kind, scored in zip(parted, kinds["points"], strict=True)
     }
-    return rows.merge(kinds, how="left")["kind"].set_axis(names.index), worth
+    named = rows.merge(kinds.assign(kind=parted), how="left")["kind"].set_axis(names.index)
+    return Kinds(named, sides.mask(points < 0, -sides), worth)
 
 
-def _wrong_scores(kinds: Kinds, placed: pd.DataFrame, results: Floats) -> int:
+def _wrong_scores(kinds: Kinds, match: pd.Series, results: Floats) -> int:
     points = kinds.names.map({kind: points_of(worth) for kind, worth in kinds.worth.items()}).to_numpy(float)
     totals = np.zeros_like(results)
-    np.add.at(totals, (placed["match"], (placed["side"].to_numpy() * points < 0).astype(int)), np.abs(points))
-    return int((totals != results)[placed["match"].unique()].sum())
+    np.add.at(totals, (match, (kinds.sides.to_numpy() * points < 0).astype(int)), np.abs(points))
+    return int((totals != results)[match.unique()].sum())

@@ -11,6 +11,7 @@ LONGEST = 600
 FOOTBALL = 90
 
 _WRITTEN = r"^\s*(\d{1,3}(?:\.\d+)?)(?::([0-5]\d))?\s*['′’]?\s*(?:\+\s*(\d{1,2})\s*['′’]?)?\s*$"
+_ISO_DURATION = r"^PT(\d+)M(\d\d)(?:\.\d+)?S$"
 _USUAL_LENGTHS = (14, 20, 30, 32, 40, 48, 60, 70, 80, 90, 100, 120)
 _USUAL_PERIODS = (5, 7, 8, 10, 12, 15, 20, 25, 30, 35, 40, 45)
 _USUAL_OVERTIMES = (5, 10, 15)
@@ -32,7 +33,8 @@ def read_minutes(events: pd.DataFrame, roles: Roles, match: pd.Series) -> tuple[
         minute = column.astype(float) / (60 if roles.measure(roles.minute).unit == "time" else 1)
     else:
         codes, written = pd.factorize(column.astype("str"))
-        parts = pd.Series(written).str.extract(_WRITTEN).astype(float).reindex(codes).set_axis(events.index)
+        clocks = pd.Series(written).str.replace(_ISO_DURATION, r"\1:\2", regex=True)
+        parts = clocks.str.extract(_WRITTEN).astype(float).reindex(codes).set_axis(events.index)
         minute, added = parts[0] + parts[1].fillna(0) / 60, parts[2].fillna(0)
     if roles.added is not None:
         added = pd.to_numeric(events[roles.added], errors="coerce").fillna(added)
@@ -57,11 +59,13 @@ def _through_periods(times: pd.DataFrame, period: pd.Series, match: pd.Series) -
     if clock[number > 0].median() > clock[number == 0].quantile(0.95):
         return times.assign(minute=clock.mask(shoot_out, clock.max()), shoot_out=shoot_out), periods
 
-    each = _shortest(_USUAL_PERIODS, clock.dropna())
+    each, counts_down = _shortest(_USUAL_PERIODS, clock.dropna()), _counts_down(clock, number, match)
+    if counts_down:  # such a clock never shows more than a whole period
+        each = next((length for length in _USUAL_PERIODS if length >= clock.quantile(0.99)), each)
     longest = clock[(number >= periods) & ~shoot_out].max()
     overtime = next((length for length in _USUAL_OVERTIMES if longest <= length < each), each)
     lasts = pd.Series(np.where(number < periods, each, overtime), index=times.index)
-    gone = (lasts - clock if _counts_down(clock, number, match) else clock).mask(shoot_out, 0)
+    gone = (lasts - clock if counts_down else clock).mask(shoot_out, 0)
     start = each * number.clip(upper=periods) + overtime * (number - periods).clip(lower=0)
     minute = start + gone.clip(1e-3, lasts).mask(shoot_out, 0)
     added = np.ceil(times["added"] + (gone - lasts).clip(lower=0))
@@ -100,7 +104,8 @@ def match_length(times: pd.DataFrame, like_football: bool) -> int:
         return round(bases[-1])
     if like_football and len(minutes) < FEW_EVENTS:
         return FOOTBALL
-    return _shortest(_USUAL_LENGTHS, minutes)
+    length = _shortest(_USUAL_LENGTHS, minutes)
+    return min(length, FOOTBALL) if like_football else length  # a cup's extra time does not lengthen its other matches
 
 
 def _whistles(times: pd.DataFrame) -> list[float]:

@@ -17,14 +17,16 @@ MOST_KINDS = 200
 Worth = int | str
 """What an event adds to its side's score, or if negative to the other side's; 0 for nothing; or RED_CARD."""
 
+_TRY = 5
 _SENT_OFF = r"\bred\b|redcard|\brc\b|sen[dt](ing)? off|(second|2nd) yellow|dismiss|\brouge\b|\broja\b|\brote?\b"
 # Where the results cannot tell two kinds apart, as in a file of one match, the first of these that fits decides.
 _GUESSES = (
     (r"miss|saved|disallow|cancel|no goal|shoot|assist|kick ?off|goal ?kick|attempt|conceded", 0),
     (r"\bown\b|\bo\.?g\b", -1),
+    (r"penalty try", 7),
     (r"drop|field goal", 3),
     (r"goal|score|^pen(alty)?$", 1),
-    (r"\btry\b", 5),
+    (r"\btry\b", _TRY),
     (r"conversion", 2),
     (r"touchdown", 6),
 )
@@ -53,6 +55,8 @@ def infer_worth(events: pd.DataFrame, results: Floats, told: Mapping[str, Worth]
     scores = results[matches].ravel()
 
     guess = np.array([points_of(settled[kind]) if kind in settled else _guess(kind) for kind in kinds], dtype=float)
+    if any(_guess(kind) == _TRY for kind in kinds):  # in rugby a penalty is worth three
+        guess[[kind not in settled and _guess(kind) == 1 and "pen" in _words(kind) for kind in kinds]] = 3
     free = np.tile([kind not in settled for kind in kinds], 2)
     candidates, trusted = [guess], np.ones(len(scores), dtype=bool)
     for _ in range(4):

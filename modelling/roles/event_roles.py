@@ -7,7 +7,7 @@ from modelling.roles.column_facts import Column, Columns
 from modelling.roles.meaning import BOTH_SCORES, Roles
 from modelling.roles.venues import says_yes_or_no, spells_out_sides
 
-_MINUTE = re.compile(r"\d{1,3}( ?\+ ?\d{1,2})? ?['′]?")
+_MINUTE = re.compile(r"\d{1,3}( ?\+ ?\d{1,2})? ?['′]?|PT\d+M[\d.]+S")
 _CLOCKS = ("minute", "min", "clock", "minutes", "time", "elapsed")
 _ADDED = ("extra", "added", "stoppage", "injury")
 _EVENTS = ("event", "type", "kind", "action", "incident", "play")
@@ -19,7 +19,7 @@ _MOST_KINDS = 60
 def event_roles(columns: Columns) -> Roles | None:
     """Roles if each row is something that one side did at some minute of a match."""
     minute = columns.give("minute", columns.named(_CLOCKS, _holds_minutes))
-    teams = sorted(columns.named((*setting.TEAMS, "for"), lambda column: column.is_label), key=_is_sided)
+    teams = columns.named((*setting.TEAMS, "for", "posteam"), lambda c: c.is_label and not _is_one_sides(c))
     who = columns.give("who", teams, columns.free(spells_out_sides))
     period = columns.give(
         "stage", columns.named((*side_columns.PERIODS, "third"), lambda column: 1 < column.distinct < 10)
@@ -32,13 +32,14 @@ def event_roles(columns: Columns) -> Roles | None:
         return None
 
     added = columns.give("added", columns.named(_ADDED, lambda column: column.is_count and column.within(0, 30)))
-    tally, tally_against = _propose_tallies(columns, contest)
+    tally, tally_against = _propose_tallies(columns, contest or when)
     if not told:
         assert minute is not None
         # Minutes played stand among many other figures. The minute of an event stands nearly alone.
         figures = columns.free(lambda c: c.is_number and c.distinct > 2 and not c.says(setting.IDENTIFIERS))
-        alone = (event or period or tally) and all(column.is_season for column in figures)
-        if not (alone or columns[minute].says(("minute", "clock")) or not columns[minute].is_number):
+        alone = (event or tally or (period and contest)) and all(column.is_season for column in figures)
+        scoreboard = tally_against is not None and _is_one_sides(columns[tally_against])
+        if not (alone or scoreboard or columns[minute].says(("minute", "clock")) or not columns[minute].is_number):
             return None
     own_goals = columns.named(("own", "og"), lambda column: says_yes_or_no(column.values))
     return Roles(
@@ -68,7 +69,7 @@ def _propose_tallies(columns: Columns, contest: str | None) -> tuple[str | None,
         return bool(min(rises, falls) < 0.05 * max(rises, falls))
 
     pair = columns.named(_SCORES, runs)
-    pair = sorted(pair, key=lambda column: not _is_sided(column))[:2] if len(pair) > 1 else []
+    pair = sorted(pair, key=lambda column: not _is_one_sides(column))[:2] if len(pair) > 1 else []
     written = columns.named(_SCORES, lambda column: column.share_like(re.compile(BOTH_SCORES)) > 0.9)
     return columns.give("tally", pair[:1], written), columns.give("tally_against", pair[1:])
 
@@ -85,5 +86,6 @@ def _holds_minutes(column: Column) -> bool:
     return column.within(0, 200) or column.share_like(_MINUTE) > 0.9
 
 
-def _is_sided(column: Column) -> bool:
-    return column.says(("home", "away"))
+def _is_one_sides(column: Column) -> bool:
+    """ "Home team" says nothing of whose event it was, where "Home or away" does."""
+    return column.says(("home",)) != column.says(("away",))

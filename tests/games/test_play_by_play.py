@@ -37,6 +37,36 @@ def test_a_kind_is_parted_by_what_its_rows_scored(shots, given):
     assert (scores_of(games) == scores_of(truth)).all()
 
 
+def test_a_feed_that_names_both_teams_in_every_row_is_still_of_events(shots):
+    matches, events, truth = shots
+    feed = events.merge(matches[["match", "home_team", "away_team"]]).drop(columns=["points", "outcome"])
+    # One score in ten is listed under the side that had the ball and lost it.
+    other = feed["home_team"].mask(feed["team"] == feed["home_team"], feed["away_team"])
+    feed = feed.assign(posteam=feed["team"].mask(feed.index % 10 == 0, other), yards=feed.index % 40)
+    period, gone = np.divmod(feed["minute"] - 1, 10)
+    clock = "PT" + (9 - gone).astype("str") + "M30.00S"
+    feed = feed.assign(period=period + 1, time=clock).drop(columns=["team", "minute"])
+    assert modelling.propose_roles(feed).row == "event"
+    assert (scores_of(modelling.analyse_games(matches, feed, ratings=truth.ratings)) == scores_of(truth)).all()
+
+
+def test_extra_time_does_not_lengthen_a_football_match():
+    matches, events = league(np.random.default_rng(0))
+    late = np.arange(len(events)) % 8 == 0
+    events["minute"] = events["minute"].mask(late, 91 + np.arange(len(events)) % 29)
+    layout = modelling.analyse_games(matches, events).layout
+    assert (layout.length, layout.time_text(90, 4), layout.time_text(90, 27)) == (90, "90+4′", "117′")
+
+
+def test_one_match_of_rugby_adds_up_by_the_usual_values():
+    match = {"match": 1, "date": pd.Timestamp("2024-03-02"), "home_team": "Ash", "away_team": "Birch"}
+    kinds = ["Try", "Conversion", "Penalty", "Penalty Try", "Penalty"]
+    events = pd.DataFrame({"match": 1, "minute": [5, 6, 30, 55, 78], "team": [*["Ash"] * 3, *["Birch"] * 2]})
+    matches = pd.DataFrame([match | {"home_score": 10, "away_score": 10}])
+    games = modelling.analyse_games(matches, events.assign(event=kinds))
+    assert games.worth == {"Try": 5, "Conversion": 2, "Penalty": 3, "Penalty Try": 7}
+
+
 def test_a_flag_sends_own_goals_to_the_other_side():
     matches, events = league(np.random.default_rng(4), kinds={"goal": 1, "own": -1})
     games = modelling.analyse_games(matches, events.assign(own_goal=events["event"] == "own").drop(columns="event"))
