@@ -36,6 +36,17 @@ def name_parts(table: pd.DataFrame) -> tuple[str, str] | None:
     return None
 
 
+def is_one_athletes_log(table: pd.DataFrame, roles: Roles) -> bool:
+    """Whether there is a race time on each of many days, and no label that could tell people apart."""
+    if roles.row != "other" or roles.who or roles.when is None or roles.outcome is None:
+        return False
+    measure, days = roles.measure(roles.outcome), table[roles.when]
+    raced = measure.unit == "time" and bool(measure.lower_is_better)
+    if not raced or days.dtype.kind != "M" or days.nunique() < max(0.8 * len(days), 4):
+        return False
+    return not Columns(table, told={}).free(lambda column: column.is_label and column.distinct > 1)
+
+
 def fixture_in(table: pd.DataFrame) -> Fixture | None:
     for column in Columns(table, told={}).free():
         if separator := between_sides(column):

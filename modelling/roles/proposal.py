@@ -7,6 +7,7 @@ import pandas as pd
 
 from modelling.roles.column_facts import Columns
 from modelling.roles.event_roles import event_roles
+from modelling.roles.false_marks import checked_marks
 from modelling.roles.football_data import as_football
 from modelling.roles.match_roles import match_roles
 from modelling.roles.meaning import COLUMN_ROLES, Roles, columns_in
@@ -42,8 +43,8 @@ def _by_kind(table: pd.DataFrame, columns: Columns) -> Roles:
     columns.release()
     if row in (None, "match", "side") and (matches := match_roles(columns)):
         return as_football(matches, columns)
-    if row in (None, *_RACES) and (races := race_roles(table)):
-        return races
+    if row in (None, *_RACES) and (races := race_roles(table)) and (checked := checked_marks(races, columns)):
+        return checked
     columns.release()
     if row is None and (matches := match_roles(columns, by_position=True)):
         return matches

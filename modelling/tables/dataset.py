@@ -22,6 +22,8 @@ from modelling.tables.naming import (
     comparing_like_results,
     finding_matches,
     joining_names,
+    naming_one_athlete,
+    parting_tries,
     stacking_times,
     working_out_results,
 )
@@ -136,7 +138,11 @@ class Dataset:
         name = self._known(name or self.main)
         if roles.told:
             roles = propose_roles(self.tables[name], roles)
-        return replace(self, meanings={**self.meanings, name: roles}).with_ages(since=self)
+        changed = replace(self, meanings={**self.meanings, name: roles})
+        answered = {doubt.role for doubt in self.roles.doubts} - {doubt.role for doubt in changed.roles.doubts}
+        if answered & {"row", "outcome"} and (steps := comparing_like_results(changed.table, changed.roles)):
+            changed = changed.with_step(*steps)
+        return changed.with_ages(since=self)
 
     def with_names(self) -> "Dataset":
         """With steps that join given and family names, stack seasons, or untangle the sides and scores of matches."""
@@ -145,6 +151,7 @@ class Dataset:
                 if (parted := self.with_step(*steps)).roles.holds_matches_plainly:
                     return parted
         names = [*joining_names(self.table, self.roles), *stacking_times(self.table, self.roles)]
+        names += [*parting_tries(self.table, self.roles), *naming_one_athlete(self.table, self.roles)]
         return self.with_step(*names) if names else self
 
     def with_results(self) -> "Dataset":
@@ -282,7 +289,14 @@ def untangled_results(table: pd.DataFrame, roles: Roles | None) -> tuple[pd.Data
     if roles is not None:
         return table, roles
     roles = propose_roles(table)
-    finders = (joining_names, stacking_times, working_out_results, comparing_like_results)
+    finders = (
+        joining_names,
+        stacking_times,
+        parting_tries,
+        naming_one_athlete,
+        working_out_results,
+        comparing_like_results,
+    )
     if not any(finder(table, roles) for finder in finders):
         return table, roles
     data = Dataset.of("results", table)

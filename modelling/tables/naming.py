@@ -7,8 +7,9 @@ import pandas as pd
 from modelling.roles.blanks import are_failures_among, minutes_not_played
 from modelling.roles.box_scores import AWAY_SIGN, both_views_in, box_scores_in
 from modelling.roles.disciplines import event_parts
+from modelling.roles.made_and_tried import hits_out_of_tries
 from modelling.roles.meaning import Roles, Score
-from modelling.roles.names import fixture_in, name_parts, venue_prefixes
+from modelling.roles.names import fixture_in, is_one_athletes_log, name_parts, venue_prefixes
 from modelling.roles.rounds import AVERAGE_ROUND, unequal_rounds
 from modelling.roles.scoring import goals_and_points, results_against_scores, scores_read_as_times
 from modelling.roles.setting import times_across
@@ -16,6 +17,7 @@ from modelling.roles.winners import verdicts_in
 from modelling.tables.expressions.syntax import written
 from modelling.tables.steps import AnyStep, Combine, Compute, Filter, Lengthen, Opponents, Retype
 
+_ATHLETE = "Athlete"
 _FULL_NAME = "Full name"
 _FULL_EVENT = "Full event"
 _MATCH = "Match"
@@ -44,6 +46,22 @@ def stacking_times(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     kind, columns = found
     stacked = Lengthen(columns, names_to=kind, values_to="Result")
     return [stacked, Retype(column=kind, kind="date")] if kind == "Date" else [stacked]
+
+
+def parting_tries(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    """From cells such as "7-10"."""
+    return [
+        Compute(name=name, expression=f"score({_in_expression(column)}, {place})")
+        for column in hits_out_of_tries(table, roles)
+        for place, name in enumerate((f"{column} made", f"{column} attempts"), start=1)
+        if name not in table.columns
+    ]
+
+
+def naming_one_athlete(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    if _ATHLETE in table.columns or not is_one_athletes_log(table, roles):
+        return []
+    return [Compute(name=_ATHLETE, expression='"Athlete 1"')]
 
 
 def finding_matches(table: pd.DataFrame, roles: Roles) -> Iterator[list[AnyStep]]:

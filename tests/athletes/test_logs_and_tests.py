@@ -54,11 +54,11 @@ def test_noughts_and_negatives_that_run_on_from_the_rest_are_results():
 
 
 def test_an_event_takes_in_its_distance_stroke_and_course():
-    table, marks = visits(0, Stroke=["Free", "Back"])
-    table["Distance"] = np.where(table.index % 4 < 2, 100, 200)
+    table, marks = visits(0, Stroke=["Free", "Back"], Distance=[100, 200])
     long = table["Date"] > "2023-04-20"
     times = (50 + marks / 3 + 2 * long) * table["Distance"] / 100 * np.where(table["Stroke"] == "Free", 1, 1.1)
     data = Dataset.of("swims", table.assign(Course=np.where(long, "LCM", "SCM"), Time=times))
+    data = data.with_roles(data.roles.answered(data.roles.doubts[0], "result"))  # and not the marks of one race
     events = set(data.table[data.roles.competition])
     assert len(events) == 8 and "Back 200 LCM" in events
 
@@ -71,13 +71,13 @@ def test_a_flag_for_indoors_is_put_in_words():
 
 
 def test_drills_are_kept_apart_and_their_duration_is_no_race_time():
-    table, marks = visits(0, Block=["Warm-up", "Game"])
-    game = table["Block"] == "Game"
+    table, marks = visits(0, Split=["Warm-up", "Game"])
+    game = table["Split"] == "Game"
     table = table.assign(Duration=900.0 + 600 * game, **{"Total distance": marks * (25 + 50 * game)})
     table.attrs["times"] = ("Duration",)
     roles = modelling.propose_roles(table)
     assert roles.doubts[0].role == "outcome"
-    assert modelling.propose_roles(table, roles.corrected(outcome="Total distance")).competition == "Block"
+    assert modelling.propose_roles(table, roles.corrected(outcome="Total distance")).competition == "Split"
 
 
 def test_games_not_played_are_left_out_and_a_rate_is_by_the_minute(tmp_path):
@@ -102,6 +102,23 @@ def test_a_percentage_gives_way_to_its_hits_and_never_passes_100():
     careers = modelling.follow_athletes(table)
     assert careers.forecast(careers.featured).at["result", "upper"] == 1
     assert careers.chance_of_beating(careers.featured, 1.0) == 0 < careers.chance_of_beating(careers.featured, 0.9)
+
+
+def test_hits_and_tries_in_one_cell_are_parted():
+    table, _ = visits(0)
+    rng = np.random.default_rng(0)
+    tries = rng.integers(1, 12, len(table))
+    made = rng.binomial(tries, 0.7)
+    careers = modelling.follow_athletes(table.assign(FT=[f"{a}-{b}" for a, b in zip(made, tries, strict=True)]))
+    assert careers.results["value"].sort_index().tolist() == pytest.approx(made / tries)
+
+
+def test_a_runners_own_log_needs_no_name():
+    table, marks = visits(0)
+    log = pd.DataFrame({"Date": table["Date"], "Time": 1500 + 5 * marks}).head(16)
+    assert not Dataset.of("winners", log.assign(Winner=list("ABCDEFGHIJKLMNOP"))).steps
+    careers = modelling.follow_athletes(log)
+    assert careers.athletes == ["Athlete 1"] and len(careers.results) == 16
 
 
 def test_a_squad_that_improves_together_is_said_to():
