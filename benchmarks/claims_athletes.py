@@ -1,4 +1,4 @@
-"""The claims made about athletes, on simulated squads: see `claims.py`."""
+"""The claims made about athletes, on simulated squads: see `claim_rates.py`."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.random import Generator
 
 import modelling
-from benchmarks.claims import sign_of
+from benchmarks.claim_rates import sign_of
 from modelling.athletes import one_athlete, squad
 from modelling.athletes.careers import Careers
 from modelling.roles.meaning import Roles

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from benchmarks.claims import sign_of
+from benchmarks.claim_rates import sign_of
 from modelling.explore.choice import Choice
 from modelling.explore.looks import explore_table
 from modelling.roles.meaning import Roles

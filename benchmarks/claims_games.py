@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from benchmarks.claims import sign_of
+from benchmarks.claim_rates import sign_of
 from benchmarks.game_designs import Habit, league
 from modelling.findings import Finding
 from modelling.games import across_matches, picking

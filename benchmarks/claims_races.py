@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import modelling
-from benchmarks.claims import sign_of
+from benchmarks.claim_rates import sign_of
 from benchmarks.measure import verdict
 from benchmarks.race_designs import ROWING_TIMES, fields
 from modelling.races import pacing, profiles

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from benchmarks.claims import sign_of
+from benchmarks.claim_rates import sign_of
 from modelling.labels import season_label
 from modelling.multilevel.fit import fit_multilevel
 from modelling.roles.meaning import Roles

@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
-from benchmarks.claims import sign_of
+from benchmarks.claim_rates import sign_of
 from benchmarks.measure import verdict
 from modelling.findings import Finding
 from modelling.roles.meaning import Roles, Score, Signal

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measure import timed, verdict
-from benchmarks.reading import ROWS, simulated
+from benchmarks.reading_speed import ROWS, simulated
 from modelling.debrief.analysis import Analysis
 from modelling.errors import InputError
 from modelling.roles.meaning import Score

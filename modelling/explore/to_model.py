@@ -10,8 +10,8 @@ from modelling.seasons import choices
 from modelling.seasons.candidates import plainest_family
 from modelling.seasons.proposal import model_for
 from modelling.tables.dataset import Dataset
-from modelling.tables.naming import score_expression
 from modelling.tables.steps import Compute
+from modelling.tables.untangling import score_expression
 
 _FEW_LABELS = 4  # so few are compared as predictors, since they say too little of a variance
 _VALUES_FOR_A_CURVE = 10

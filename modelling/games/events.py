@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError, require_columns
-from modelling.games.kinds import read_kinds
+from modelling.games.event_kinds import read_kinds
 from modelling.games.minutes import read_minutes
 from modelling.games.worth import RED_CARD, Worth, points_of
 from modelling.labels import labels_of

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype, is_timedelta64_dtype
 
+from modelling.errors import InputError
 from modelling.labels import in_order, labels_of
 from modelling.roles.meaning import Roles
 
@@ -94,7 +95,12 @@ def _counts_down(clock: pd.Series, number: pd.Series, match: pd.Series) -> bool:
     ticks, turns = clock.groupby([match, number]).diff(), number.groupby(match).diff()
     if (turns < 0).sum() > 3 * (turns > 0).sum():
         ticks = -ticks
-    return bool((ticks < 0).sum() > 3 * (ticks > 0).sum())
+    falls, rises = int((ticks < 0).sum()), int((ticks > 0).sum())
+    if falls + rises >= FEW_EVENTS and 0.4 < falls / (falls + rises) < 0.6:
+        raise InputError(
+            "The clock starts again each period, and could count up or down. Put each match's events in order of time."
+        )
+    return falls > 1.5 * rises + 1
 
 
 def match_length(times: pd.DataFrame, like_football: bool) -> int:

@@ -15,7 +15,7 @@ from modelling.roles.meaning import Roles, Score
 from modelling.roles.proposal import propose_roles
 from modelling.seasons import choices
 from modelling.seasons.candidates import SAMPLE, candidates, family_for, plainest_family
-from modelling.tables.naming import score_expression
+from modelling.tables.untangling import score_expression
 
 PAPER_MODELS = ("Random intercept", "Random coefficient", "Three levels")
 

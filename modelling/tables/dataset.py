@@ -18,7 +18,12 @@ from modelling.tables.attrs import units_of, with_units
 from modelling.tables.carried_roles import carried
 from modelling.tables.loading import read_files
 from modelling.tables.log import Log
-from modelling.tables.naming import (
+from modelling.tables.options import Ambiguous, Reading, SourceFile
+from modelling.tables.receipt import Receipt, Stage
+from modelling.tables.steps import Age, AnyStep, Join, Retype
+from modelling.tables.steps.step import Setting
+from modelling.tables.stored import Table
+from modelling.tables.untangling import (
     comparing_like_results,
     finding_matches,
     joining_names,
@@ -27,11 +32,6 @@ from modelling.tables.naming import (
     stacking_times,
     working_out_results,
 )
-from modelling.tables.options import Ambiguous, Reading, SourceFile
-from modelling.tables.receipt import Receipt, Stage
-from modelling.tables.steps import Age, AnyStep, Join, Retype
-from modelling.tables.steps.step import Setting
-from modelling.tables.stored import Table
 from modelling.wording.phrases import quoted
 
 

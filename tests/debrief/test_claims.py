@@ -1,9 +1,9 @@
-"""The first runs of `python -m benchmarks.claims`. So few can show only a gross fault, so kinds are judged together."""
+"""The first runs of `python -m benchmarks.claim_rates`. So few can show only a gross fault, in all kinds together."""
 
 import numpy as np
 from scipy.stats import binom
 
-from benchmarks import claims
+from benchmarks import claim_rates as claims
 
 
 def test_headlines_seldom_claim_anything_on_noise():

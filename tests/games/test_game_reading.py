@@ -53,6 +53,10 @@ def test_a_clock_that_starts_again_each_period_runs_on(counts_down):
     games = modelling.analyse_games(matches, given, event_roles=replace(EVENT_ROLES, stage="period"))
     assert (games.layout.length, games.layout.periods) == (60, 3)
     assert (scores_at(games, 47) == counted_by_hand(matches, events, 47)).all()
+    with pytest.raises(modelling.InputError, match="could count up or down"):
+        modelling.analyse_games(
+            matches, given.sample(frac=1, random_state=0), event_roles=replace(EVENT_ROLES, stage="period")
+        )
 
 
 def test_added_time_belongs_to_its_own_half(simulated):

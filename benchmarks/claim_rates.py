@@ -1,6 +1,6 @@
 """Every kind of claim that a headline can make, on pure noise and on a planted effect.
 
-    python -m benchmarks.claims [runs] [area ...]
+    python -m benchmarks.claim_rates [runs] [area ...]
 
 Each module `claims_<area>.py` lists its kinds in `CLAIMS`. An entry simulates a table, runs the real headline function
 on it, and returns the sign of what the headline claims, or 0 if it claims nothing.

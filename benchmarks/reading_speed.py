@@ -1,4 +1,4 @@
-"""Reading a million rows by 20 columns, beside `pandas.read_csv`: `python -m benchmarks.reading`."""
+"""Reading a million rows by 20 columns, beside `pandas.read_csv`: `python -m benchmarks.reading_speed`."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory

@@ -1,4 +1,4 @@
-"""The steps that untangle names and scores as federations print them."""
+"""The steps that loading adds, to untangle names, scores and results as federations print them."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Explore on a million simulated rows: `python -m benchmarks.explore`."""
+"""Explore on a million simulated rows: `python -m benchmarks.explore_speed`."""
 
 from functools import partial
 
