@@ -33,6 +33,10 @@ def normal_rule(points: int) -> tuple[Floats, Floats]:
 
 _thread_pools = cache(ThreadpoolController)
 
+# glibc hands freed memory back to the system unless it has once freed a larger block (see mallopt). A fit makes and
+# frees the same arrays at every step, and would spend a tenth of its time asking for them again.
+np.empty(30_000_000, dtype=np.uint8)
+
 
 @contextmanager
 def fitting() -> Iterator[None]:

@@ -18,6 +18,7 @@ from modelling.numerics import Floats
 
 _RANK_DRAWS = 1_000
 _FEWEST_RANK_DRAWS = 200
+_MOST_DRAWN_JOINTLY = 3_000
 _RANKS_DRAWN = 500_000  # units × draws, where that leaves enough draws
 
 
@@ -53,7 +54,11 @@ def standings(inference: Inference, sums: Sums, coverage: float) -> pd.DataFrame
     """The sums' table, with each one's rank and the central range of its rank in joint draws."""
     table, chance = inference.table(sums, coverage), upper_chance(coverage)
     count = int(np.clip(_RANKS_DRAWN // len(sums), _FEWEST_RANK_DRAWS, _RANK_DRAWS))
-    order = np.argsort(-inference.draws(sums, count, seed=0), axis=1)
+    if len(sums) > _MOST_DRAWN_JOINTLY:  # among so many, one unit's rank hardly depends on how the others covary
+        draws = np.random.default_rng(0).normal(table["estimate"], table["se"], (count, len(sums)))
+    else:
+        draws = inference.draws(sums, count, seed=0)
+    order = np.argsort(-draws, axis=1)
     ranks = np.empty_like(order)
     np.put_along_axis(ranks, order, np.arange(1, len(sums) + 1), axis=1)
     lower, upper = np.quantile(ranks, [1 - chance, chance], axis=0, method="inverted_cdf")
