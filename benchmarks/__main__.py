@@ -5,6 +5,7 @@ shows progress, or a function; a star marks one over its target.
 """
 
 import sys
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks import functions, inputs, interactions
 from benchmarks.interactions import Timing
 from benchmarks.measure import outside
+from modelling.tables.reading import DataWarning
 from tests.browser.driver import Server, launch_chromium
 
 
@@ -31,6 +33,7 @@ def _cell(timing: Timing) -> str:
 
 
 def main(sections: list[str]) -> None:
+    warnings.simplefilter("ignore", DataWarning)
     with TemporaryDirectory() as name, sync_playwright() as playwright:
         folder, browser = Path(name), launch_chromium(playwright)
         if "start" in sections:

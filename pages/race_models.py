@@ -51,6 +51,8 @@ if view == "Whole race":
 
 try:
     by_method = fits.slow(race_report.by_method)
+    if view == "Held out":
+        checks = fits.slow(race_report.held_out)
 except InputError as error:
     if view == "Held out" and analysed.specification.method == WHOLE_RACE:
         show_whole_race_held_out()
@@ -70,7 +72,6 @@ elif view == "Calls":
         somers = remember(("somers", chosen), lambda: model_findings.discrimination(models, chosen.seed))
     findings.show(somers, "somers")
 elif view == "Held out":
-    checks = fits.slow(race_report.held_out)
     findings.show(model_findings.held_out(checks), "held_out")
     stage = choose("Stage", stages, "race_stage", stages[-1], width=300)
     findings.show(model_findings.calibration(checks, stage, analysed.specification.method), "calibration")

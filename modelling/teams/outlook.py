@@ -31,13 +31,15 @@ class Outlook:
     def table(self) -> pd.DataFrame:
         """By team, the best first: `points`, an 80% range, and the chance of each place from 1."""
         size = len(self.teams)
-        lower, upper = np.quantile(self.points, [0.1, 0.9], axis=0, method="inverted_cdf")
+        lower, upper = np.quantile(self.points.T.copy(), [0.1, 0.9], axis=1, method="inverted_cdf")
         counts = np.bincount((size * np.arange(size) + self.places).ravel(), minlength=size**2).reshape(size, size)
-        summary = pd.DataFrame({"points": self.points.mean(axis=0), "lower": lower, "upper": upper})
-        table = summary.join(pd.DataFrame(counts / len(self.places), columns=range(1, size + 1)))
-        return table.set_axis(self.teams.rename("team")).iloc[np.argsort(self.places.mean(axis=0), kind="stable")]
+        figures = np.column_stack([self.points.mean(axis=0), lower, upper, counts / len(self.places)])
+        order = np.argsort(self.places.mean(axis=0), kind="stable")
+        columns = ["points", "lower", "upper", *range(1, size + 1)]
+        return pd.DataFrame(figures[order], index=self.teams[order].rename("team"), columns=columns)
 
 
+@fitting()
 def simulate(
     schedule: Schedule,
     snapshot: Snapshot,
@@ -61,28 +63,27 @@ def simulate(
 
     points, places, results = [], [], []
     at_once = max(_CELLS_AT_ONCE // max(len(fixtures), size**2 if head_to_head else size), 1)
-    with fitting():
-        for done in range(0, runs, at_once):
-            margin = margins.draw(random, min(at_once, runs - done))
-            won, lost = (margin > 0).astype(np.float32), (margin < 0).astype(np.float32)
-            wins, losses = (won @ hosts + lost @ visitors).astype(float), (lost @ hosts + won @ visitors).astype(float)
-            draws = involved.sum(axis=0) - wins - losses
-            # Only margins are drawn, so each match is given the total score that is expected of it.
-            difference, total = margin @ (hosts - visitors), np.round(margins.total @ involved)
-            final = Totals(
-                points=so_far.points + rules.points_to_come(schedule, random, wins, draws, losses),
-                wins=so_far.wins + wins,
-                scored=so_far.scored + (total + difference) / 2,
-                conceded=so_far.conceded + (total - difference) / 2,
-                taken=_taken(so_far, margin, home, away, rules) if head_to_head else so_far.taken,
-            )
-            # Once nothing is left to play, teams that are level on everything stay as the table shows them.
-            lots = np.broadcast_to(np.arange(size, dtype=float), wins.shape)
-            if len(fixtures):
-                lots = random.random(size=(len(wins), size))
-            points.append(final.points)
-            places.append(final.places(rules, lots))
-            results.append(np.sign(margin).astype(np.int8))
+    for done in range(0, runs, at_once):
+        margin = margins.draw(random, min(at_once, runs - done))
+        won, lost = (margin > 0).astype(np.float32), (margin < 0).astype(np.float32)
+        wins, losses = (won @ hosts + lost @ visitors).astype(float), (lost @ hosts + won @ visitors).astype(float)
+        draws = involved.sum(axis=0) - wins - losses
+        # Only margins are drawn, so each match is given the total score that is expected of it.
+        difference, total = margin @ (hosts - visitors), np.round(margins.total @ involved)
+        final = Totals(
+            points=so_far.points + rules.points_to_come(schedule, random, wins, draws, losses),
+            wins=so_far.wins + wins,
+            scored=so_far.scored + (total + difference) / 2,
+            conceded=so_far.conceded + (total - difference) / 2,
+            taken=_taken(so_far, margin, home, away, rules) if head_to_head else so_far.taken,
+        )
+        # Once nothing is left to play, teams that are level on everything stay as the table shows them.
+        lots = np.broadcast_to(np.arange(size, dtype=float), wins.shape)
+        if len(fixtures):
+            lots = random.random(size=(len(wins), size))
+        points.append(final.points)
+        places.append(final.places(rules, lots))
+        results.append(np.sign(margin).astype(np.int8))
     return Outlook(
         teams=schedule.teams,
         points=np.concatenate(points),

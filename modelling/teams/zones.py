@@ -20,7 +20,8 @@ class Zone:
 
     def chance(self, outlook: pd.DataFrame) -> pd.Series:
         """By team, from `Outlook.table`."""
-        return outlook[list(range(self.first, self.last + 1))].sum(axis=1).round(10)
+        inside = [place in range(self.first, self.last + 1) for place in outlook.columns]
+        return pd.Series(outlook.to_numpy()[:, inside].sum(axis=1).round(10), index=outlook.index)
 
 
 def _in_play_offs(standing: LeagueSeason) -> int:
