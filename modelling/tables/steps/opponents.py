@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
+from modelling.numerics import Ints
 from modelling.roles.meaning import Roles
 from modelling.tables import limits
 from modelling.tables.attrs import units_of
@@ -11,6 +12,7 @@ from modelling.tables.steps.step import Done, Setting, Step, group_numbers, requ
 from modelling.wording.phrases import counted, listed, quoted
 
 OPPONENT = "Opponent"
+_FIRST_ROWS = 100
 
 
 class Opponents(Step, frozen=True):
@@ -35,11 +37,10 @@ class Opponents(Step, frozen=True):
             raise InputError(f"No two rows, and only two, agree in {quoted(self.match)}. Choose other columns.")
         # The numbers of a match's two rows add up to the same total, so each gives the other.
         others = np.where(paired, np.bincount(match, rows)[match].astype(int) - rows, -1)
-        theirs = table.select_dtypes("number").drop(columns=list(self.needs), errors="ignore")
-        theirs = theirs.loc[:, ((theirs.take(others).to_numpy() != theirs) & theirs.notna())[paired].any()]
-        names = {name: f"{OPPONENT} {name}" for name in theirs}
-        named_already = any((table[name] == table[self.team].take(others).to_numpy())[paired].all() for name in table)
-        if not named_already:
+        here, there = rows[paired], others[paired]
+        figures = table.select_dtypes("number").drop(columns=list(self.needs), errors="ignore")
+        names = {name: f"{OPPONENT} {name}" for name in figures if not _agree(table[name], table[name], here, there)}
+        if not any(_agree(table[name], table[self.team], here, there) for name in table):
             names = {self.team: OPPONENT} | names
         require_new(table.columns, *names.values())
         limits.check_shape(len(table), len(table.columns) + len(names), "the table with opponents")
@@ -50,3 +51,12 @@ class Opponents(Step, frozen=True):
             warnings=[f"No opponent for {counted(alone, 'row')}: the match does not have two."] if alone else [],
             units={names[name]: unit for name, unit in units_of(table).items() if name in names},
         )
+
+
+def _agree(ours: pd.Series, theirs: pd.Series, here: Ints, there: Ints) -> bool:
+    """Whether `ours` in each row of `here` is `theirs` in the row of `there`. Two gaps agree."""
+    # Most columns differ within their first rows, which spares reading the rest.
+    for part in (slice(_FIRST_ROWS), slice(None)):
+        if not pd.Index(ours.take(here[part]).to_numpy()).equals(pd.Index(theirs.take(there[part]).to_numpy())):
+            return False
+    return True
