@@ -213,17 +213,25 @@ def cautions(curves: Curves) -> list[str]:
     return [*reading_cautions(entries), *said]
 
 
-def _pace(curves: Curves, row: int, first: int, last: int) -> str:
-    """The competitor's split against that of the rival who most threatens what is at stake."""
-    times = np.where(curves.stake.among(curves.who), curves.seconds[:, last], np.nan)
+def _threat(curves: Curves, row: int, point: int) -> int | None:
+    """The rival who most threatens what is at stake at this point. At the start, nobody does yet."""
+    times = np.where(curves.stake.among(curves.who), curves.seconds[:, point], np.nan)
     times[row] = np.nan
-    if not last or np.isnan(times).all():
-        return ""
-    rival = int(np.argsort(times)[min(curves.stake.top, np.isfinite(times).sum()) - 1])
+    if not point or np.isnan(times).all():
+        return None
+    return int(np.argsort(times)[min(curves.stake.top, np.isfinite(times).sum()) - 1])
+
+
+def _pace(curves: Curves, row: int, first: int, last: int) -> str:
+    """The competitor's split against the threat at either end of the stretch, whichever differed more from it."""
     splits = curves.seconds[:, last] - curves.seconds[:, first]
-    gained, name = splits[rival] - splits[row], curves.competitors[rival]
-    if np.isnan(gained):
+    gains = splits - splits[row]
+    threats = (_threat(curves, row, last), _threat(curves, row, first))
+    rivals = [rival for rival in threats if rival is not None and np.isfinite(gains[rival])]
+    if not rivals:
         return ""
+    rival = max(rivals, key=lambda other: abs(gains[other]))
+    gained, name = gains[rival], curves.competitors[rival]
     if abs(gained) < 0.005:
         return f", with the same split as {name}"
     return f", with a split {gap_text(gained)} {'faster' if gained > 0 else 'slower'} than {possessive(name)}"

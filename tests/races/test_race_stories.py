@@ -213,6 +213,17 @@ def test_a_stretch_that_swung_nearly_as_far_as_the_turning_point_is_named(regatt
     assert not sentences.close_second(curves, 1)
 
 
+def test_a_lead_that_is_lost_is_told_against_whoever_lost_it(lanes, analyse):
+    table, race = lanes.copy(), lanes.race.iloc[-1]
+    crews = table.index[table.race == race]
+    table.loc[crews, TIMES] = np.outer(1 + 0.002 * np.arange(len(crews)), [100, 200, 300, 400])
+    table.loc[crews[0], TIMES[2:]] += 20  # the leader catches a crab in the third quarter
+    leader, second = table.crew[crews[:2]]
+    curves = analyse(table).curves(race)
+    account = sentences.account(curves, list(curves.competitors).index(second), first=2, last=3)
+    assert f"a split 19.80 s faster than {leader}" in account
+
+
 def test_the_waterfall_stays_between_nothing_and_certainty():
     bars = race_bars.waterfall([("500 m", 0.95, [("Pace", 0.3), ("All else", -0.15)])], "Chance").data[0]
     assert bars["base"] == pytest.approx([0.8, 0.65])
