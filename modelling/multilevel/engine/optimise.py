@@ -15,6 +15,7 @@ EXACT = 1e-11
 """The slack at which an inner search counts as finished."""
 
 _CLOSE = 1e-5  # in twice the log-likelihood still to gain
+_FAR = 20.0  # likewise
 _FLAT = 1e-4
 _ENDLESS = 1e6  # a standard deviation that has no maximum to find
 _MAX_STEPS = 300
@@ -126,6 +127,8 @@ def climb(
         if not remaining > close or np.abs(point.parameters[objective.scales]).max(initial=0) > _ENDLESS:
             break
         step = _capped(objective, point, step)
+        if objective.scoring:
+            step = _cushioned(objective, point, step)
         trial = _search(objective, point, step, slack=finest if remaining < 0.1 else min(1e-3 * remaining**2, 0.01))
         if trial is None:
             if point.slack <= finest:
@@ -191,6 +194,16 @@ def _capped(objective: Objective[State], point: Point[State], step: Floats) -> F
     """The step, shortened until no standard deviation moves by much more than its own size."""
     moves = np.abs(step[objective.scales]) / np.maximum(np.abs(point.parameters[objective.scales]), 0.5)
     return step / max(1.0, moves.max(initial=0))
+
+
+def _cushioned(objective: Objective[State], point: Point[State], step: Floats) -> Floats:
+    """Far from the maximum, no standard deviation falls by more than half: from near zero, the way back is slow."""
+    promised, scales = step @ point.gradient, objective.scales
+    if promised < _FAR:
+        return step
+    own, held = point.parameters[scales], step.copy()
+    held[scales] = np.where(-step[scales] * own > own**2 / 2, -own / 2, step[scales])
+    return held if held @ point.gradient > promised / 2 else step
 
 
 def _search(

@@ -104,12 +104,16 @@ class Springs:
     def times(self, u: Floats) -> Floats:
         return _stretched(u, self.own, self.spring)
 
-    def gradient(self, left: Floats, right: Floats, variances: Floats, covariances: Floats) -> float:
-        """The slope of  ½ log det Q − ½ tr ΣQ − Σ leftᵀQ right,  from Σ on the points and on their steps."""
+    def gradient(self, pairs: Sequence[tuple[Floats, Floats]], variances: Floats, covariances: Floats) -> float:
+        """The slope of  ½ log det Q − ½ tr ΣQ − Σ leftᵀQ right,  from Σ on the points and on their steps.
+
+        Each of `pairs` is a left and a right, over all the effects.
+        """
         own, spring, logdet = self._slopes
         steps = self.chain.steps
         trace = own @ variances + spring[steps] @ (variances[steps] + variances[steps + 1] - 2 * covariances)
-        return 0.5 * (logdet - float(trace)) - float(np.vdot(left, _stretched(right, own, spring)))
+        stretch = sum(left[self.span] @ _stretched(right[self.span], own, spring) for left, right in pairs)
+        return 0.5 * (logdet - float(trace)) - float(stretch)
 
     def moved(self, u: Floats) -> Floats:
         """(The slope of Q⁻¹) times Qu, which is −Q⁻¹Q′u."""
@@ -155,7 +159,8 @@ def _to_both_ends(on_steps: Floats) -> Floats:
 
 
 def _stretched(u: Floats, own: Floats, spring: Floats) -> Floats:
-    tension, force = spring * (u[..., 1:] - u[..., :-1]), own * u
+    tension, force = np.diff(u), own * u
+    tension *= spring
     force[..., 1:] += tension
     force[..., :-1] -= tension
     return force

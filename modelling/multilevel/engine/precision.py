@@ -66,19 +66,32 @@ class Precision:
         trace = self.system.trace(self.a, self.moments.gathered, inverse)
         if not self.curved:
             return trace
-        weighted = self.problem.weighted(self.moments, self.spread, self.low_rank)
-        whole = self.problem.loadings.by_axis(np.einsum("kce,ke->ce", weighted, self.low_rank))
+        whole = self._low_rank_trace()
         whole[:, : trace.shape[1]] += trace
         return whole
+
+    def _low_rank_trace(self) -> Floats:
+        """What R adds to the trace: ZᵀWZΛRᵀ times R, summed on each axis."""
+        problem, a = self.problem, self.spread.a
+        if len(a) > 1:
+            weighted = problem.weighted(self.moments, self.spread, self.low_rank)
+            return problem.loadings.by_axis(np.einsum("kce,ke->ce", weighted, self.low_rank))
+        # With no slopes Λ is only a number, and ΛᵀZᵀWZΛ = H − Q. The diagonal of HRᵀR is 1 on the curves, else 0.
+        diagonal = np.zeros(self.low_rank.shape[1])
+        diagonal[self.size :] = 1
+        for row in self.low_rank:  # one at a time, so that a large model stays in the processor's cache
+            diagonal -= row * self.spread.prior.times(row)
+        return np.divide(problem.loadings.by_axis(diagonal), a, out=np.zeros(a.shape), where=a != 0)
 
     def by_decays(self, inverse: Floats, left: Floats, right: Floats) -> Floats:
         """The slope of  −½ `logdet` − Σ leftᵀQ right  in each drift's decay."""
         if not self.spread.prior.drifts:
             return np.zeros(0)
+        pairs = list(zip(np.atleast_2d(left), np.atleast_2d(right), strict=True))
         if self.curved:
-            left, right = np.vstack([left, self.low_rank / 2]), np.vstack([right, self.low_rank])
+            pairs += [(row / 2, row) for row in self.low_rank]
         drifts = zip(self.spread.prior.drifts, self.system.along_drifts(inverse), strict=True)
-        return np.array([drift.gradient(left[..., drift.span], right[..., drift.span], *own) for drift, own in drifts])
+        return np.array([drift.gradient(pairs, *own) for drift, own in drifts])
 
     def average_information(self, moved: Floats) -> Floats:
         """½ mᵀ(Q − QH⁻¹Q)m between the rows of `moved`, which is the average information in θ."""
