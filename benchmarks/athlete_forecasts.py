@@ -4,12 +4,13 @@ python -m benchmarks.athlete_forecasts [first season] [last season]
 """
 
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 import modelling
-from benchmarks.measure import outside, timed, verdict
+from benchmarks.measure import once, outside, timed, verdict
 from modelling.athletes import one_athlete
 from modelling.roles.meaning import Roles
 
@@ -88,8 +89,10 @@ def report_speed(name: str, table: pd.DataFrame, roles: Roles) -> None:
     # Each copy has athletes and meetings of its own.
     own = [column for column in (roles.who, roles.contest) if column]
     tenfold = pd.concat([table.assign(**{c: table[c] + f" {i}" for c in own}) for i in range(10)], ignore_index=True)
-    ratio = timed(lambda: modelling.follow_athletes(tenfold, roles=roles))[0] / seconds
-    print(f"{name}: ten times the athletes costs {ratio:.1f} times, of 12 {verdict(ratio <= 12)}")
+    # Both sides are medians of several runs. A first run also pays for new memory, so it is shown apart.
+    job = partial(modelling.follow_athletes, tenfold, roles=roles)
+    cold, ratio = once(job) / seconds, timed(job, budget=12)[0] / seconds
+    print(f"{name}: ten times the athletes costs {ratio:.1f} times, of 12 {verdict(ratio <= 12)}; first run {cold:.1f}")
 
 
 def main(first: int = 2012, last: int = 2015) -> None:
