@@ -23,15 +23,7 @@ from modelling.tables.receipt import Receipt, Stage
 from modelling.tables.steps import Age, AnyStep, Join, Retype
 from modelling.tables.steps.step import Setting
 from modelling.tables.stored import Table
-from modelling.tables.untangling import (
-    comparing_like_results,
-    finding_matches,
-    joining_names,
-    naming_one_athlete,
-    parting_tries,
-    stacking_times,
-    working_out_results,
-)
+from modelling.tables.untangling import arranging_results, arranging_rows, comparing_like_results, finding_matches
 from modelling.wording.phrases import quoted
 
 
@@ -68,9 +60,7 @@ class Dataset:
         """From tables that are already in memory."""
         frames = {"table": table, **others}
         read = [Table(key, with_units(frame.reset_index(drop=True), units_of(frame))) for key, frame in frames.items()]
-        return (
-            cls.from_tables(name, read, simulated=simulated).with_main("table").with_names().with_results().with_ages()
-        )
+        return cls.from_tables(name, read, simulated=simulated).with_main("table").untangled()
 
     @property
     def steps(self) -> tuple[AnyStep, ...]:
@@ -144,19 +134,21 @@ class Dataset:
             changed = changed.with_step(*steps)
         return changed.with_ages(since=self)
 
+    def untangled(self) -> "Dataset":
+        """With every step that loading adds."""
+        return self.with_names().with_results().with_ages()
+
     def with_names(self) -> "Dataset":
         """With steps that join given and family names, stack seasons, or untangle the sides and scores of matches."""
         for steps in filter(None, finding_matches(self.table, self.roles)):
             with suppress(InputError):  # such as a name that the table has already
                 if (parted := self.with_step(*steps)).roles.holds_matches_plainly:
                     return parted
-        names = [*joining_names(self.table, self.roles), *stacking_times(self.table, self.roles)]
-        names += [*parting_tries(self.table, self.roles), *naming_one_athlete(self.table, self.roles)]
+        names = arranging_rows(self.table, self.roles)
         return self.with_step(*names) if names else self
 
     def with_results(self) -> "Dataset":
-        """With steps that give the result a column of its own, if it has none, and that set like beside like."""
-        steps = [*working_out_results(self.table, self.roles), *comparing_like_results(self.table, self.roles)]
+        steps = arranging_results(self.table, self.roles)
         return self.with_step(*steps) if steps else self
 
     def with_ages(self, since: "Dataset | None" = None) -> "Dataset":
@@ -289,15 +281,7 @@ def untangled_results(table: pd.DataFrame, roles: Roles | None) -> tuple[pd.Data
     if roles is not None:
         return table, roles
     roles = propose_roles(table)
-    finders = (
-        joining_names,
-        stacking_times,
-        parting_tries,
-        naming_one_athlete,
-        working_out_results,
-        comparing_like_results,
-    )
-    if not any(finder(table, roles) for finder in finders):
+    if not (arranging_rows(table, roles) or arranging_results(table, roles)):
         return table, roles
     data = Dataset.of("results", table)
     return data.table, data.roles

@@ -75,7 +75,7 @@ def dataset_of(files: Sequence[File], name: str = "", simulated: bool = False, *
     sources, reading = source_files(files), Reading(**choices)
     tables = read_files(sources, reading)
     data = Dataset.from_tables(name or name_of(sources), tables, files=sources, reading=reading, simulated=simulated)
-    return data.with_names().with_results().with_ages()
+    return data.untangled()
 
 
 def source_files(files: Sequence[File]) -> tuple[SourceFile, ...]:

@@ -25,6 +25,17 @@ _VENUE = "Home or away"
 _SIDES = ("Home team", "Away team")
 
 
+def arranging_rows(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    """Steps that give each result a row, a name and its tries."""
+    finders = (joining_names, stacking_times, parting_tries, naming_one_athlete)
+    return [step for finder in finders for step in finder(table, roles)]
+
+
+def arranging_results(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
+    """Steps that give the result a column of its own, if it has none, and that set like beside like."""
+    return [*working_out_results(table, roles), *comparing_like_results(table, roles)]
+
+
 def joining_names(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     """Two people can share a family name, so it is joined to the given name."""
     wanted = roles.row not in ("match", "side", "event") and _FULL_NAME not in table.columns
@@ -33,7 +44,7 @@ def joining_names(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
         return []
     if table[list(parts)].notna().all(axis=None):
         return [Combine(name=_FULL_NAME, columns=parts)]
-    given, family = map(_in_expression, parts)
+    given, family = map(written, parts)
     both = f'if(missing({family}), {given}, {given} & " " & {family})'
     return [Compute(name=_FULL_NAME, expression=f"if(missing({given}), {family}, {both})")]
 
@@ -51,7 +62,7 @@ def stacking_times(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
 def parting_tries(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     """From cells such as "7-10"."""
     return [
-        Compute(name=name, expression=f"score({_in_expression(column)}, {place})")
+        Compute(name=name, expression=f"score({written(column)}, {place})")
         for column in hits_out_of_tries(table, roles)
         for place, name in enumerate((f"{column} made", f"{column} attempts"), start=1)
         if name not in table.columns
@@ -123,7 +134,7 @@ def _parting_venue(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     prefixes = venue_prefixes(table, roles)
     if prefixes is None or _VENUE in table.columns:
         return []
-    (home, away), column = prefixes, _in_expression(str(roles.against))
+    (home, away), column = prefixes, written(str(roles.against))
 
     def after(prefix: str) -> str:
         return f'piece("^" & {column}, "^{prefix}", 2)'  # the ^ ties the prefix to the start of the name
@@ -141,7 +152,7 @@ def _marking_losses(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     if results is None or roles.score is None:
         return []
     name = roles.score.columns[0]
-    marked = f'fill({_in_expression(results)} & " " & {_in_expression(name)}, {_in_expression(name)})'
+    marked = f'fill({written(results)} & " " & {written(name)}, {written(name)})'
     return [Compute(name=name, expression=marked, replaces=True)]
 
 
@@ -150,7 +161,7 @@ def _parting_sides(table: pd.DataFrame) -> list[AnyStep]:
     fixture = None if set(_SIDES) & set(table.columns) else fixture_in(table)
     if fixture is None:
         return []
-    column = _in_expression(fixture.column)
+    column = written(fixture.column)
     names = _SIDES[::-1] if fixture.away_first else _SIDES
     return [
         Compute(name=name, expression=f'piece({column}, "{fixture.separator}", {place})')
@@ -165,7 +176,7 @@ def _pairing_rows(table: pd.DataFrame) -> list[AnyStep]:
         return []
     steps: list[AnyStep] = [Opponents(match=(found.match,), team=found.team)]
     if found.fixture:
-        host = f'piece({_in_expression(found.fixture)}, "{AWAY_SIGN}", 2)'
+        host = f'piece({written(found.fixture)}, "{AWAY_SIGN}", 2)'
         steps.append(Compute(name=_VENUE, expression=f'if(missing({host}), "Home", "Away")'))
     return steps
 
@@ -175,7 +186,7 @@ def _pairing_views(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     found = both_views_in(table, roles)
     if found is None:
         return []
-    when, team, opponent = map(_in_expression, found)
+    when, team, opponent = map(written, found)
     sides = f'if({team} < {opponent}, {team} & " and " & {opponent}, {opponent} & " and " & {team})'
     return [Compute(name=_MATCH, expression=f'{sides} & ", " & {when}'), Opponents(match=(_MATCH,), team=found.team)]
 
@@ -192,11 +203,7 @@ def _counting_wins(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     found = verdicts_in(table, roles)
     if found is None:
         return []
-    first = _in_expression(found.first) if found.first else '""'
-    wins = f"wins({_in_expression(found.result)}, {first}, {_in_expression(found.second)})"
+    first = written(found.first) if found.first else '""'
+    wins = f"wins({written(found.result)}, {first}, {written(found.second)})"
     own, other = ("Home wins", "Away wins") if found.home_first else ("Wins for", "Wins against")
     return [Compute(name=own, expression=wins), Compute(name=other, expression=f"1 - {written(own)}")]
-
-
-def _in_expression(column: str) -> str:
-    return "`" + column.replace("`", "``") + "`"
