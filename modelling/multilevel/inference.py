@@ -51,18 +51,21 @@ class Inference:
             return Spread(Reduced(self.model, self.implied))
 
     @cached_property
+    def _doubted(self) -> list[int]:
+        return doubted_drifts(self.model)
+
+    @cached_property
     def _variants(self) -> list[Working]:
         """The model at other sizes and half-lives of its drifts, if those are in doubt."""
-        doubted = doubted_drifts(self.model)
         with fitting():
-            return variants(self.spread.reduced, doubted) if doubted else []
+            return variants(self.spread.reduced, self._doubted) if self._doubted else []
 
     @cached_property
     def average(self) -> Average | Pooled:
         with fitting():
             if not self._variants:
                 return Average(self.spread)
-            return Pooled(self.model, self._variants, held=doubted_drifts(self.model))
+            return Pooled(self.model, self._variants, held=self._doubted)
 
     def sums(self, rows: Placement) -> Sums:
         """The rows' linear predictors, with all that their intervals need."""

@@ -19,6 +19,7 @@ from pages.shared.widgets import bound, plain, with_held
 
 _WIDTH = 195
 _BETTER = {None: "Neither", False: "Higher", True: "Lower"}
+_SYSTEM_TITLES = {name: system.title for name, system in SYSTEMS.items()}
 
 
 class RolesForm:
@@ -46,7 +47,7 @@ class RolesForm:
         if doubt.role == "row":
             words = {row: opening(text) for row, text in ROWS.items()}
         if doubt.role == "league_points":
-            words = {name: system.title for name, system in SYSTEMS.items()}
+            words = _SYSTEM_TITLES
         with st.container(border=True):
             st.markdown(f"**{plain(doubt.question)}**")
             with st.container(horizontal=True):
@@ -72,8 +73,7 @@ class RolesForm:
         )
 
     def league_points(self) -> None:
-        titles = {name: system.title for name, system in SYSTEMS.items()}
-        self.select("League points", "league_points", list(titles), width=340, format_func=titles.get)
+        self.select("League points", "league_points", list(SYSTEMS), width=340, format_func=_SYSTEM_TITLES.get)
 
     def _measure(self) -> None:
         names = [str(name) for name in self.table.columns]
