@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from plotly.graph_objects import Figure
 
+from modelling.charts.margins import roomy_margins
+
 BLUE = "#1480C8"
 VERMILION = "#D55E00"
 GREEN = "#009E73"
@@ -44,28 +46,51 @@ _AXIS = {
     "automargin": True,
     "title": {"standoff": 10},
 }
-_TEMPLATE = {
-    "layout": {
-        "font": {"family": FONT, "size": 15},
-        "colorway": list(PALETTE),
-        "paper_bgcolor": CLEAR,
-        "plot_bgcolor": CLEAR,
-        "margin": {"l": 10, "r": 20, "t": 30, "b": 10},
-        "xaxis": {**_AXIS, "showgrid": False, "showline": True},
-        "yaxis": _AXIS,
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
-        "hovermode": "closest",
-        "hoverlabel": {"align": "left", "namelength": -1},
-        "annotationdefaults": {"showarrow": False},
-    }
+_AXES = {"xaxis": {**_AXIS, "showgrid": False, "showline": True}, "yaxis": _AXIS}
+_LAYOUT = {
+    "height": 440,
+    "font": {"family": FONT, "size": 15},
+    "colorway": list(PALETTE),
+    "paper_bgcolor": CLEAR,
+    "plot_bgcolor": CLEAR,
+    "margin": {"l": 10, "r": 20, "t": 30, "b": 10},
+    "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+    "modebar": {"bgcolor": CLEAR, "color": GREY, "activecolor": BLUE},
+    "hovermode": "closest",
+    "hoverlabel": {"align": "left", "namelength": -1},
+    # Streamlit hands Plotly a fresh copy of each chart that it has just drawn. Plotly would draw the copy all over
+    # again if it had a template, or if nothing said that its data are the same.
+    "template": "none",
+    "datarevision": 0,
 }
 
 
 def figure(traces: Sequence[Trace], **layout: Any) -> Figure:
     """A themed figure. `layout` takes nested dictionaries, not Plotly's underscore shorthand."""
     data = [{"type": "scatter", **trace} for trace in traces]
+    used = {f"{letter}axis{trace.get(f'{letter}axis', letter)[1:]}" for trace in data for letter in "xy"}
+    axes = {name: _AXES[name[:5]] for name in sorted({*_AXES, *used, *layout}) if name[:5] in _AXES}
+    layout = merged(_LAYOUT | axes, layout)
+    layout["annotations"] = [{"showarrow": False, **note} for note in layout.get("annotations", ())]
+    layout.setdefault("showlegend", _has_legend(data))
+    layout["margin"] = roomy_margins(layout)
     # Plotly's validation costs more than a fit does. The chart tests run it instead.
-    return Figure({"data": data, "layout": {"template": _TEMPLATE, "height": 440, **layout}}, _validate=False)
+    return Figure({"data": data, "layout": layout}, _validate=False)
+
+
+def _has_legend(traces: Sequence[Trace]) -> bool:
+    """Whether a trace asks for one, or several could be told apart by one."""
+    listed = [trace for trace in traces if trace.get("showlegend", trace["type"] != "heatmap")]
+    return len(listed) > 1 or any(trace.get("showlegend") for trace in listed)
+
+
+def merged(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Plotly's nested options, with `own` laid over `defaults`."""
+    both = defaults | own
+    for name in defaults.keys() & own.keys():
+        if isinstance(defaults[name], dict) and isinstance(own[name], dict):
+            both[name] = merged(defaults[name], own[name])
+    return both
 
 
 def escaped(text: object) -> str:

@@ -15,9 +15,9 @@ from pptx.dml.color import RGBColor
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.util import Pt
 
+from modelling.charts.lettering import letters_wide
 from modelling.debrief.cards import Card, Column
 from modelling.debrief.pictures import png_picture, svg_picture
-from modelling.debrief.pictures.svg import letters_wide
 
 _WIDTH, _HEIGHT, _MARGIN, _GAP = 960, 540, 36, 10
 _FOOT = 508  # where the footer starts

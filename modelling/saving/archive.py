@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from modelling.debrief.analysis import Analysis, View
 from modelling.debrief.cards import Card
+from modelling.debrief.pictures.plot import template_of
 from modelling.errors import InputError
 from modelling.multilevel.specification import Specification
 from modelling.races.specification import RaceSpecification
@@ -204,7 +205,7 @@ def _check_chart(card: Card) -> None:
     """Refuse maps and pictures, which Formline never draws and a browser would fetch from another host."""
     try:
         plot = card.figure.to_dict()
-        layouts = [plot["layout"], plot["layout"].get("template", {}).get("layout", {})]
+        layouts = [plot["layout"], template_of(plot["layout"])]
         plain = all(trace["type"] in _TRACES for trace in plot["data"]) and not any(
             map(_FETCHING.intersection, layouts)
         )

@@ -12,8 +12,7 @@ class Template(NamedTuple):
     advice: str
     columns: str
 
-    @property
-    def content(self) -> bytes:
+    def csv(self) -> bytes:
         return csv_bytes(pd.DataFrame(columns=self.columns.split()))
 
 

@@ -37,7 +37,7 @@ def offer() -> None:
     with right.expander("Start from a blank template", icon=":material/table:"):
         for name, template in TEMPLATES.items():
             file = f"{name}_template.csv"
-            st.download_button(template.title, template.content, file, icon=":material/download:", on_click="ignore")
+            st.download_button(template.title, template.csv, file, icon=":material/download:", on_click="ignore")
             st.caption(plain(template.advice))
 
 

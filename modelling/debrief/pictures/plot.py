@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from modelling.charts.theme import PALETTE
+from modelling.charts.theme import PALETTE, merged
 
 Options = dict[str, Any]
 
@@ -36,10 +36,16 @@ class Plot:
         return [merged(defaults, note) for note in self.layout.get("annotations", [])]
 
 
+def template_of(layout: Options) -> Options:
+    """The defaults that a card saved in format 1 keeps apart from its layout. Later ones name no template."""
+    template = layout.get("template")
+    return dict(template.get("layout", {})) if isinstance(template, dict) else {}
+
+
 def read_plot(chart: str) -> Plot:
     content = _unpacked(msgspec.json.decode(chart))
     layout = content.get("layout", {})
-    template = layout.pop("template", {}).get("layout", {})
+    template = template_of(layout)
     shared = {name: template[name] for name in ("font", "margin", "colorway") if name in template}
     layout = merged(shared, layout)
     colours = layout.get("colorway", PALETTE)
@@ -56,14 +62,6 @@ def read_plot(chart: str) -> Plot:
         if trace.get("visible", True) is True
     ]
     return Plot(traces, layout, template)
-
-
-def merged(defaults: Options, own: Options) -> Options:
-    both = defaults | own
-    for name in defaults.keys() & own.keys():
-        if isinstance(defaults[name], dict) and isinstance(own[name], dict):
-            both[name] = merged(defaults[name], own[name])
-    return both
 
 
 def at(option: Any, index: int, default: Any = None) -> Any:

@@ -5,31 +5,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from html import escape, unescape
 from typing import Any
-from unicodedata import east_asian_width
 
 import numpy as np
 
+from modelling.charts.lettering import APP_FONT, LINE_HEIGHT, letters_wide
 from modelling.debrief.pictures.plot import Options
 from modelling.numerics import Floats
 
 FONTS = "Arial, Helvetica, 'Liberation Sans', Roboto, 'DejaVu Sans', Aileron, sans-serif"
 INK = "currentColor"
 
-_LINE_HEIGHT = 1.3
-_SHRINK = 0.93  # Arial is this much broader than the app's font, for which the charts are laid out
-_WIDTHS = {  # Arial's, as shares of the size
-    letter: width
-    for width, letters in {
-        0.23: "'ijl|",
-        0.28: " !,./:;I[\\]ft",
-        0.34: '()-`r{}"',
-        0.5: "Jcksvxyz",
-        0.67: "&ABEKPSVXYFTZ",
-        0.75: "CDHNRUwGOQ",
-        0.88: "Mm%W@",
-    }.items()
-    for letter in letters
-}
 _TAG = re.compile(r"(</?(?:b|i|em|sub|sup|span)\b[^>]*>)")
 _UNPRINTABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _COLOUR = re.compile(r"#[0-9a-fA-F]{3,8}|[a-zA-Z]+|(rgb|hsl)a?\([\d.,% ]+\)")
@@ -106,11 +91,11 @@ class Text:
     @cached_property
     def width(self) -> float:
         widths = [sum(letters_wide(run, bold) for run, bold in line) for line in self.lines]
-        return _SHRINK * self.size * max(widths)
+        return APP_FONT * self.size * max(widths)
 
     @property
     def height(self) -> float:
-        return _LINE_HEIGHT * self.size * len(self.lines)
+        return LINE_HEIGHT * self.size * len(self.lines)
 
     def wrapped(self, width: float) -> "Text":
         """On two lines of about equal length, if it is wider than `width`."""
@@ -129,24 +114,18 @@ class Text:
         """With its middle at the height `y`, and its "start", "middle" or "end" at `x`."""
         drawn = []
         for number, line in enumerate(self.lines):
-            baseline = y + self.size * (_LINE_HEIGHT * (number - (len(self.lines) - 1) / 2) + 0.34)
+            baseline = y + self.size * (LINE_HEIGHT * (number - (len(self.lines) - 1) / 2) + 0.34)
             runs = "".join(element("tspan", escape(run), font_weight="bold" if bold else None) for run, bold in line)
             if runs:
                 turn = f"rotate({angle:g} {x:.1f} {y:.1f})" if angle else None
                 style = {
-                    "font_size": _SHRINK * self.size,
+                    "font_size": APP_FONT * self.size,
                     "fill": self.colour,
                     "text_anchor": anchor,
                     "xml:space": "preserve",
                 }
                 drawn.append(element("text", runs, x=x, y=baseline, transform=turn, **style))
         return "".join(drawn)
-
-
-def letters_wide(text: str, bold: bool = False) -> float:
-    """The width of plain text in Arial, in multiples of its size."""
-    width = sum(_WIDTHS.get(letter) or (1 if east_asian_width(letter) in "WF" else 0.57) for letter in text)
-    return 1.07 * width if bold else width
 
 
 def _value(value: Any) -> str:
