@@ -8,11 +8,11 @@ from modelling.athletes import one_athlete, squad
 from modelling.athletes.careers import Careers
 from modelling.reports import athlete_report
 from pages.roles.roles_form import RolesForm
-from pages.shared import cache, navigation, needs, state
+from pages.shared import cache, navigation, needs, progress, state
 from pages.shared.drafts import draft_button
 from pages.shared.findings import show
 from pages.shared.heading import Heading
-from pages.shared.widgets import bound, choose, choose_many, narrowed, progress, set_view, switch, typed
+from pages.shared.widgets import bound, choose, choose_many, narrowed, set_view, switch, typed
 
 NOBODY = "Nobody"
 
@@ -49,7 +49,7 @@ def forecast_moment(careers: Careers, athlete: str) -> float:
 navigation.page()
 heading = Heading("Athletes")
 data = needs.require("athletes")
-with progress() as report, st.spinner("Following the athletes"):
+with progress.doing("Following the athletes") as report:
     careers = athlete_report.careers_of(state.current(), report)
 model, several = careers.fit.model, len(careers.athletes) > 1
 views = ["Curve", "Chances"]

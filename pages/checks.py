@@ -5,7 +5,7 @@ import streamlit as st
 from modelling.reports.season_report import checks_of
 from modelling.seasons.verdicts import working_cures
 from modelling.wording.phrases import listed
-from pages.shared import navigation, needs, season
+from pages.shared import navigation, needs, progress, season
 from pages.shared.findings import show
 from pages.shared.widgets import plain
 
@@ -14,7 +14,7 @@ st.title("Checks", anchor=False)
 data = needs.require()
 study = season.study()
 season.show_cautions(study)
-with st.spinner("Simulating from the model"):
+with progress.doing("Simulating from the model"):
     results = checks_of(data, season.model())
 
 for i, check in enumerate(results):
@@ -31,7 +31,7 @@ if failed:
     st.subheader("What to do", anchor=False)
     cures = {}
     if not season.waits() or st.button("Look for a cure", help="This refits a large model, perhaps several times."):
-        with st.spinner("Trying other models"):
+        with progress.doing("Trying other models"):
             cures = season.remember("cures", lambda: working_cures(results, lambda model: checks_of(data, model)))
     for i, (cure, mended) in enumerate(cures.items()):
         with st.container(horizontal=True, vertical_alignment="center"):

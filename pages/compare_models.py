@@ -6,9 +6,9 @@ from modelling.multilevel.comparison import drop_stepwise
 from modelling.reports import season_report
 from modelling.seasons import proposal, side_by_side
 from modelling.seasons.sentences import described
-from pages.shared import cache, navigation, needs, season, state
+from pages.shared import cache, navigation, needs, progress, season, state
 from pages.shared.findings import show
-from pages.shared.widgets import plain, progress
+from pages.shared.widgets import plain
 
 navigation.page()
 st.title("Compare models", anchor=False)
@@ -26,7 +26,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     stepwise = st.button("Drop weak predictors", help="One at a time, until every p-value is under 0.05.")
 
 if stepwise:
-    with progress() as report:
+    with progress.doing("Dropping predictors") as report:
         result = drop_stepwise(season_report.fit_of(data, model), progress=report)
     st.success(plain(side_by_side.simplified(result)))
     if result.model != model:
@@ -46,7 +46,7 @@ for i, (name, other) in enumerate(kept):
 
 fits = {}
 if kept:
-    with st.spinner("Fitting the models to their common rows"):
+    with progress.doing("Fitting the models to their common rows"):
         comparison = season_report.comparison_of(state.current())
     fits = comparison.fits
     for name, reason in comparison.refused.items():

@@ -8,7 +8,7 @@ from modelling.races import pacing, profiles
 from modelling.races.analysed_races import AnalysedRaces
 from modelling.sequential.chain import SequentialModel
 from pages.races import fits
-from pages.shared import findings, navigation, state
+from pages.shared import findings, navigation, progress, state
 from pages.shared.cache import remember
 from pages.shared.heading import Heading
 from pages.shared.widgets import choose
@@ -38,7 +38,7 @@ if categories := profiles.categories(entries):
 
 if analysed and view == "Comebacks":
     name = "comebacks", analysed.specification, category
-    with st.spinner("Going through every race"):
+    with progress.doing("Going through every race"):
         comebacks = remember(name, partial(profiles.comebacks, analysed, category))
     findings.show(comebacks, "comebacks")
 elif analysed and view == "Actions":

@@ -98,4 +98,5 @@ else:
 
 st.divider()
 saved.offer()
-load_plotly("data")
+if not data:  # while the first screen is read
+    load_plotly("data")

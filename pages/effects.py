@@ -2,10 +2,10 @@
 
 from modelling.seasons import effects, ranking, trajectories
 from modelling.seasons.paper_tables import paper_tables, variance_intervals
-from pages.shared import navigation, needs, season
+from pages.shared import navigation, needs, progress, season
 from pages.shared.findings import show
 from pages.shared.heading import Heading
-from pages.shared.widgets import choose, progress, switch
+from pages.shared.widgets import choose, switch
 
 navigation.page()
 heading = Heading("Effects")
@@ -31,7 +31,7 @@ elif view == "Variance shares":
     paper = data.roles.adapter == "football" and switch("As the football paper counts them", "paper_shares")
     show(effects.shares(study, "paper" if paper else "average"), "shares")
     if switch("Add bootstrap intervals for the variances", "variance_intervals"):
-        with progress() as report:
+        with progress.doing("Resampling") as report:
             found = season.remember("variance intervals", lambda: variance_intervals(study, report))
         show(found, "variance_intervals")
 else:

@@ -11,7 +11,7 @@ from modelling.races.specification import WHOLE_RACE
 from modelling.reports import race_report
 from modelling.sequential.comparison import corrected_stages
 from pages.races import fits
-from pages.shared import findings, navigation, state
+from pages.shared import findings, navigation, progress, state
 from pages.shared.cache import remember
 from pages.shared.heading import Heading
 from pages.shared.widgets import choose, plain, switch
@@ -68,7 +68,7 @@ if view == "Estimates":
 elif view == "Calls":
     findings.show(model_findings.beyond_favourite(models), "favourite")
     chosen = by_method["naive"].specification
-    with st.spinner("Resampling the races"):
+    with progress.doing("Resampling the races"):
         somers = remember(("somers", chosen), lambda: model_findings.discrimination(models, chosen.seed))
     findings.show(somers, "somers")
 elif view == "Held out":

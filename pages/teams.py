@@ -5,11 +5,11 @@ import streamlit as st
 from modelling.debrief.analysis import View
 from modelling.reports import team_report
 from modelling.teams import form_findings, outlook_findings, table_findings
-from pages.shared import navigation, needs
+from pages.shared import navigation, needs, progress
 from pages.shared.drafts import draft_button
 from pages.shared.findings import show
 from pages.shared.heading import Heading
-from pages.shared.widgets import choose, choose_many, plain, progress, switch
+from pages.shared.widgets import choose, choose_many, plain, switch
 from pages.team import team_choices
 
 navigation.page()
@@ -23,7 +23,7 @@ with controls:
     seasons = team_report.seasons_of(data, team)
     season = choose("Season", list(seasons), "team_season", width=130)
 league = seasons[season]
-with progress() as report:
+with progress.doing("Rating the teams") as report:
     rules = team_report.usual_rules(data, league, report)
 schedule = ratings.schedule(league, season)
 among_others = []
@@ -59,7 +59,7 @@ if view == "Form":
         if len(club.results) and club.has_scores:
             show(form_findings.points_deserved(club), "deserved")
     elif span == "All seasons":
-        with st.spinner("Going back through the seasons"):
+        with progress.doing("Going back through the seasons"):
             finding = form_findings.seasons_form(club)
         show(finding, "seasons")
     else:

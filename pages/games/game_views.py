@@ -12,7 +12,7 @@ from modelling.games.sides import Side
 from modelling.reports import game_report
 from modelling.reports.team_report import VENUES
 from pages.games import reading_form
-from pages.shared import cache, needs, state
+from pages.shared import cache, needs, progress, state
 from pages.shared.drafts import draft_button
 from pages.shared.findings import show
 from pages.shared.heading import Heading
@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 
 def draw(heading: Heading) -> None:
     needs.require("matches")
-    with st.spinner("Rating the teams"):
+    with progress.doing("Rating the teams"):
         games, refusal = game_report.games(state.current())
     if games.matches.unit == "sets":
         _in_sets(games, heading)

@@ -14,8 +14,8 @@ from modelling.races.entries import Entries, TwoReadings
 from modelling.races.specification import RaceSpecification
 from modelling.races.whole_race import TooFewRaces
 from modelling.reports import race_report
-from pages.shared import needs, state
-from pages.shared.widgets import plain, progress
+from pages.shared import needs, progress, state
+from pages.shared.widgets import plain
 
 Result = TypeVar("Result")
 
@@ -25,9 +25,9 @@ def specification() -> RaceSpecification:
 
 
 def slow(job: Callable[..., Result]) -> Result:
-    """One of `race_report`'s results for this analysis, with a progress bar if it proves slow."""
+    """One of `race_report`'s results for this analysis, which may take a while."""
     analysis: Analysis = state.current()
-    with progress() as report:
+    with progress.doing("Learning from the races") as report:
         return job(analysis, progress=report)
 
 
@@ -53,7 +53,8 @@ def require_entries() -> Entries:
         needs.require("races")
     state.require_data()
     try:
-        return race_report.entries(state.current())
+        with progress.doing("Reading the races"):
+            return race_report.entries(state.current())
     except TwoReadings as question:
         ask(question)
         st.stop()

@@ -17,7 +17,7 @@ from modelling.errors import InputError
 from modelling.reports.redrafting import brought_up_to_date, out_of_date
 from modelling.saving.working_copy import Change
 from modelling.wording.phrases import counted, listed
-from pages.shared import state, tab
+from pages.shared import progress, state, tab
 from pages.shared.widgets import plain
 
 _PICTURE_WIDTH = 760
@@ -74,7 +74,7 @@ def offer_update() -> None:
             st.info(f"The data have changed since {_numbered(analysis, stale)} drafted.", width="stretch")
             pressed = st.button("Bring up to date", type="primary", icon=":material/update:", key="update_cards")
         if pressed:
-            with st.spinner("Drafting the cards again"):
+            with progress.doing("Drafting the cards again"):
                 redraft(_up_to_date)
             st.rerun()
         if reasons := st.session_state.pop("not_updated", None):

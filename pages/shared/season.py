@@ -13,8 +13,8 @@ from modelling.seasons.cautions import cautions, way_out
 from modelling.seasons.choices import is_slow
 from modelling.seasons.study import Study
 from modelling.seasons.verdicts import Cure
-from pages.shared import cache, state
-from pages.shared.widgets import plain, progress
+from pages.shared import cache, progress, state
+from pages.shared.widgets import plain
 
 Result = TypeVar("Result")
 
@@ -50,7 +50,7 @@ def study() -> Study:
                 st.stop()
         slot.empty()
     try:
-        with st.spinner("Fitting the model", show_time=True), progress() as report:
+        with progress.doing("Fitting the model") as report:
             return season_report.study_of(data, chosen, progress=report)
     except InputError as error:
         _refuse(error)

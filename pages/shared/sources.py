@@ -15,8 +15,8 @@ from modelling.tables.more_files import with_files
 from modelling.tables.options import Ambiguous
 from modelling.tables.reading import dataset_of, source_files
 from modelling.tables.templates import TEMPLATES
-from pages.shared import state
-from pages.shared.widgets import plain, progress
+from pages.shared import progress, state
+from pages.shared.widgets import plain
 
 _ADDING = "Your steps, meanings and models stay. A newer copy of a file takes the older one's place."
 
@@ -97,7 +97,7 @@ def _upload() -> None:
     if not files:
         return
     st.session_state["drops"] += 1  # a new key empties the box, so that a refused file is not tried again
-    with st.spinner("Reading"):
+    with progress.doing("Reading"):
         if held and adding:
             attempt("upload", partial(_with_more, held, files), partial(_loaded, keep))
         else:
@@ -123,7 +123,7 @@ def _download() -> None:
     st.caption("This starts as the football paper's twenty files. The site is contacted only when you click.")
     if st.button("Download and load", key="download_football"):
         try:
-            with progress() as report:
+            with progress.doing("Downloading") as report:
                 data = download.download(leagues, [season for season in on_offer if first <= season <= last], report)
         except InputError as error:
             st.error(plain(error))

@@ -1,16 +1,13 @@
 """Widgets whose value lives in the analysis, so that it survives a change of page or a refresh."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from time import monotonic
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from modelling.errors import InputError
-from modelling.numerics import Progress
 from modelling.wording.measures import Measure
 from pages.shared import state
 
@@ -109,20 +106,3 @@ def typed(label: str, name: str, measure: Measure, **more: Any) -> float | None:
     """A value typed in the measure's own way, such as 1:57.00 or 35%, or None while the box is empty."""
     text = str(_kept(st.text_input, label, name, str(state.current().view.get(name) or ""), **more))
     return measure.parse(text) if text.strip() else None
-
-
-@contextmanager
-def progress() -> Iterator[Progress]:
-    """A progress bar that appears only once a job has proved slow, and goes when it ends."""
-    slot, due = st.empty(), monotonic() + 0.3
-
-    def report(share: float, doing: str) -> None:
-        nonlocal due
-        if monotonic() > due:
-            slot.progress(min(max(share, 0.0), 1.0), plain(doing))
-            due = monotonic() + 0.1
-
-    try:
-        yield report
-    finally:
-        slot.empty()
