@@ -80,7 +80,7 @@ elif view == "Outlook":
         st.caption(
             "Nothing is left to play. Move the date back to see an outlook, or set the season's length in Rules."
         )
-    for key, finding in team_report.outlook_cards(data, club, choices).items():
+    for key, finding in team_report.outlook_cards(data, club, choices):
         show(finding, key)
     if not club.finished:
         outlook = team_report.outlook(club.standing)

@@ -13,6 +13,7 @@ from modelling.charts.athlete_lines import Band
 from modelling.charts.axes import measure_axis
 from modelling.errors import InputError
 from modelling.findings import Finding
+from modelling.multilevel.unit_ranks import central_ranks, ranks_in
 from modelling.wording import claims
 from modelling.wording.figures import percent
 from modelling.wording.phrases import counted, listed, opening, ordinal, sentences
@@ -91,13 +92,11 @@ def standings_of(careers: Careers, athlete: str) -> pd.DataFrame:
     names = careers.peers(athlete)
     rows = _rows_now(careers, names)
     table = careers.fit.predict(rows, levels=careers.own_levels, coverage=COVERAGE).set_axis(names)
-    draws = careers.better * _drawn_levels(careers, rows)
-    ranks = np.empty(draws.shape, dtype=np.int32)
-    np.put_along_axis(ranks, np.argsort(-draws, axis=1), np.arange(1, len(names) + 1), axis=1)
+    ranks = ranks_in(careers.better * _drawn_levels(careers, rows))
     table["rank"] = (-careers.better * table["expected"]).rank(method="first").astype(int)
-    highest, lowest = np.quantile(ranks, _ENDS, axis=0, method="inverted_cdf")
+    highest, lowest = central_ranks(ranks, COVERAGE)
     table["rank_lower"], table["rank_upper"] = np.minimum(highest, table["rank"]), np.maximum(lowest, table["rank"])
-    table["chance_best"] = (ranks == 1).mean(axis=0)
+    table["chance_best"] = (ranks == 1).mean(axis=1)
     return table.sort_values("rank").rename_axis("athlete")
 
 

@@ -20,6 +20,7 @@ from modelling.numerics import Floats
 _COMPONENTS = 48
 _COMPONENTS_WHEN_SURE = 12
 _SURE_DEGREES = 15
+_MANY_SUMS = 1_000
 _LEAST_SCATTER = 0.01  # of the fitted one
 
 
@@ -87,8 +88,11 @@ class Average:
         reduced = self.reduced
         split = reduced.split(sums)
         variances = np.empty((self.count, len(sums)))
+        # Single precision is twice as quick, and a few components stand for the variances far more roughly than it.
+        precision = np.float32 if len(sums) > _MANY_SUMS else np.float64
+        loadings = split.loadings.astype(precision)
         for variance, root in zip(variances, self.roots, strict=True):
-            part = split.loadings @ root
+            part = loadings @ root.astype(precision)
             variance[:] = np.einsum("ij,ij->i", part, part)
         variances += reduced.private_variance(sums, split)
         for k in self.lowers.keys() & sums.unseen.keys():

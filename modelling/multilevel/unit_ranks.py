@@ -14,7 +14,7 @@ from modelling.multilevel.levels import Level
 from modelling.multilevel.reduced import FEW_UNITS
 from modelling.multilevel.sums import Sums
 from modelling.multilevel.working import Working
-from modelling.numerics import Floats
+from modelling.numerics import Floats, Ints
 
 _RANK_DRAWS = 1_000
 _FEWEST_RANK_DRAWS = 200
@@ -52,16 +52,28 @@ def _average_values(design: Design, level: Level, at: Mapping[str, Any]) -> Floa
 
 def standings(inference: Inference, sums: Sums, coverage: float) -> pd.DataFrame:
     """The sums' table, with each one's rank and the central range of its rank in joint draws."""
-    table, chance = inference.table(sums, coverage), upper_chance(coverage)
+    table = inference.table(sums, coverage)
     count = int(np.clip(_RANKS_DRAWN // len(sums), _FEWEST_RANK_DRAWS, _RANK_DRAWS))
     if len(sums) > _MOST_DRAWN_JOINTLY:  # among so many, one unit's rank hardly depends on how the others covary
         draws = np.random.default_rng(0).normal(table["estimate"], table["se"], (count, len(sums)))
     else:
         draws = inference.draws(sums, count, seed=0)
-    order = np.argsort(-draws, axis=1)
-    ranks = np.empty_like(order)
-    np.put_along_axis(ranks, order, np.arange(1, len(sums) + 1), axis=1)
-    lower, upper = np.quantile(ranks, [1 - chance, chance], axis=0, method="inverted_cdf")
+    ranks = ranks_in(draws)
+    lower, upper = central_ranks(ranks, coverage)
     # Where the fit is singular every estimate is zero, and the intervals still tell the units apart.
     rank = np.lexsort([-(table["lower"] + table["upper"]), -table["estimate"]]).argsort() + 1
     return table.assign(rank=rank, rank_lower=np.minimum(lower, rank), rank_upper=np.maximum(upper, rank))
+
+
+def ranks_in(draws: Floats) -> Ints:
+    """From (draw, unit), each unit's rank in each draw, as (unit, draw). The highest is 1."""
+    ranks = np.empty(draws.shape, dtype=np.int32)
+    np.put_along_axis(ranks, np.argsort(-draws, axis=1), np.arange(1, draws.shape[1] + 1), axis=1)
+    return np.ascontiguousarray(ranks.T, dtype=np.intp)
+
+
+def central_ranks(ranks: Ints, coverage: float) -> tuple[Ints, Ints]:
+    """The ends of the middle `coverage` of each row of `ranks_in`."""
+    chance, ordered = upper_chance(coverage), np.sort(ranks, axis=1)
+    first, last = np.quantile(np.arange(ranks.shape[1]), [1 - chance, chance], method="inverted_cdf")
+    return ordered[:, first], ordered[:, last]

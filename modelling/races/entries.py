@@ -217,7 +217,7 @@ def _form(entries: Entries, history: Entries | None) -> pd.DataFrame:
     own["day"] = own["day"].fillna(np.nan_to_num(past["day"].max()) + 1)
     repeated = pd.MultiIndex.from_frame(past[["race", "day"]]).isin(pd.MultiIndex.from_frame(own[["race", "day"]]))
     both = pd.concat([past[~repeated], own], ignore_index=True)
-    return pre_race_form(both, entries.sheet).tail(len(own)).reset_index(drop=True)
+    return pre_race_form(both, entries.sheet, first=len(both) - len(own))
 
 
 def _performances(entries: Entries) -> pd.DataFrame:

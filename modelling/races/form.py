@@ -6,6 +6,8 @@ before the run-in, which a heat that is eased off at the end leaves alone. Abili
 in others, so a quick filter runs beside the steady one, and their difference is offered as the change in form.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
@@ -35,20 +37,21 @@ def form_names(sheet: Sheet) -> list[str]:
     return list(TIMED_FORM) if sheet.marks and sheet.finish_timed else [FORM]
 
 
-def pre_race_form(rows: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
-    """For each entry, in standard deviations of ability: higher is better, and a newcomer has 0.
+def pre_race_form(rows: pd.DataFrame, sheet: Sheet, first: int = 0) -> pd.DataFrame:
+    """For each entry from the `first` on, in standard deviations of ability: higher is better, and a newcomer has 0.
 
     In a head-to-head, form is the competitor's less the opponent's.
     """
-    names = form_names(sheet)
+    names, categories = form_names(sheet), set(rows["category"].iloc[first:].unique())
     if sheet.head_to_head:
         both = pd.concat([rows, rows.assign(competitor=rows["opponent"], place=3 - rows["place"])], ignore_index=True)
-        form = _form(both, timed=False)[:, 0]
-        return pd.DataFrame({FORM: form[: len(rows)] - form[len(rows) :]})
-    return pd.DataFrame(_form(rows, timed=len(names) > 1)[:, : len(names)], columns=names)
+        form = _form(both, categories, timed=False)[:, 0]
+        return pd.DataFrame({FORM: form[first : len(rows)] - form[len(rows) + first :]})
+    return pd.DataFrame(_form(rows, categories, timed=len(names) > 1)[first:, : len(names)], columns=names)
 
 
-def _form(rows: pd.DataFrame, timed: bool) -> Floats:
+def _form(rows: pd.DataFrame, categories: Collection[str], timed: bool) -> Floats:
+    """It is 0 outside the `categories`, whose races tell only how far apart competitors usually are."""
     form, dated = np.zeros((len(rows), len(TIMED_FORM))), np.flatnonzero(rows["day"].notna())
     if not len(dated):
         return form
@@ -73,9 +76,11 @@ def _form(rows: pd.DataFrame, timed: bool) -> Floats:
     observed = np.where(np.isnan(observed), np.nan_to_num(field_best(observed, race)), observed)
     usable = ~np.isnan(place) & (placed > 1)
 
-    who = rows["competitor"].mask(rows["unnamed"], rows["race"] + "\n" + rows["competitor"]).to_numpy()
+    who = pd.factorize(rows["competitor"].mask(rows["unnamed"], rows["race"] + "\n" + rows["competitor"]))[0]
     expected = np.zeros((len(_DRIFTS), *observed.shape))
-    for members in rows.groupby("category").indices.values():
+    for category, members in rows.groupby("category").indices.items():
+        if category not in categories:
+            continue
         own = np.asarray(members)[np.argsort(day[members], kind="stable")]
         number = pd.factorize(who[own])[0]
         abilities = _Abilities(number.max() + 1, len(results))

@@ -8,7 +8,8 @@ import pandas as pd
 
 from modelling.errors import InputError
 from modelling.numerics import Floats, Ints
-from modelling.races.fields import field_any, fields_by_size
+from modelling.races.fields import field_any, field_count, field_places, fields_by_size
+from modelling.races.finishing import FINISHED
 from modelling.sequential.finishing_order import top_chances
 
 _MOST_CELLS = 100_000  # the field's size times the places at stake
@@ -46,12 +47,14 @@ class Stake:
     def outcome(self, about: pd.DataFrame, race: Ints) -> Floats:
         """1 for those who got it, and NaN where that is not known. Those level for the last place share it."""
         among, decided = self.among(about), about["won"].notna().to_numpy()
-        place = about["place"].where(among)
-        unplaced = among & place.isna().to_numpy() & (about["status"] == "Finished").to_numpy()
+        place = np.where(among, about["place"].to_numpy(dtype=float), np.nan)
+        unplaced = among & np.isnan(place) & (about["status"] == FINISHED).to_numpy()
+        # The finishers who are level with each other, themselves included, are neither ahead nor behind.
+        ahead, behind = field_places(place, race) - 1, field_places(-place, race) - 1
+        level = field_count(~np.isnan(place), race) - ahead - behind
         if self.between:
-            place = place.groupby(race).rank(method="min")
-        level = place.groupby([race, place]).transform("size")
-        share = ((self.top + 1 - place) / level).clip(0, 1).fillna(0).to_numpy()
+            place = ahead + 1
+        share = np.nan_to_num(((self.top + 1 - place) / level).clip(0, 1))
         # A sheet that names only the winner does not say who else was in the top three.
         filled = np.bincount(race, share)[race]
         unknown = unplaced & (filled < self.top)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from modelling.numerics import Floats, Ints, Mask
 from modelling.races.covariates import FASTEST, before_the_start
@@ -104,8 +103,8 @@ class Spread:
         return cls(size=float(np.exp(np.mean(y - power * x))), power=power)
 
 
-def on_the_course(entries: Entries, course: Course, spread: Spread, held_until: Floats | None = None) -> Floats:
-    """The terms of `ON_THE_COURSE`, (terms, entries, points). Higher is better, and at the start all are 0.
+def on_the_course(entries: Entries, course: Course, spread: Spread, held_until: Floats | None = None) -> list[Floats]:
+    """The terms of `ON_THE_COURSE`, each (entries, points). Higher is better, and at the start all are 0.
 
     With `held_until`, they are as they would be if each point's gaps held until that share of the distance.
     """
@@ -117,7 +116,9 @@ def on_the_course(entries: Entries, course: Course, spread: Spread, held_until: 
             *_pace_terms(entries, course, spread, stretches),
             *_stop_terms(course, entries.race, stretches),
         ]
-    return np.nan_to_num(np.array(terms), posinf=0, neginf=0)
+    for term in terms:
+        term[~np.isfinite(term)] = 0
+    return terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,11 +192,16 @@ def _from_the_start(at_marks: Floats) -> Floats:
 
 def _running_median(values: Floats) -> Floats:
     """Of the known values among each column and the four before it."""
-    padded = np.pad(values, ((0, 0), (4, 0)), constant_values=np.nan)
-    windows = np.sort(sliding_window_view(padded, 5, axis=1))
-    known = np.isfinite(windows).sum(axis=-1, keepdims=True)
-    middles = np.concatenate([np.maximum(known - 1, 0) // 2, known // 2], axis=-1)
-    return np.asarray(np.take_along_axis(windows, middles, axis=-1).mean(axis=-1))
+    padded = np.pad(np.where(np.isfinite(values), values, np.inf), ((0, 0), (4, 0)), constant_values=np.inf)
+    window = [padded[:, first : first + values.shape[1]] for first in range(5)]
+    # A bubble sort of whole arrays is several times quicker than NumPy's sort of many short rows.
+    for last in range(4, 0, -1):
+        for i in range(last):
+            window[i], window[i + 1] = np.minimum(window[i], window[i + 1]), np.maximum(window[i], window[i + 1])
+    first, second, third, fourth, fifth = window
+    # The unknown values are now last, so the last known one tells how many there are.
+    medians = [third, (second + third) / 2, second, (first + second) / 2, first]
+    return np.select([np.isfinite(value) for value in (fifth, fourth, third, second, first)], medians, np.nan)
 
 
 def _points_before(covered: Floats, entries: Entries) -> np.ndarray:

@@ -66,7 +66,9 @@ class WholeRaceModel:
 
     def standing(self, entries: Entries, course: Course, held_until: Floats | None = None) -> Floats:
         """The terms' values, (terms, entries, points)."""
-        return _standing(entries, course, self.spread, self.own, held_until)[1] / self.sizes[:, None, None]
+        standing = _standing(entries, course, self.spread, self.own, held_until)[1]
+        standing /= self.sizes[:, None, None]
+        return standing
 
     def scores(self, standing: Floats, covered: Floats, beta: Floats | None = None) -> Floats:
         """(entries, points). `beta` replaces the model's own."""
@@ -159,7 +161,8 @@ def fit_whole_race(entries: Entries, own: Sequence[str] = ()) -> WholeRaceModel:
     sizes = np.where(standard, 1.0, standing[:, :, 0].std(axis=1))
     sizes = np.where(sizes > 0, sizes, 1.0)
 
-    fit = _fit_under_likeliest_prior(_placings(entries, course, standing / sizes[:, None, None]), terms)
+    standing /= sizes[:, None, None]
+    fit = _fit_under_likeliest_prior(_placings(entries, course, standing), terms)
 
     status = entries.about["status"]
     reached = np.where(course.racing, course.covered, 0).max(axis=1)

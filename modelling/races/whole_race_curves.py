@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit, logit
 
 from modelling.numerics import Z95, Floats, Ints, fitting
@@ -111,5 +110,5 @@ def _reaches(apart: Floats) -> tuple[Floats, Floats]:
 
 def _between(points: Ints, at: Ints, values: Floats) -> Floats:
     """Each entry's values at all `points`, from those `at` some. One who has stopped keeps their last."""
-    held = pd.DataFrame(values).ffill(axis=1).to_numpy()
-    return np.array([np.interp(points, at, own) for own in held])
+    latest = np.maximum.accumulate(np.where(np.isnan(values), 0, np.arange(values.shape[1])), axis=1)
+    return np.array([np.interp(points, at, own) for own in np.take_along_axis(values, latest, axis=1)])

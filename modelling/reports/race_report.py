@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from modelling.debrief.analysis import Analysis, View
@@ -71,11 +72,12 @@ def applies(analysis: Analysis) -> bool:
 def _races_of(read: Entries, competitor: object, category: object) -> list[str]:
     """Newest first."""
     who = read.appearances
+    own = np.ones(len(who), dtype=bool)
     if competitor:
-        who = who[who["competitor"] == competitor]
+        own &= who["competitor"] == competitor
     if category:
-        who = who[who["category"] == category]
-    raced = set(who["race"])
+        own &= who["category"] == category
+    raced = set(who["race"][own])
     return [name for name in read.races if name in raced]
 
 

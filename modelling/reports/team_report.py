@@ -5,6 +5,7 @@ The choices that it reads are `team`, `team_season`, `results_to`, `rivals`, `hi
 missing means the latest, the next or the usual.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -175,13 +176,13 @@ def fixture_of(club: Club, choices: View) -> Fixture | None:
     return Fixture(opponent=opponent, venue=VENUES.get(str(choices.get("venue")), listed))
 
 
-def outlook_cards(data: Dataset, club: Club, choices: View) -> dict[str, Finding]:
-    cards, named, simulated = {}, zones(club, choices), outlook(club.standing)
+def outlook_cards(data: Dataset, club: Club, choices: View) -> Iterator[tuple[str, Finding]]:
+    """One at a time, so that a page can draw the first while the next is worked out."""
+    named, simulated = zones(club, choices), outlook(club.standing)
     if not club.finished:
-        cards["outlook"] = outlook_findings.finishing_places(club, simulated, named)
+        yield "outlook", outlook_findings.finishing_places(club, simulated, named)
     if len(club.standing.results):
-        cards["chances"] = outlook_findings.chances_so_far(club, past_outlooks(data, club.standing), simulated, named)
-    return cards
+        yield "chances", outlook_findings.chances_so_far(club, past_outlooks(data, club.standing), simulated, named)
 
 
 def fixture_cards(club: Club, choices: View) -> dict[str, Finding]:

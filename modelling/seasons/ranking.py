@@ -7,7 +7,7 @@ from modelling.charts import season_estimates as charts
 from modelling.findings import Finding
 from modelling.labels import joined
 from modelling.seasons.study import Study
-from modelling.wording.claims import Claim, claims_from
+from modelling.wording.claims import LEVEL, Claim, allowing_for_all
 from modelling.wording.phrases import counted, listed, ordinal, plural, sentences
 
 
@@ -31,9 +31,8 @@ def standings(study: Study, level_name: str) -> pd.DataFrame:
     table["raw"] = table["change"] + (totals["y"] - totals["fitted"]) / totals["size"]
     table["average"] = totals["y"] / totals["size"]
     table["rows"] = by_unit.size().to_numpy()
-    claims = claims_from(effects["estimate"], effects["p"])
-    table["p"] = [claim.p for claim in claims]
-    table["clear"] = [claim.clear for claim in claims]
+    table["p"] = allowing_for_all(effects["p"])
+    table["clear"] = table["p"] < LEVEL
 
     ranks = effects[["rank", "rank_lower", "rank_upper"]].to_numpy(dtype=int)
     if study.response.measure.lower_is_better:
@@ -90,9 +89,9 @@ def _allowed_for(study: Study) -> str:
 def _leader(study: Study, table: pd.DataFrame) -> int:
     """The place of the unit to name: the best that is clearly good, or else the clear one that is furthest out."""
     clear, change = table["clear"].to_numpy(), table["change"].to_numpy()
-    good = clear & np.array([bool(study.response.measure.is_better(value)) for value in change])
-    if good.any():
-        return int(good.argmax())
+    for place in np.flatnonzero(clear):
+        if study.response.measure.is_better(change[place]):
+            return int(place)
     return int(np.where(clear, np.abs(change), 0).argmax())
 
 

@@ -156,8 +156,8 @@ def _over_record(study: Study, rows: pd.DataFrame, levels: list[str]) -> tuple[p
     drifts += [drift for drift in fit.model.drifts if not drift.group and own and drift.time in own]
     if times := [drift.time for drift in drifts if drift.time not in rows.columns]:
         # Each row is repeated at a few evenly spaced times of its unit.
-        record = study.rows[times].assign(**{_UNIT: fit.units_of_rows(levels[0])}).drop_duplicates()
-        record = record.sort_values([_UNIT, *times])
+        record = study.rows[times].assign(**{_UNIT: fit.units_of_rows(levels[0])})
+        record = record[record[_UNIT].isin(rows.index.unique())].drop_duplicates().sort_values([_UNIT, *times])
         by_unit = record.groupby(_UNIT)[_UNIT]
         record = record[by_unit.cumcount() % np.ceil(by_unit.transform("size") / _MOST_TIMES) == 0]
         copies = copies.join(record.set_index(_UNIT))

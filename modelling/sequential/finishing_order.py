@@ -25,7 +25,7 @@ _USUAL_UPSETS, _UPSET_PRIOR = 0.05, 50.0  # the prior's share, and the weight of
 _MOST_STEPS = 60
 _SETTLED = 0.05
 _WIDEST_GAP = 14.0  # between neighbouring scores; a wider one changes no chance by a millionth
-_CELLS = 400_000
+_CELLS = 120_000  # worked on at once, which a processor's cache can hold
 
 
 class _Likelihood(NamedTuple):
@@ -165,7 +165,7 @@ def top_chances(scores: Floats, stopping: Floats, top: int, upsets: float = 0.0)
     chances = np.zeros(scores.shape)
     top = min(top, scores.shape[1])
     nodes = 40 + 8 * int(np.sqrt(top))
-    step = max(_CELLS // (scores.shape[1] * nodes * top), 1)
+    step = max(_CELLS // (scores.shape[1] * nodes), 1)
     for first in range(0, len(scores), step):
         part = slice(first, first + step)
         chances[part] = (1 - upsets) * _integrate(scores[part].T, stopping[part], top, nodes).T
@@ -189,10 +189,10 @@ def _integrate(scores: Floats, stopping: Floats, top: int, nodes: int) -> Floats
         within = behind.prod(axis=0) / behind
     else:
         within = _fewer_than(ahead, top)
-    chances = (density * within).sum(axis=-1)
+    chances = np.vecdot(density, within)
 
     # Scaling to the number of places that will be filled takes out the grid's step and its error.
-    counts = _counts(finishes, top)[-1]
+    counts = _counts(finishes, top, at_most=False)[-1]
     filled = (top - ((top - np.arange(top))[:, None] * counts).sum(axis=0)) / np.maximum(1 - counts[0], 1e-300)
     return np.asarray(chances * filled / np.maximum(chances.sum(axis=0), 1e-300))
 
@@ -207,18 +207,20 @@ def _closed_up(scores: Floats) -> Floats:
     return filled
 
 
-def _counts(happens: Floats, top: int) -> Floats:
-    """Element [i, k] is the chance that exactly k of the first i independent events happen, for k under `top`."""
-    counts = np.zeros((len(happens) + 1, top, *happens.shape[1:]))
+def _counts(happens: Floats, top: int, at_most: bool) -> Floats:
+    """Element [i, k] is the chance that k of the first i independent events happen, or `at_most` k, up to `top`."""
+    counts = np.empty((len(happens) + 1, top, *happens.shape[1:]))
+    counts[0] = 1 if at_most else 0
     counts[0, 0] = 1
     for i, chance in enumerate(happens):
-        counts[i + 1] = counts[i] * (1 - chance)
+        np.multiply(counts[i], 1 - chance, out=counts[i + 1])
         counts[i + 1, 1:] += counts[i, :-1] * chance
     return counts
 
 
 def _fewer_than(ahead: Floats, top: int) -> Floats:
     """For each competitor, the chance that fewer than `top` of the others are ahead."""
-    before = _counts(ahead, top)[:-1]
-    after = _counts(ahead[::-1], top)[-2::-1].cumsum(axis=1)
-    return np.asarray((before * after[:, ::-1]).sum(axis=1))
+    # Exactly k of those listed before them, and at most top − 1 − k of those after.
+    before = _counts(ahead, top, at_most=False)[:-1]
+    after = _counts(ahead[::-1], top, at_most=True)[-2::-1]
+    return np.asarray(np.einsum("ik...,ik...->i...", before, after[:, ::-1]))

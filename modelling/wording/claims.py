@@ -41,17 +41,24 @@ def p_values(estimates: ArrayLike, errors: ArrayLike, df: ArrayLike = np.inf) ->
     return np.where(np.isfinite(t), 2 * stdtr(df, -t), 1.0)
 
 
+def allowing_for_all(p: ArrayLike, among: int | None = None) -> np.ndarray:
+    """P-values that allow for there being `among` contrasts, or as many as are given (Šidák's rule)."""
+    single = np.nan_to_num(np.atleast_1d(p), nan=1.0)
+    looked_at = len(single) if among is None else among
+    return np.asarray(1 - (1 - single) ** looked_at)
+
+
 def claims_from(estimates: ArrayLike, p: ArrayLike, among: int | None = None) -> list[Claim]:
-    """A claim for each contrast, from p-values that do not yet allow for there being `among` of them (Šidák's rule)."""
-    values, single = np.atleast_1d(estimates), np.nan_to_num(np.atleast_1d(p), nan=1.0)
-    looked_at = len(values) if among is None else among
-    allowed = 1 - (1 - single) ** looked_at
-    return [Claim(estimate=float(values[i]), p=float(allowed[i]), index=i) for i in range(len(values))]
+    """A claim for each contrast, from p-values that do not yet allow for there being `among` of them."""
+    pairs = zip(np.atleast_1d(estimates).tolist(), allowing_for_all(p, among).tolist(), strict=True)
+    return [Claim(estimate=float(value), p=allowed, index=i) for i, (value, allowed) in enumerate(pairs)]
 
 
 def strongest_from(estimates: ArrayLike, p: ArrayLike, among: int | None = None) -> Claim:
     """The contrast with the smallest p-value, and of equal ones the largest."""
-    return min(claims_from(estimates, p, among), key=lambda claim: (claim.p, -abs(claim.estimate)))
+    values, allowed = np.atleast_1d(estimates), allowing_for_all(p, among)
+    best = int(np.lexsort((-np.abs(values), allowed))[0])
+    return Claim(estimate=float(values[best]), p=float(allowed[best]), index=best)
 
 
 def strongest(estimates: ArrayLike, errors: ArrayLike, df: ArrayLike = np.inf, among: int | None = None) -> Claim:

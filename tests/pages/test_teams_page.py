@@ -45,5 +45,5 @@ def test_the_page_shows_what_the_report_gives(open_page):
     app.selectbox(key="view_team").select("Tidewell").run()
     choices = {"team": "Tidewell", "results_to": app.select_slider(key="view_results_to").value}
     data = load_sample("football")
-    cards = team_report.outlook_cards(data, team_report.club_of(data, choices), choices)
+    cards = dict(team_report.outlook_cards(data, team_report.club_of(data, choices), choices))
     assert show(app, "Outlook")[:2] == [plain(card.headline) for card in cards.values()]
