@@ -1,7 +1,7 @@
 """Every page and public function beside its target: `python -m benchmarks [section ...]`.
 
-The sections are start, matches, athletes, races, laps, functions and people. A timing without a target is work that
-shows progress, or a function; a star marks one over its target.
+The sections are start, matches, athletes, races, laps, functions and people. A timing without a target is a function,
+or a long job whose first answer has one. A star marks one over its target.
 """
 
 import sys

@@ -23,14 +23,26 @@ from tests.browser.driver import Server, Visitor
 
 SWITCH, CLICK, FIRST_CHART, START = 0.3, 0.5, 0.7, 3.5
 
+# A table keeps an unseen copy of itself in its canvas, for screen readers, and renews it 0.2 s after drawing.
 _WATCH = """
 for (const kind of ['pointerup', 'change'])
-    addEventListener(kind, e => { if (kind != 'change' || e.target.files) window.pressed = Date.now() }, true);
+    addEventListener(kind, e => {
+        if (kind != 'change' || e.target.files) Object.assign(window, {pressed: Date.now(), showedProgress: null});
+    }, true);
+const ELSEWHERE = '[data-testid=stToastContainer], header, canvas';
+const PROGRESS = '[data-testid=stProgress], [data-testid=stFileChip]';
 new MutationObserver(changes => {
-    if (changes.some(change => !change.target.parentElement?.closest('[data-testid=stToastContainer], header')))
-        window.changed = Date.now();
+    const places = changes.map(change => (change.target.closest ? change.target : change.target.parentElement));
+    if (places.some(place => !place?.closest(ELSEWHERE))) window.changed = Date.now();
+    if (document.querySelector(PROGRESS)) window.showedProgress ??= Date.now();
 }).observe(document, {childList: true, characterData: true, subtree: true});
 """
+_FIRST_PAINT = """() => {
+    const [paint] = performance.getEntriesByName('first-contentful-paint');
+    return paint && performance.timeOrigin + paint.startTime;
+}"""
+# These refit hundreds of resamples, or run every race through the model.
+_LONG_VIEWS = ("Estimates", "Calls", "Held out", "Comebacks")
 _SUBJECTS = ("Team", "Athlete", "Match", "Race", "Highlight", "Competitor")
 _ADDRESSES = (
     "teams?sample=football",
@@ -45,25 +57,35 @@ _ADDRESSES = (
 class Timing(NamedTuple):
     what: str
     seconds: float
-    target: float | None = None  # work that shows its progress has none
+    target: float | None = None
 
 
 def clicks(browser: Browser, server: Server, file: Path) -> Iterator[Timing]:
     """Load the file and work every page."""
     visitor = _visit(browser, server)
-    yield Timing("upload", _seconds(visitor, partial(visitor.upload, file)))
+    yield from _long_job(visitor, "upload", partial(visitor.upload, file))
     titles = _supported_pages(visitor)
     for title in titles:
-        yield Timing(f"{title}, first visit", _seconds(visitor, partial(_fitted, visitor, partial(visitor.go, title))))
+        yield from _long_job(visitor, f"{title}, first visit", partial(_fitted, visitor, partial(visitor.go, title)))
         yield from _within_page(visitor, title)
     visitor.go(next(title for title in titles if title in ("Teams", "Athletes", "Win probability")))
-    yield Timing("draft a debrief", _seconds(visitor, partial(visitor.click, "Draft a debrief")))
+    yield from _long_job(visitor, "draft a debrief", partial(visitor.click, "Draft a debrief"))
     titles = ["Data", *titles, "Debrief"]
     rounds = [[_seconds(visitor, partial(visitor.go, title)) for title in titles] for _ in range(3)]
     for title, times in zip(titles, zip(*rounds, strict=True), strict=True):
         yield Timing(f"switch to {title}", median(times), SWITCH)
-    yield Timing("present", _seconds(visitor, partial(_present, visitor)))
+    first, *later = (_present(visitor) for _ in range(4))
+    yield Timing("Present, to its first card", first, FIRST_CHART)
+    yield Timing("switch to Present", median(later), SWITCH)
     visitor.context.close()
+
+
+def _long_job(visitor: Visitor, what: str, action: Callable[[], object]) -> Iterator[Timing]:
+    """Work that is neither a switch nor one refit. It must show its result or its progress within a click's time."""
+    seconds = _seconds(visitor, action)
+    yield Timing(what, seconds)
+    answered = visitor.page.evaluate("showedProgress && (showedProgress - pressed) / 1000")
+    yield Timing(f"{what}, to an answer", seconds if answered is None else answered, CLICK)
 
 
 def _visit(browser: Browser, server: Server) -> Visitor:
@@ -82,18 +104,36 @@ def _supported_pages(visitor: Visitor) -> list[str]:
 def _within_page(visitor: Visitor, title: str) -> Iterator[Timing]:
     for label in _SUBJECTS:
         # On Race stages these labels choose columns, not subjects.
-        if title != "Race stages" and _box(visitor, label).count():
+        if title not in ("Race stages", "Teams") and _box(visitor, label).count():
             picks = [partial(_pick, visitor, label, position) for position in (1, 2, 3)]
             yield Timing(f"{title}: another {label.lower()}", _seconds(visitor, *picks), SWITCH)
+    if title == "Teams":
+        yield from _other_teams(visitor)
     if "Own slopes" in visitor.text() and title == "Season trajectories":
         yield Timing(f"{title}: refit with a slope", _refits(visitor), CLICK)
     views = visitor.page.get_by_role("radiogroup", name="View").get_by_role("radio")
     names = views.all_inner_texts()
     for position in range(1, len(names)):
         press = partial(_press, visitor, partial(views.nth(position).click))
-        yield Timing(f"{title}: {names[position]}", _seconds(visitor, press), CLICK)
+        if names[position] in _LONG_VIEWS:
+            yield from _long_job(visitor, f"{title}: {names[position]}", press)
+        else:
+            yield Timing(f"{title}: {names[position]}", _seconds(visitor, press), CLICK)
     if names:
         _press(visitor, views.first.click)
+
+
+def _other_teams(visitor: Visitor) -> Iterator[Timing]:
+    """A rival is a switch. Any other team may be in a league that has yet to be rated, which is a fit."""
+    _box(visitor, "Rivals").press("ArrowDown")
+    options = visitor.page.get_by_role("option")
+    options.first.wait_for()
+    rivals = options.all_inner_texts()[1:4]
+    visitor.page.keyboard.press("Escape")
+    picks = [partial(visitor.select, "Team", rival) for rival in rivals]
+    yield Timing("Teams: another team of the league", _seconds(visitor, *picks), SWITCH)
+    picks = [partial(_pick, visitor, "Team", position) for position in (1, 2, 3)]
+    yield Timing("Teams: any other team", _seconds(visitor, *picks), CLICK)
 
 
 def _refits(visitor: Visitor) -> float:
@@ -141,8 +181,14 @@ def _fitted(visitor: Visitor, action: Callable[[], object]) -> None:
         visitor.click("Fit the model")
 
 
-def _present(visitor: Visitor) -> None:
-    visitor.go("Present").page.frame_locator("iframe").locator("svg").first.wait_for(state="attached")
+def _present(visitor: Visitor) -> float:
+    """To the first card, with the picture of its chart."""
+    visitor.go("Present").page.frame_locator("iframe").locator(".current").wait_for()
+    painted = visitor.page.frames[1].wait_for_function(_FIRST_PAINT).json_value()
+    seconds = (painted - visitor.page.evaluate("window.pressed")) / 1000
+    visitor.page.frame_locator("iframe").locator(".js-plotly-plot").first.wait_for(state="attached")
+    visitor.click("Leave")
+    return float(seconds)
 
 
 def _wait_for_chart(visitor: Visitor) -> None:

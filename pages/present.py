@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from pages.shared import navigation, state
+from pages.shared import navigation, presentation, state
 
 navigation.page()
 
@@ -18,6 +18,6 @@ if not analysis.cards:
 
 st.html(Path(__file__).parent / "shared" / "present.css")
 with st.container(key="deck"):
-    st.iframe(analysis.debrief_html(st.context.theme.type), height=600, alt="The debrief")
+    st.iframe(presentation.deck(analysis), height=600, alt="The debrief")
 with st.container(key="leave"):
     st.page_link("pages/debrief.py", label="Leave (Esc)", icon=":material/close:")

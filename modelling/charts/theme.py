@@ -46,7 +46,7 @@ _AXIS = {
     "automargin": True,
     "title": {"standoff": 10},
 }
-_AXES = {"xaxis": {**_AXIS, "showgrid": False, "showline": True}, "yaxis": _AXIS}
+_AXES = {"xaxis": {**_AXIS, "showgrid": False, "showline": True}, "yaxis": {**_AXIS, "showline": False}}
 _LAYOUT = {
     "height": 440,
     "font": {"family": FONT, "size": 15},

@@ -54,11 +54,11 @@ class Analysis:
         lapsed: dict[str, Any] = dict.fromkeys(untouched)
         return replace(self, proposed=(), **lapsed)
 
-    def debrief_html(self, shade: str | None = None) -> str:
-        """The cards as one page that needs no network. `shade`, "light" or "dark", overrides the device's."""
+    def debrief_html(self) -> str:
+        """The cards as one page that needs no network."""
         from modelling.debrief.deck import deck_html
 
-        return deck_html(self.name, self.cards, shade)
+        return deck_html(self.name, self.cards)
 
     def debrief_slides(self) -> bytes:
         """The cards as a PowerPoint file, a slide a card."""

@@ -8,24 +8,37 @@ from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
+from pathlib import Path
 
+import plotly
 from jinja2 import Environment, StrictUndefined, Template
-from plotly.offline import get_plotlyjs
 
 from modelling.charts.theme import PLOT_CONFIG
 from modelling.debrief.cards import Card
 from modelling.debrief.pictures import data_address, svg_picture
 
+PLOTLY_FILE = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
+
 _WIDE, _NARROW = 960, 460  # the pixels that a picture is laid out in, for a page and for a phone
 _LONGEST_NAME = 24  # a column of longer cells holds sentences, which may wrap
 
 
-def deck_html(title: str, cards: Sequence[Card], shade: str | None = None) -> str:
-    """`shade` is "light" or "dark". Without one, the page follows the device that shows it."""
-    scripts = [_plotly()] if any(card.chart for card in cards) else []
-    scripts.append(_text("page.js"))
-    # The browser then runs these scripts alone and fetches nothing, whatever a card holds.
-    hashes = " ".join(f"'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'" for script in scripts)
+def deck_html(title: str, cards: Sequence[Card], shade: str | None = None, plotly_at: str | None = None) -> str:
+    """`shade` is "light" or "dark". Without one, the page follows the device that shows it.
+
+    Given `plotly_at`, an address for `PLOTLY_FILE`, the page opens on its pictures and then fetches that large script.
+    """
+    scripts, fetched = [_text("page.js")], None
+    allowed = [_digest(scripts[0].encode())]
+    if any(card.chart for card in cards):
+        if plotly_at:
+            fetched = {"address": plotly_at, "digest": _plotly_file_digest()}
+            allowed.append(fetched["digest"])
+        else:
+            scripts.insert(0, _plotly())
+            allowed.append(_digest(_plotly().encode()))
+    # The browser then runs these scripts alone and fetches nothing else, whatever a card holds.
+    hashes = " ".join(f"'{digest}'" for digest in allowed)
     policy = f"default-src 'none'; script-src {hashes}; style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'"
     return _template().render(
         title=title,
@@ -38,6 +51,7 @@ def deck_html(title: str, cards: Sequence[Card], shade: str | None = None) -> st
         config=PLOT_CONFIG,
         style=_text("page.css"),
         scripts=scripts,
+        fetched=fetched,
     )
 
 
@@ -77,7 +91,16 @@ def _text(name: str) -> str:
 
 @cache
 def _plotly() -> str:
-    return get_plotlyjs().replace("\r\n", "\n")  # as the browser reads it, so that the hash agrees
+    return PLOTLY_FILE.read_text(encoding="utf-8")  # with line ends as a browser reads them, so that the digest agrees
+
+
+@cache
+def _plotly_file_digest() -> str:
+    return _digest(PLOTLY_FILE.read_bytes())
+
+
+def _digest(script: bytes) -> str:
+    return f"sha256-{b64encode(sha256(script).digest()).decode()}"
 
 
 @cache

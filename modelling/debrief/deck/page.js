@@ -10,7 +10,8 @@ let step = 0;
 
 function draw(card) {
   const box = card.querySelector("figure");
-  if (!box) return;
+  if (!box || !window.Plotly) return; // its picture shows until Plotly has come
+  box.classList.add("live");
   const chart = box.querySelector(".chart");
   const { data, layout } = JSON.parse(box.querySelector("script").textContent);
   const { color, backgroundColor } = getComputedStyle(document.body);
@@ -159,6 +160,7 @@ addEventListener("mousemove", () => {
 });
 
 addEventListener("resize", () => show(at, step));
+document.getElementById("plotly")?.addEventListener("load", () => presenting() && draw(cards[at]));
 
 root.dataset.shade ??= matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
 show();

@@ -46,7 +46,7 @@ def read_plot(chart: str) -> Plot:
     content = _unpacked(msgspec.json.decode(chart))
     layout = content.get("layout", {})
     template = template_of(layout)
-    shared = {name: template[name] for name in ("font", "margin", "colorway") if name in template}
+    shared: Options = {name: template[name] for name in ("font", "margin", "colorway") if name in template}
     layout = merged(shared, layout)
     colours = layout.get("colorway", PALETTE)
     traces = [
