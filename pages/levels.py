@@ -40,7 +40,8 @@ with choose:
 
 with read:
     summary = st.container()
-    st.code(anatomy.equation(model, data.roles), language=None, wrap_lines=True)
+    # Not `st.code`, for which the browser would first load a highlighter for every language.
+    st.container(key="equation").text(anatomy.equation(model, data.roles))
     show(anatomy.diagram(model, data.roles), "diagram")
     with summary:
         study = season.study()

@@ -13,7 +13,7 @@ from modelling.charts.athlete_lines import Band
 from modelling.charts.axes import measure_axis
 from modelling.errors import InputError
 from modelling.findings import Finding
-from modelling.multilevel.unit_ranks import central_ranks, ranks_in
+from modelling.multilevel.unit_ranks import central_ranks, drawn_apart, ranks_in
 from modelling.wording import claims
 from modelling.wording.figures import percent
 from modelling.wording.phrases import counted, listed, opening, ordinal, sentences
@@ -105,12 +105,12 @@ def _rows_now(careers: Careers, names: list[str]) -> pd.DataFrame:
 
 
 def _drawn_levels(careers: Careers, rows: pd.DataFrame) -> np.ndarray:
-    """(draw, athlete) on the link scale. Among many, what they share is well known, so each is drawn alone."""
+    """(draw, athlete), to rank them by. Among many, what they share is well known, so each is drawn alone."""
     if len(rows) <= _FEW_ATHLETES:
         return careers.fit.draws(rows, _DRAWS, levels=careers.own_levels)
     centre = np.asarray(careers.fit.centre(rows, levels=careers.own_levels))
     doubt = careers.fit.effects_in(rows, levels=careers.personal_levels)["se"].to_numpy()
-    return np.random.default_rng(0).normal(centre, doubt, (_DRAWS, len(rows)))
+    return drawn_apart(centre, doubt, _DRAWS)
 
 
 def changes_of(careers: Careers, athlete: str) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from modelling.numerics import Floats, Ints
 
 _RANK_DRAWS = 1_000
 _FEWEST_RANK_DRAWS = 200
-_MOST_DRAWN_JOINTLY = 3_000
+_MOST_DRAWN_JOINTLY = 1_000
 _RANKS_DRAWN = 500_000  # units × draws, where that leaves enough draws
 
 
@@ -54,8 +54,8 @@ def standings(inference: Inference, sums: Sums, coverage: float) -> pd.DataFrame
     """The sums' table, with each one's rank and the central range of its rank in joint draws."""
     table = inference.table(sums, coverage)
     count = int(np.clip(_RANKS_DRAWN // len(sums), _FEWEST_RANK_DRAWS, _RANK_DRAWS))
-    if len(sums) > _MOST_DRAWN_JOINTLY:  # among so many, one unit's rank hardly depends on how the others covary
-        draws = np.random.default_rng(0).normal(table["estimate"], table["se"], (count, len(sums)))
+    if len(sums) > _MOST_DRAWN_JOINTLY:
+        draws = drawn_apart(table["estimate"].to_numpy(), table["se"].to_numpy(), count)
     else:
         draws = inference.draws(sums, count, seed=0)
     ranks = ranks_in(draws)
@@ -63,6 +63,14 @@ def standings(inference: Inference, sums: Sums, coverage: float) -> pd.DataFrame
     # Where the fit is singular every estimate is zero, and the intervals still tell the units apart.
     rank = np.lexsort([-(table["lower"] + table["upper"]), -table["estimate"]]).argsort() + 1
     return table.assign(rank=rank, rank_lower=np.minimum(lower, rank), rank_upper=np.maximum(upper, rank))
+
+
+def drawn_apart(estimates: Floats, errors: Floats, count: int) -> Floats:
+    """(draw, unit), less the units' mean. Among many, one unit's rank hardly depends on how the others covary."""
+    draws = np.random.default_rng(0).standard_normal((count, len(estimates)), dtype=np.float32)
+    draws *= errors.astype(np.float32)
+    draws += (estimates - estimates.mean()).astype(np.float32)
+    return np.asarray(draws)
 
 
 def ranks_in(draws: Floats) -> Ints:

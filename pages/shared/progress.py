@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Event, Thread
 
 import streamlit as st
@@ -22,6 +22,7 @@ _ANY_WORK = "Working"
 class _Job:
     share: float = 0.0
     words: str = _ANY_WORK
+    no_waiting: Event = field(default_factory=Event)
 
     def report(self, share: float, words: str) -> None:
         self.share, self.words = min(max(share, 0.0), 1.0), words
@@ -38,7 +39,8 @@ def shown_in(slot: DeltaGenerator) -> Iterator[None]:
     job, done = _Job(), Event()
 
     def draw() -> None:
-        if done.wait(_WAIT):
+        job.no_waiting.wait(_WAIT)
+        if done.is_set():
             return
         while not done.is_set():
             slot.progress(job.share, plain(job.words))
@@ -52,14 +54,17 @@ def shown_in(slot: DeltaGenerator) -> Iterator[None]:
     finally:
         _job.reset(outside)
         done.set()
+        job.no_waiting.set()
         drawer.join()
 
 
 @contextmanager
-def doing(words: str) -> Iterator[Progress]:
-    """Name a job that may be slow. It is given a way to report how far it has come."""
+def doing(words: str, at_once: bool = False) -> Iterator[Progress]:
+    """Name a job that may be slow or, to show the bar `at_once`, that always is. It is given a way to report how far it has come."""
     job = _job.get()
     job.share, job.words = 0.0, words
+    if at_once:
+        job.no_waiting.set()
     try:
         yield job.report
     finally:

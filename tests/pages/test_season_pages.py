@@ -71,7 +71,7 @@ def test_widgets_agree_with_failures_double_bars_and_plain_offsets(levels):
     typed(levels, "goals ~ sa + offset(cards) + (1 + sa || season)")
     assert levels.selectbox(key="model_Exposure").value == "offset(cards)"
     assert not levels.toggle(key="correlated_season").value
-    assert "independently" in levels.code[0].value
+    assert "independently" in levels.text[0].value
     typed(levels, "cbind(home_goals, away_goals) ~ sa")
     assert levels.selectbox(key="model_Out of").value == "home_goals + away_goals"
     assert levels.selectbox(key="model_Kind of response").value == "binomial"
@@ -89,7 +89,7 @@ def test_a_curve_a_drift_and_extra_zeros_are_a_click_each_and_every_page_follows
     levels.button_group(key="model_Changes through time").select("Each league").run()
     levels.toggle(key="model_Extra zeros").set_value(True).run()
     assert levels.text_area(key="formula").value == "cards ~ s(fouls) + (1 | league) + drift(season | league)"
-    assert all(part in levels.code[0].value for part in ("f₁(fouls)", "D₁(season)", "chance π"))
+    assert all(part in levels.text[0].value for part in ("f₁(fouls)", "D₁(season)", "chance π"))
     for name in PAGES[1:4]:
         every_view(levels, name)
 
