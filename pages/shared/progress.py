@@ -60,7 +60,7 @@ def shown_in(slot: DeltaGenerator) -> Iterator[None]:
 
 @contextmanager
 def doing(words: str, at_once: bool = False) -> Iterator[Progress]:
-    """Name a job that may be slow or, to show the bar `at_once`, that always is. It is given a way to report how far it has come."""
+    """Name a job, which is given a way to say how far it has come. One that is always slow shows `at_once`."""
     job = _job.get()
     job.share, job.words = 0.0, words
     if at_once:
