@@ -23,6 +23,7 @@ _MATCH = (
     Part("stage", "Round"),
     Part("contest", "Match id"),
     Part("extra_time", "Overtime mark"),
+    Part("winner", "Who won"),
 )
 _RACE = (Part("contest", "Race"), *_WHEN, Part("competition", "Event or class"), Part("stage", "Round"))
 _FIELD = (Part("who", "Competitor"), *_RACE, Part("place", "Placing"), Part("status", "Status, such as DNF"))

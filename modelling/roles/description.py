@@ -110,6 +110,7 @@ def _setting(roles: Roles) -> str:
             "the season": roles.season,
             competition: roles.competition,
             contest: roles.contest,
+            "who won": roles.winner,
             "any overtime": roles.extra_time,
             "the age": roles.born or roles.age,
         }

@@ -72,7 +72,7 @@ def _likely(roles: Roles, own: pd.Series, other: pd.Series) -> tuple[str, ...]:
         return ("listed",)
     if "tries" in kinds:
         return ("rugby", "rugby_clear", "results")
-    if roles.score_unit == "sets":
+    if roles.score_unit == "sets" and not roles.people:
         return ("sets", "results")
     never_level = own.count() >= _FEWEST_MATCHES and not (own == other).any()
     if roles.extra_time and never_level and own.mean() < _LOW_SCORE:

@@ -1,5 +1,7 @@
 """Roles for a table of matches."""
 
+from dataclasses import replace
+
 from modelling.roles import scoring, setting, side_columns
 from modelling.roles.column_facts import Column, Columns
 from modelling.roles.extra_time import propose_extra_time
@@ -8,6 +10,7 @@ from modelling.roles.meaning import WINS, Doubt, Period, Roles
 from modelling.roles.names import between_sides
 from modelling.roles.result_roles import PEOPLE
 from modelling.roles.venues import says_yes_or_no, spells_out_sides
+from modelling.roles.winners import propose_winner
 
 
 def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
@@ -80,6 +83,7 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
         outcome=score.columns[0] if score and alone else None,
         doubts=doubts,
     )
+    roles = replace(roles, winner=columns.told.get("winner", propose_winner(columns, roles)))
     return with_league_points(roles, columns, pairs)
 
 

@@ -28,7 +28,7 @@ DIRECTIONS = {
 }
 COLUMN_ROLES = (
     *("who", "against", "when", "season", "competition", "contest", "stage", "outcome", "tries", "exposure"),
-    *("age", "born", "place", "status", "mark", "venue", "minute", "event", "extra_time"),
+    *("age", "born", "place", "status", "mark", "venue", "minute", "event", "extra_time", "winner"),
     *("added", "detail", "points", "tally", "tally_against"),
 )
 PAIRED_ROLES = ("score", "score_against", "signals", "bonuses", "periods", "sets")
@@ -141,6 +141,7 @@ class Roles:
     sets: tuple[Period, ...] = ()  # the points in each, where the score counts sets
     running: bool = True  # whether a period's scores include the earlier periods'
     extra_time: str | None = None  # holds a mark such as OT or SO where a match went beyond normal time
+    winner: str | None = None  # says who won, beside the scores: a name, W and L, or `who` itself
     league_points: str = "results"  # a key of `league_points.SYSTEMS`
     bonuses: tuple[Signal, ...] = ()
 

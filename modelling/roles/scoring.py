@@ -144,7 +144,9 @@ def unit_of(rows: pd.DataFrame, score: Score) -> str:
 
 
 def are_sets(rows: pd.DataFrame, final: Pair) -> bool:
-    """Whether every match stops as soon as one side has won two, three or four of something."""
+    """Whether they are called sets, or every match stops as soon as one side has won two, three or four of them."""
+    if "sets" in final.stem:
+        return True
     scores = pd.concat([final.own.of(rows), final.against.of(rows)], axis=1).dropna()
     if len(scores) < _FEWEST_IN_SETS:
         return False
@@ -164,7 +166,9 @@ def without_false_scores(rows: pd.DataFrame, pairs: list[Pair]) -> list[Pair]:
     """Where the winner is named first, a figure in which they often trail, such as ranking points, is no score."""
 
     def could_be(pair: Pair) -> bool:
-        return _period_number(pair.stem) != _AT_THE_END or (pair.own.of(rows) < pair.against.of(rows)).mean() < 0.05
+        if "sets" in pair.stem or _period_number(pair.stem) != _AT_THE_END:
+            return True
+        return bool((pair.own.of(rows) < pair.against.of(rows)).mean() < 0.05)
 
     return [pair for pair in pairs if could_be(pair)]
 

@@ -88,8 +88,12 @@ def propose_pairs(columns: Columns, who: str | None, against: str, from_one_side
         for first, second in combinations(numbers, 2)
         if second.words[:-1] == first.words and second.words[-1:] in (("1",), ("2",))
     ]
-    # Where a row is one side's, any home and away figures are the whole match's.
-    mirrored = _mirrored(numbers, (_OWN_AND_OTHER,) if from_one_side else _MARKS)
+    marks: tuple[Marks, ...] = _MARKS
+    if from_one_side:  # any home and away figures are the whole match's
+        marks = (_OWN_AND_OTHER,)
+    elif who is not None and are_winner_and_loser(columns[who]):  # so W1 goes with L1, and not with W2
+        marks = (_WINNER_AND_LOSER, *_MARKS)
+    mirrored = _mirrored(numbers, marks)
     pairs = [
         Pair(stem=stem, own=Score((own.name,)), against=Score((other.name,)), counts=own.is_count and other.is_count)
         for stem, own, other in [*mirrored, *repeated]

@@ -1,4 +1,4 @@
-"""Matches of which a table says only who won: "1-0" and "½-½", W and L, or the winner's name."""
+"""What a table says of who won a match, with or without its score: "1-0" and "½-½", W and L, or the winner's name."""
 
 from typing import NamedTuple
 
@@ -59,6 +59,40 @@ def verdicts_in(table: pd.DataFrame, roles: Roles) -> Verdicts | None:
     if said is None or _borne_out(rows, roles, wins(said)):
         return None
     return Verdicts(result=said.name, first=first, second=second, home_first=not from_one_side and said.name != first)
+
+
+def propose_winner(columns: Columns, roles: Roles) -> str | None:
+    """A column that says who won matches that have scores too, and that mostly agrees with them."""
+    if not roles.has_scores or roles.score is None:
+        return None
+    if roles.who and side_columns.are_winner_and_loser(columns[roles.who]):
+        return roles.who
+    scores = roles.score.columns
+    candidates = columns.named(_RESULTS, lambda column: column.is_label and column.name not in scores)
+    for column in candidates:
+        wins = _stated_wins(columns.sample, roles, column.name)
+        if wins[column.cells.notna()].notna().mean() >= _MOSTLY and _borne_out(columns.sample, roles, wins):
+            return column.name
+    return None
+
+
+def not_won_on_the_score(table: pd.DataFrame, roles: Roles) -> pd.Series:
+    """The matches whose scores do not tell their result: retirements, walkovers, forfeits and revised targets."""
+    if roles.winner is None or roles.score is None or roles.score_against is None:
+        return pd.Series(False, index=table.index)
+    wins, own, other = _stated_wins(table, roles, roles.winner), roles.score.of(table), roles.score_against.of(table)
+    behind, unscored = (wins - 0.5) * (own - other) < 0, wins.notna() & (own + other).isna()
+    if roles.score_unit == "sets":
+        most = own.clip(lower=other)
+        cut_short = (own == other) | ((most < 2) & (most.median() >= 2))
+        return behind | unscored | (wins.isin([0, 1]) & cut_short)
+    # A level score may have gone to a shoot-out, and a list of winners and losers may end with fixtures.
+    return behind if roles.winner == roles.who else behind | unscored
+
+
+def _stated_wins(table: pd.DataFrame, roles: Roles, column: str) -> pd.Series:
+    first = table[roles.who] if roles.who else pd.Series("", index=table.index)
+    return wins_in(table[column], first, table[str(roles.against)])
 
 
 def _borne_out(rows: pd.DataFrame, roles: Roles, wins: pd.Series) -> bool:

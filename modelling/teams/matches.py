@@ -12,6 +12,7 @@ from modelling.numerics import Ints, Mask
 from modelling.roles.league_points import SYSTEMS, System, extra_points, lacking
 from modelling.roles.meaning import Roles
 from modelling.roles.venues import home_side
+from modelling.roles.winners import not_won_on_the_score
 from modelling.tables.dataset import untangled_matches
 from modelling.teams import timeline
 from modelling.wording.figures import day_text
@@ -35,7 +36,7 @@ class Matches:
 
     table: pd.DataFrame
     index: pd.Index  # of the rows given
-    of_row: Ints  # each given row's match, or -1 if it does not name two sides
+    of_row: Ints  # each given row's match, or -1 if it was left out
     flipped: Mask  # for each given row, whether its `who` is its match's `away`
     unit: str  # such as "goals" or "points"
     people: bool  # whether a side is one person
@@ -121,7 +122,13 @@ def read_matches(table: pd.DataFrame, roles: Roles | None = None) -> Matches:
     notes = []
     if not named.all():
         notes.append(f"Left out: {counted(int((~named).sum()), 'row')} without two different sides.")
-    rows = rows[named]
+    overruled = named & not_won_on_the_score(table, roles).to_numpy()
+    if overruled.any():
+        notes.append(
+            f"Left out: {counted(int(overruled.sum()), 'row')} whose score does not show the result in "
+            f"'{roles.winner}', as after a retirement, a walkover or a revised target."
+        )
+    rows = rows[named & ~overruled]
     if not rows["played"].any():
         raise InputError("No match has both teams and both scores yet. Load some that have been played.")
 
@@ -162,7 +169,7 @@ def _as_given(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
         "season": roles.season,
         "stage": roles.stage,
     }
-    used = [*labelled.values(), roles.when, roles.venue, roles.extra_time]
+    used = [*labelled.values(), roles.when, roles.venue, roles.extra_time, roles.winner]
     used += [*roles.score.columns, *roles.score_against.columns]
     used += [column for signal in (*roles.signals, *roles.bonuses) for column in signal.columns]
     require_columns(table, [column for column in used if column is not None])
