@@ -54,15 +54,15 @@ def launch_chromium(playwright):
 class Server:
     """The app on a free loopback port, with its own data folder. `by_command` starts it as `formline` does."""
 
-    def __init__(self, folder, *options, by_command=False):
+    def __init__(self, folder, *options, by_command=False, script="app.py"):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        self.folder, self.options, self.by_command = folder, options, by_command
+        self.folder, self.options, self.by_command, self.script = folder, options, by_command, script
 
     def start(self):
-        command = [sys.executable, "-m", "streamlit", "run", "app.py"]
+        command = [sys.executable, "-m", "streamlit", "run", str(self.script)]
         if self.by_command:
             command = [sys.executable, "-c", "import modelling.launcher as launcher; launcher.main()"]
         self.process = subprocess.Popen(

@@ -71,3 +71,13 @@ def test_the_rowing_file_reaches_an_export_in_three_clicks(visitor, shared, tmp_
     html = export(visitor, tmp_path / "debrief.html").read_text(encoding="utf-8")
     assert html.count("<figure role") >= 2
     assert "Simulated data" not in html
+
+
+def test_the_presentation_shows_pictures_while_plotly_is_on_its_way(visitor):
+    visitor.context.route("**/plotly.min.js", lambda request: request.abort())
+    titles = draft(visitor.open("win_probability?sample=lanes")).headlines()
+    slides = visitor.click("Present").page.frame_locator(".st-key-deck iframe")
+    expect(slides.locator(".current img")).to_be_visible()
+    visitor.page.keyboard.press("ArrowRight")
+    assert slides.locator("h1:visible").all_inner_texts() == [titles[1]]
+    expect(slides.locator(".current img")).to_be_visible()
