@@ -83,7 +83,13 @@ def _gains(events: pd.DataFrame, roles: Roles, placed: pd.DataFrame, results: Fl
     # Either column may be the home side's. The results show which or, if they are draws, the sides that are listed.
     margins = results[rows["match"], 0] - results[rows["match"], 1]
     agreement = (gains * margins).sum() or (gains * rows["side"]).sum()
-    return (gains if agreement >= 0 else -gains).reindex(events.index)
+    if agreement < 0:
+        lead, gains = -lead, -gains
+    # Some feeds give the score before each play. Its gain then shows in the next row, which is seldom the scorer's.
+    later = lead.groupby(rows["match"]).shift(-1).fillna(pd.Series(margins, index=rows.index)) - lead
+    if (np.sign(later) * rows["side"]).sum() > (np.sign(gains) * rows["side"]).sum():
+        gains = later
+    return gains.reindex(events.index)
 
 
 def _by_points(names: pd.Series, sides: pd.Series, points: pd.Series) -> Kinds:

@@ -6,6 +6,8 @@ from pandas.api.types import is_numeric_dtype, is_timedelta64_dtype
 
 from modelling.errors import InputError
 from modelling.labels import in_order, labels_of
+from modelling.roles.column_facts import words_of
+from modelling.roles.event_roles import LATEST_MINUTE
 from modelling.roles.meaning import Roles
 
 LONGEST = 600
@@ -31,7 +33,8 @@ def read_minutes(events: pd.DataFrame, roles: Roles, match: pd.Series) -> tuple[
     if is_timedelta64_dtype(column):
         minute = column.dt.total_seconds() / 60
     elif is_numeric_dtype(column):
-        minute = column.astype(float) / (60 if roles.measure(roles.minute).unit == "time" else 1)
+        in_seconds = roles.measure(roles.minute).unit == "time" or column.quantile(0.9) > LATEST_MINUTE
+        minute = column.astype(float) / (60 if in_seconds else 1)
     else:
         codes, written = pd.factorize(column.astype("str"))
         clocks = pd.Series(written).str.replace(_ISO_DURATION, r"\1:\2", regex=True)
@@ -42,6 +45,8 @@ def read_minutes(events: pd.DataFrame, roles: Roles, match: pd.Series) -> tuple[
     times = pd.DataFrame({"minute": minute.where(minute.between(0, LONGEST)), "added": added, "shoot_out": False})
     if roles.stage is not None and times["minute"].notna().any():
         return _through_periods(times, labels_of(events[roles.stage]), match)
+    if {"remaining", "left"} & set(words_of(roles.minute)):
+        times["minute"] = _holding(_USUAL_LENGTHS, times["minute"]) - times["minute"]
     bases = _whistles(times)
     return times, round(bases[-1] / bases[0]) if len(bases) > 1 else None
 
@@ -60,9 +65,12 @@ def _through_periods(times: pd.DataFrame, period: pd.Series, match: pd.Series) -
     if clock[number > 0].median() > clock[number == 0].quantile(0.95):
         return times.assign(minute=clock.mask(shoot_out, clock.max()), shoot_out=shoot_out), periods
 
+    if clock[number > 0].median() < clock[number == 0].quantile(0.05):
+        # The clock counts down through the whole match, so the periods still to come are taken off it.
+        clock = clock - _holding(_USUAL_LENGTHS, clock) * (periods - 1 - number).clip(lower=0) / periods
     each, counts_down = _shortest(_USUAL_PERIODS, clock.dropna()), _counts_down(clock, number, match)
-    if counts_down:  # such a clock never shows more than a whole period
-        each = next((length for length in _USUAL_PERIODS if length >= clock.quantile(0.99)), each)
+    if counts_down:
+        each = _holding(_USUAL_PERIODS, clock)
     longest = clock[(number >= periods) & ~shoot_out].max()
     overtime = next((length for length in _USUAL_OVERTIMES if longest <= length < each), each)
     lasts = pd.Series(np.where(number < periods, each, overtime), index=times.index)
@@ -118,6 +126,12 @@ def _whistles(times: pd.DataFrame) -> list[float]:
     """The minutes to which time is often added, such as 45 and 90."""
     counts = times.loc[(times["added"] > 0) & (times["minute"] >= 1), "minute"].value_counts()
     return sorted(counts.index[counts >= 0.15 * counts.max()])
+
+
+def _holding(lengths: tuple[int, ...], left: pd.Series) -> int:
+    """The length from which a clock counts down, since it never shows more."""
+    most = left.quantile(0.99)
+    return next((length for length in lengths if length >= most), int(np.ceil(most)))
 
 
 def _shortest(lengths: tuple[int, ...], minutes: pd.Series) -> int:

@@ -7,8 +7,12 @@ from modelling.roles.column_facts import Column, Columns
 from modelling.roles.meaning import BOTH_SCORES, Roles
 from modelling.roles.venues import says_yes_or_no, spells_out_sides
 
+LATEST_MINUTE = 200  # a clock that often shows more is counting seconds
+
 _MINUTE = re.compile(r"\d{1,3}( ?\+ ?\d{1,2})? ?['′]?|PT\d+M[\d.]+S")
 _CLOCKS = ("minute", "min", "clock", "minutes", "time", "elapsed")
+_SECONDS = ("seconds", "secs", "sec")
+_ON_THE_CLOCK = ("game", "match", "period", "quarter", "qtr", "remaining", "left")
 _ADDED = ("extra", "added", "stoppage", "injury")
 _EVENTS = ("event", "type", "kind", "action", "incident", "play")
 _DETAILS = ("detail", "subtype", "sub", "outcome", "result")
@@ -18,7 +22,7 @@ _MOST_KINDS = 60
 
 def event_roles(columns: Columns) -> Roles | None:
     """Roles if each row is something that one side did at some minute of a match."""
-    minute = columns.give("minute", columns.named(_CLOCKS, _holds_minutes))
+    minute = columns.give("minute", columns.named(_CLOCKS, _holds_minutes), columns.free(_holds_seconds))
     teams = columns.named((*setting.TEAMS, "for", "posteam"), lambda c: c.is_label and not _is_one_sides(c))
     who = columns.give("who", teams, columns.free(spells_out_sides))
     period = columns.give(
@@ -39,7 +43,9 @@ def event_roles(columns: Columns) -> Roles | None:
         figures = columns.free(lambda c: c.is_number and c.distinct > 2 and not c.says(setting.IDENTIFIERS))
         alone = (event or tally or (period and contest)) and all(column.is_season for column in figures)
         scoreboard = tally_against is not None and _is_one_sides(columns[tally_against])
-        if not (alone or scoreboard or columns[minute].says(("minute", "clock")) or not columns[minute].is_number):
+        clock = columns[minute]
+        called_a_clock = clock.says(("minute", "clock")) or (clock.says(_SECONDS) and event is not None)
+        if not (alone or scoreboard or called_a_clock or not clock.is_number):
             return None
     own_goals = columns.named(("own", "og"), lambda column: says_yes_or_no(column.values))
     return Roles(
@@ -83,7 +89,13 @@ def _holds_minutes(column: Column) -> bool:
         return column.within(0, 3 * 3600)
     if column.says(("time",)):
         return column.share_like(_MINUTE) > 0.9
-    return column.within(0, 200) or column.share_like(_MINUTE) > 0.9
+    return column.within(0, LATEST_MINUTE) or column.share_like(_MINUTE) > 0.9
+
+
+def _holds_seconds(column: Column) -> bool:
+    """Seconds alone are more often an athlete's result."""
+    named = column.says(("clock",)) or (column.says(_SECONDS) and column.says(_ON_THE_CLOCK))
+    return named and column.within(0, 3 * 3600) and not column.within(0, LATEST_MINUTE)
 
 
 def _is_one_sides(column: Column) -> bool:

@@ -37,6 +37,25 @@ def test_a_kind_is_parted_by_what_its_rows_scored(shots, given):
     assert (scores_of(games) == scores_of(truth)).all()
 
 
+def test_a_running_score_may_be_that_before_each_play(shots):
+    matches, events, truth = shots
+    before = events.groupby("match")[["home_score", "away_score"]].shift(fill_value=0)
+    games = modelling.analyse_games(matches, events[["match", "minute", "team", "event"]].join(before))
+    assert games.mismatches.empty and (scores_of(games) == scores_of(truth)).all()
+
+
+@pytest.mark.parametrize("with_periods", [False, True])
+@pytest.mark.parametrize("name", ["game_seconds", "game_seconds_remaining"])
+def test_a_clock_in_plain_seconds_may_count_up_or_down_through_the_match(shots, name, with_periods):
+    matches, events, truth = shots
+    gone = 60 * events["minute"] - 20
+    feed = events[["match", "team", "event", "points"]].assign(**{name: 2400 - gone if "remaining" in name else gone})
+    if with_periods:
+        feed["quarter"] = 1 + gone // 600
+    assert modelling.propose_roles(feed).minute == name
+    assert (scores_of(modelling.analyse_games(matches, feed, ratings=truth.ratings)) == scores_of(truth)).all()
+
+
 def test_a_feed_that_names_both_teams_in_every_row_is_still_of_events(shots):
     matches, events, truth = shots
     feed = events.merge(matches[["match", "home_team", "away_team"]]).drop(columns=["points", "outcome"])
