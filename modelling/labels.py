@@ -6,6 +6,7 @@ from functools import reduce
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_hashable
 
 INTERCEPT = "(Intercept)"
 
@@ -71,6 +72,15 @@ def labels_of(column: pd.Series) -> pd.Series:
     codes, values = pd.factorize(column)
     texts = pd.array([label_text(value) for value in values], dtype="str")
     return pd.Series(texts.take(codes, allow_fill=True), index=column.index, name=column.name)
+
+
+def without_collections(table: pd.DataFrame) -> pd.DataFrame:
+    """With any column of lists or dictionaries, as a JSON feed gives them, as text."""
+    untyped = table.select_dtypes(include=[object], exclude=["str"])
+    nested = [name for name, cells in untyped.items() if not all(map(is_hashable, cells))]
+    if not nested:
+        return table
+    return table.astype(dict.fromkeys(nested, "str"))
 
 
 def joined(labels: pd.DataFrame, separator: str = " ") -> pd.Series:

@@ -88,7 +88,10 @@ class Source:
 
     def _all_labels(self, column: str) -> tuple[Ints, pd.Index]:
         if column not in self._labels:
-            codes, values = self.series[column].factorize()
+            try:
+                codes, values = self.series[column].factorize()
+            except TypeError as error:
+                raise InputError(f"'{column}' holds lists, not single values. Choose another column.") from error
             if values.dtype == object:
                 # Tables that were stacked may hold one label in two types, as 308 and "308".
                 same, texts = pd.factorize(np.array([label_text(value) for value in values], dtype=object))

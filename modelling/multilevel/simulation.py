@@ -1,5 +1,6 @@
 """Responses drawn from a fitted model, and the parametric bootstrap built on them."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from modelling.multilevel.working import Working
 from modelling.numerics import Floats, Progress, fitting, silent
 
 MAX_REPLICATES = 10_000
+_MOST_UNFITTED = 0.025  # the share that one end of a 95% interval leaves out
 
 
 def responses(model: Working, rng: np.random.Generator, count: int, new_units: bool) -> Floats:
@@ -38,5 +40,11 @@ def bootstrap(design: Design, estimate: Estimate, replicates: int, seed: int, pr
         with fitting():
             outcome = replace(design.problem.outcome, y=responses(working, rng, 1, new_units=True)[0])
             simulated = replace(design, model=model, problem=replace(design.problem, outcome=outcome))
-            draws.append(spread_values(design, estimate_design(simulated, silent).estimate))
+            with suppress(InputError):  # by chance, a small data set may have no best fit
+                draws.append(spread_values(design, estimate_design(simulated, silent).estimate))
+    if len(draws) < (1 - _MOST_UNFITTED) * replicates:
+        raise InputError(
+            f"Only {len(draws):,} of {replicates:,} simulated data sets could be fitted, too few for intervals. "
+            "Simplify the model, or add rows."
+        )
     return np.array(draws)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError
+from modelling.labels import without_collections
 from modelling.numerics import Progress, silent
 from modelling.races import stage_curves, stage_fit, whole_race_curves
 from modelling.races.covariates import derive
@@ -99,6 +100,7 @@ class AnalysedRaces:
         """Races laid out like the first table, finished or not. `length` is the distance of an unfinished one."""
         if not isinstance(table, pd.DataFrame):
             raise InputError("Later races must be a DataFrame, laid out like the first table. Use read_table.")
+        table = without_collections(table)
         entries = read_entries(table, extended(table, self.entries.sheet), history=self.entries, length=length)
         if isinstance(self.fit, SequentialModel):
             return stage_fit.with_regatta_form(entries, self.specification, history=self.entries)
@@ -151,6 +153,7 @@ def analyse_races(
     """Read a timing sheet or a table of covariates and fit it. Without a specification, one is proposed."""
     if not isinstance(table, pd.DataFrame):
         raise InputError("The races must be a DataFrame. Read a file with read_table.")
+    table = without_collections(table)
     specification = specification or propose(table, roles)
     if not specification.stages and not specification.sheet.marks:
         raise InputError(NO_RACES)

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from modelling.labels import without_collections
 from modelling.roles.column_facts import Columns
 from modelling.roles.event_roles import event_roles
 from modelling.roles.false_marks import checked_marks
@@ -22,6 +23,7 @@ _YOUNGEST = 5
 
 def propose_roles(table: pd.DataFrame, earlier: Roles | None = None) -> Roles:
     """The likeliest roles. Whatever the user set in `earlier` is kept, if the table still has its columns."""
+    table = without_collections(table)
     told, measures = _still_told(table, earlier)
     columns = Columns(table, told)
     roles = _with_years_of_birth(_by_kind(table, columns), columns)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from modelling.errors import InputError, require_columns
+from modelling.labels import without_collections
 from modelling.roles.meaning import Roles
 from modelling.roles.proposal import propose_roles
 from modelling.tables.attrs import units_of, with_units
@@ -269,6 +270,7 @@ def untangled_matches(table: pd.DataFrame, roles: Roles | None) -> tuple[pd.Data
     """A table of matches as loading it in the app would leave it, unless the caller says what its columns mean."""
     if roles is not None:
         return table, roles
+    table = without_collections(table)
     roles = propose_roles(table)
     if not any(finding_matches(table, roles)):
         return table, roles
@@ -280,6 +282,7 @@ def untangled_results(table: pd.DataFrame, roles: Roles | None) -> tuple[pd.Data
     """The same for a table of athletes' results."""
     if roles is not None:
         return table, roles
+    table = without_collections(table)
     roles = propose_roles(table)
     if not (arranging_rows(table, roles) or arranging_results(table, roles)):
         return table, roles

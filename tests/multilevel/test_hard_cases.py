@@ -1,6 +1,7 @@
 """The faults that users of other tools report."""
 
 from decimal import Decimal
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,10 @@ from scipy import stats
 
 import modelling
 from modelling import fit_multilevel
+from modelling.errors import InputError
+from modelling.multilevel import simulation
 from modelling.multilevel.comparison import drop_stepwise
+from modelling.multilevel.unit_ranks import central_ranks, ranks_in
 from modelling.multilevel.variances import paper_parts
 
 NESTED = "y ~ x + (1 | club/athlete)"
@@ -207,6 +211,23 @@ def test_simulation_has_the_models_moments(squad):
     pd.testing.assert_frame_equal(fit.simulate(2, seed=1), draws[[0, 1]])
 
 
+def test_a_bootstrap_passes_over_a_few_replicates_that_have_no_fit_but_not_many(squad, monkeypatch):
+    fit, estimate_design = fit_multilevel(squad("gaussian"), "y ~ x", "gaussian"), simulation.estimate_design
+    whole, calls = fit.variance_intervals(100).iloc[0], count(1)
+
+    def failing(design, progress):
+        if next(calls) % every == 0:
+            raise InputError("No best fit.")
+        return estimate_design(design, progress)
+
+    monkeypatch.setattr(simulation, "estimate_design", failing)
+    every = 50
+    assert fit.variance_intervals(100).iloc[0]["upper"] == pytest.approx(whole["upper"], rel=0.02)
+    every = 10
+    with pytest.raises(InputError, match="Only 90 of 100"):
+        fit.variance_intervals(100)
+
+
 def test_bootstrap_intervals_match_the_chi_squared_law(squad):
     fit = fit_multilevel(squad("gaussian"), "y ~ x", "gaussian")
     row = fit.variance_intervals(400).iloc[0]
@@ -259,3 +280,9 @@ def test_units_too_thin_to_tell_from_extra_zeros_are_refused_with_a_cure_that_wo
     with pytest.raises(modelling.InputError, match="negative binomial family without extra zeros"):
         fit_multilevel(table, "y ~ (1 | athlete)", zero_inflated=True)
     assert fit_multilevel(table, "y ~ (1 | athlete)", "negative_binomial").converged
+
+
+def test_ranges_of_ranks_are_those_of_ranking_each_draw():
+    draws = np.random.default_rng(0).normal(np.arange(12) / 4, size=(301, 12))
+    expected = np.quantile(stats.rankdata(-draws, axis=1), [0.1, 0.9], axis=0, method="inverted_cdf")
+    assert (np.array(central_ranks(ranks_in(draws), coverage=0.8)) == expected).all()
