@@ -13,7 +13,8 @@ from benchmarks.claim_rates import sign_of
 from benchmarks.measure import verdict
 from benchmarks.race_designs import ROWING_TIMES, fields
 from modelling.races import pacing, profiles
-from modelling.races.entries import Entries, read_entries
+from modelling.races.entries import Entries
+from modelling.races.race_reading import read_entries
 from modelling.races.specification import Mark, RaceSpecification, Sheet, Stage
 
 PLANTED, RIVAL = "Athlete 1", "Athlete 2"

@@ -4,7 +4,7 @@ import streamlit as st
 
 from modelling.errors import InputError
 from modelling.races import preview
-from modelling.races.entries import TwoReadings
+from modelling.races.race_reading import TwoReadings
 from modelling.races.specification import RaceSpecification
 from modelling.races.whole_race import TooFewRaces
 from modelling.reports import race_report

@@ -12,10 +12,11 @@ from modelling.numerics import Progress, silent
 from modelling.races import stage_curves, stage_fit, whole_race_curves
 from modelling.races.covariates import derive
 from modelling.races.curves import Curves
-from modelling.races.entries import Entries, read_entries
+from modelling.races.entries import Entries
 from modelling.races.leaks import check_stages
 from modelling.races.marks import extended
 from modelling.races.proposal import propose
+from modelling.races.race_reading import read_entries
 from modelling.races.specification import START, WHOLE_RACE, RaceSpecification
 from modelling.races.stakes import WIN, Stake
 from modelling.races.whole_race import WholeRaceModel, fit_whole_race

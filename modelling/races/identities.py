@@ -11,6 +11,7 @@ from modelling.races.specification import Sheet
 from modelling.wording.phrases import opening
 
 UNNAMED = "Unnamed"
+NO_RACE = "Rows that name no race"
 _RACE = "(race)"
 _DAYS_A_YEAR, _DAYS_A_ROUND = 365.25, 7
 
@@ -77,6 +78,15 @@ def _pairings(competitor: pd.Series, opponent: pd.Series, when: pd.Series) -> pd
     return names.mask(names.duplicated(keep=False), numbered + ": " + names).fillna(numbered)
 
 
+def in_a_race(table: pd.DataFrame, sheet: Sheet, new: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows that belong to a race, and their `identities`."""
+    about = identities(table, sheet, new)
+    placed = about["race"].notna().to_numpy()
+    if not placed.any():
+        raise InputError("No row belongs to a race. Fill in the rows, with the name of the race in each.")
+    return table[placed].reset_index(drop=True), about[placed].reset_index(drop=True)
+
+
 def unfolded(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     """A sheet with both competitors' times on one row, as one with a row for each."""
     about = identities(table, sheet)
@@ -94,40 +104,8 @@ def unfolded(table: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     return both.sort_index(kind="stable").reset_index(drop=True)
 
 
-def mirrored(table: pd.DataFrame, sheet: Sheet) -> np.ndarray:
-    """The rows that repeat an earlier head-to-head from the other side, in a table that lists each from both."""
-    none = np.zeros(len(table), dtype=bool)
-    if not {sheet.competitor, sheet.opponent, sheet.outcome} <= set(table.columns):
-        return none
-    about = identities(table, sheet)
-    own, other = about["competitor"].fillna(""), about["opponent"].fillna("")
-    in_order, won = (own < other).to_numpy(), stated_winners(table, str(sheet.outcome), about)
-    meeting = pd.DataFrame(
-        {
-            "first": own.where(in_order, other),
-            "second": other.where(in_order, own),
-            "first won": np.where(in_order, won, 1 - won),
-            "day": about["day"],
-            "category": about["category"],
-            "race": labels(table, sheet.race),
-        }
-    )
-    meeting["turn"] = meeting.assign(side=in_order).groupby([*meeting.columns, "side"], dropna=False).cumcount()
-    # Two who meet often will now and then be listed both ways round. A mirrored table has nearly every row so.
-    if meeting.duplicated(keep=False).mean() < 0.95:
-        return none
-    return meeting.duplicated().to_numpy()
-
-
 def number_entries(table: pd.DataFrame, about: pd.DataFrame, sheet: Sheet) -> Ints:
     """Which entry each row belongs to. Gives the unnamed and namesakes a name in `about`, and refuses repeats."""
-    if sheet.head_to_head:
-        if len(twice := about["race"][about["race"].duplicated()]):
-            raise InputError(
-                f"The race '{twice.iloc[0]}' has more than one row. If each is a competitor's, change what a row is."
-            )
-        about.fillna({"competitor": "Reference competitor", "opponent": "Opponent"}, inplace=True)
-        return np.arange(len(about))
     slot = about[["race", "competitor"]]
     if sheet.long:
         require_columns(table, [sheet.long.mark])

@@ -9,10 +9,9 @@ import pandas as pd
 from modelling.labels import labels_of
 from modelling.numerics import Floats, Ints
 from modelling.races import time_kinds, timing
-from modelling.races.entries import MOST_MARKS
 from modelling.races.fields import column_medians, last_known
 from modelling.races.finishing import FURTHER
-from modelling.races.specification import FINISH, Mark, Sheet
+from modelling.races.specification import FINISH, MOST_MARKS, Mark, Sheet
 from modelling.races.time_kinds import Times, middle
 from modelling.roles.splits_names import HALF_MARATHON, MARATHON, Name, mark_labels, mark_names, parsed
 

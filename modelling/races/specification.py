@@ -8,6 +8,8 @@ FINISH = "Finish"
 WHOLE_RACE = "whole_race"
 """The method that fits one model over the share of the distance covered. The others fit a model for each stage."""
 
+MOST_MARKS = 1_000
+
 _SHORTEST_COURSE = 50
 
 

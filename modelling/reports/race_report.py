@@ -12,8 +12,9 @@ from modelling.findings import Finding
 from modelling.numerics import Progress, silent
 from modelling.races import holding_out, model_findings, one_race, preview, profiles, story
 from modelling.races.analysed_races import METHODS, NO_RACES, AnalysedRaces, analyse_entries
-from modelling.races.entries import Entries, read_entries
+from modelling.races.entries import Entries
 from modelling.races.proposal import propose
+from modelling.races.race_reading import read_entries
 from modelling.races.specification import WHOLE_RACE, RaceSpecification
 from modelling.races.whole_race import TooFewRaces
 from modelling.reports import memory

@@ -10,7 +10,8 @@ from modelling.debrief.analysis import Analysis
 from modelling.errors import InputError
 from modelling.races import editing
 from modelling.races.analysed_races import AnalysedRaces
-from modelling.races.entries import Entries, TwoReadings
+from modelling.races.entries import Entries
+from modelling.races.race_reading import TwoReadings
 from modelling.races.specification import RaceSpecification
 from modelling.races.whole_race import TooFewRaces
 from modelling.reports import race_report

@@ -10,8 +10,8 @@ import pytest
 import modelling
 from modelling import InputError
 from modelling.races import preview
-from modelling.races.entries import TwoReadings, read_entries
 from modelling.races.proposal import propose
+from modelling.races.race_reading import TwoReadings, read_entries
 from modelling.wording.figures import clock
 
 SIZE = 5

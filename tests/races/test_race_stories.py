@@ -13,9 +13,9 @@ from benchmarks.race_designs import fields
 from modelling.charts import race_bars
 from modelling.races import holding_out, model_findings, one_race, pacing, profiles, sentences, story, what_if
 from modelling.races.analysed_races import analyse_entries
-from modelling.races.entries import read_entries
 from modelling.races.finder import RaceFinder
 from modelling.races.proposal import propose
+from modelling.races.race_reading import read_entries
 from modelling.races.stakes import Stake
 from modelling.sequential.chain import METHODS
 from modelling.wording.figures import clock

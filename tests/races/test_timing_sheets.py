@@ -11,8 +11,8 @@ from benchmarks.race_designs import ROWING_TIMES as TIMES
 from modelling import InputError
 from modelling.races import editing, preview
 from modelling.races.covariates import derive
-from modelling.races.entries import read_entries
 from modelling.races.proposal import propose
+from modelling.races.race_reading import read_entries
 from modelling.races.regatta_form import LONG_RUN, RECENT
 from modelling.races.specification import Mark, Sheet, Stage, Velodrome
 from modelling.races.velodrome import path_lengths
