@@ -11,10 +11,11 @@ from modelling.athletes.time_scale import time_column
 from modelling.errors import InputError
 from modelling.multilevel.families import FAMILIES
 from modelling.multilevel.specification import Drift, RandomTerm, Specification, Terms, Variable
-from modelling.multilevel.time_reading import is_time
+from modelling.multilevel.time_reading import is_time, read_times
 from modelling.roles.meaning import Roles
 from modelling.seasons.candidates import plainest_family
 from modelling.seasons.proposal import model_for
+from modelling.wording import claims
 from modelling.wording.measures import Measure
 
 SEVERAL_A_DAY = 1.25  # the mean number of results from which a day is a level of its own
@@ -40,8 +41,10 @@ def propose(table: pd.DataFrame, roles: Roles) -> Specification:
             smooths = (Variable(roles.age),)
         else:
             fixed.append((Variable(roles.age),))
+    elif _moves_one_way(rows, roles, time):  # with no age to carry it, such a trend would fade out of the forecast
+        smooths = (Variable(time),)
     elif is_numeric_dtype(rows[time]) and rows[time].nunique() > 2:
-        fixed.append((Variable(time),))  # with no age to carry it, a steady trend would fade out of the forecast
+        fixed.append((Variable(time),))
 
     random, drifts = [], []
     several = rows[roles.who].nunique() > 1
@@ -67,6 +70,30 @@ def propose(table: pd.DataFrame, roles: Roles) -> Specification:
     if several and rows.groupby(roles.who)[time].nunique().max() > 2:
         drifts.append(Drift(time, (roles.who,)))
     return replace(model, fixed=Terms(tuple(fixed)), smooths=smooths, random=tuple(random), drifts=tuple(drifts))
+
+
+def _moves_one_way(rows: pd.DataFrame, roles: Roles, time: str) -> bool:
+    """Whether athletes' results, each against their own average, clearly rise or fall through the whole record.
+
+    A curve would also follow the ups and downs of a training year, and carry the latest of them far too far.
+    """
+    moments, results = pd.Series(read_times(rows[time])[0], index=rows.index), rows[str(roles.outcome)]
+    if moments.nunique() < _FEWEST_TIMES or not is_numeric_dtype(results):
+        return False
+    if per := roles.tries or roles.exposure:
+        results = results / rows[per].where(rows[per] > 0)
+    careers = [rows[column] for column in (roles.who, roles.competition) if column]
+    own = results - results.groupby(careers, dropna=False).transform("mean")
+    quarter = pd.cut(moments.rank(method="dense"), bins=4, labels=False).rename("quarter")
+    days = own.groupby([quarter, moments, *careers]).mean().dropna()  # a day's trials count once
+    quarters = days.groupby("quarter")
+    steps, degrees = quarters.mean().diff().iloc[1:], len(days) - 4
+    if len(steps) < 3 or degrees < 1 or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    # From the first quarter to the last, against the scatter within quarters.
+    variance = ((days - quarters.transform("mean")) ** 2).sum() / degrees
+    error = np.sqrt(variance * (1 / quarters.size().iloc[[0, -1]]).sum())
+    return claims.strongest(steps.sum(), error, df=degrees).clear
 
 
 def one_day(rows: pd.DataFrame, roles: Roles) -> tuple[str, ...]:

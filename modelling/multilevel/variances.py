@@ -96,7 +96,7 @@ def boundary_notes(design: Design, estimate: Estimate) -> list[str]:
             )
     for paths in design.drifts:
         if not lower[design.axes(paths)].any():
-            notes.append(f"Nothing changes through '{paths.drift.time}' beyond chance, so {paths.name} is zero.")
+            notes.append(f"No change through '{paths.drift.time}' is left unexplained, so {paths.name} is zero.")
     return notes
 
 

@@ -128,3 +128,28 @@ def test_a_squad_that_improves_together_is_said_to():
         careers = modelling.follow_athletes(table.assign(**{"Sprint 30m (s)": 3.5 + marks / 40 - gain * weeks}))
         assert ("s faster than on 1 January 2023" in squad.movers(careers, careers.featured).detail) == said
     assert "no clear change" in one_athlete.trajectory(careers, careers.featured).headline
+
+
+def monthly_tests(seed, shared):
+    """Twelve simulated athletes for 24 months, and their true levels half a year after the last."""
+    rng, days = np.random.default_rng(seed), pd.date_range("2022-01-01", periods=30, freq="30D")
+    levels = 40 + rng.normal(0, 2, (12, 1)) + rng.normal(0, 0.12, (12, 30)).cumsum(axis=1) + shared(np.arange(30))
+    rows = [(f"A{i}", days[month], rng.normal(levels[i, month])) for i in range(12) for month in range(24)]
+    return pd.DataFrame(rows, columns=["athlete", "date", "result"]), levels[:, -1]
+
+
+@pytest.mark.parametrize("gain", [0.1, 0.3, -0.3])
+def test_a_steady_trend_in_dated_results_is_carried_into_the_forecast(gain):
+    held = []
+    for seed in range(4):
+        table, truth = monthly_tests(seed, lambda month: gain * month)
+        careers = modelling.follow_athletes(table)
+        forecast = careers.levels([f"A{i}" for i in range(12)], [careers.last_moment("A0") + 180] * 12)
+        held += list((forecast["lower"] < truth) & (truth < forecast["upper"]))
+    assert np.mean(held) > 0.7
+
+
+@pytest.mark.parametrize("phase", range(4))
+def test_the_ups_and_downs_of_a_training_year_are_not_taken_for_a_trend(phase):
+    table, _ = monthly_tests(phase, lambda month: 1.5 * np.sin(np.pi * (month / 6 + phase / 2)))
+    assert modelling.follow_athletes(table).fit.model.smooths == ()
