@@ -106,7 +106,7 @@ def chance_curve(standards: Floats, chances: Floats, measure: Measure, marked: t
         "hovertemplate": "%{customdata}: %{y:.0%}<extra></extra>",
     }
     point = {"x": [standard], "y": [chance], "mode": "markers", "marker": {"color": theme.VERMILION, "size": 12}}
-    side = "left" if (chance > 0.5) == (chances[0] > chances[-1]) else "right"
+    side = "left" if chances[0] > chances[-1] else "right"  # above and on this side, the curve falls away from it
     note = {"text": f"  <b>{theme.escaped(label)}</b>  ", "x": standard, "y": chance, "xanchor": side}
     return theme.figure(
         [curve, {**point, "hoverinfo": "skip"}],

@@ -8,7 +8,20 @@ import pandas as pd
 from plotly.graph_objects import Figure
 
 from modelling.charts.axes import measure_axis, season_ticks
-from modelling.charts.theme import BLUE, FAINT, GREY, PALETTE, SKY, VERMILION, Trace, band, colour, escaped, figure
+from modelling.charts.theme import (
+    BLUE,
+    FAINT,
+    GREY,
+    PALETTE,
+    SKY,
+    VERMILION,
+    Trace,
+    band,
+    colour,
+    escaped,
+    figure,
+    wrapped,
+)
 from modelling.labels import in_order
 from modelling.wording.measures import Measure
 
@@ -160,9 +173,9 @@ def _panels(names: Sequence[str], x_axis: dict[str, Any], y_axis: dict[str, Any]
         if row < down - 1:
             bottom += 0.1
         if name:
-            top -= 0.07 / down
+            top -= (0.07 if max(map(len, names)) <= 40 // across else 0.12) / down
             place = {"xref": "paper", "yref": "paper", "x": left, "y": top, "xanchor": "left", "yanchor": "bottom"}
-            layout["annotations"].append({"text": f"<b>{escaped(name)}</b>", **place})
+            layout["annotations"].append({"text": f"<b>{wrapped(name, 40 // across)}</b>", "align": "left", **place})
 
         own_x = {**x_axis, "domain": [left, right], "anchor": on["yaxis"], "matches": "x" if i else None}
         own_y = {**y_axis, "domain": [bottom, top], "anchor": on["xaxis"], "matches": "y" if i else None}

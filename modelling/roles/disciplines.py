@@ -7,6 +7,7 @@ from modelling.roles.meaning import Roles
 
 DISCIPLINES = ("event", "discipline", "distance", "stroke", "apparatus", "test", "exercise")
 
+_ALWAYS_APART = ("discipline", "stroke", "apparatus", "exercise")  # an event or a test may be just an occasion
 _SETTINGS = ("course", "pool", "indoor", "indoors", "environment", "activity", "session", "drill")
 _MOST_IN_A_DAY = 40
 _MOST_SETTINGS = 4
@@ -20,7 +21,8 @@ def disciplines(columns: Columns, outcome: Column, who: str | None, when: str | 
     for column in columns.named(DISCIPLINES):
         # Two strokes may lie closer together than the swimmers do, and still far apart for each of them.
         others = [found, [columns[who], *found]] if who else [found]
-        if any(spread_within(column, outcome, beside) < 0.5 for beside in others):
+        always_apart = column.is_label and column.says(_ALWAYS_APART) and 1 < column.distinct <= len(column.values) / 5
+        if always_apart or any(spread_within(column, outcome, beside) < 0.5 for beside in others):
             found.append(column)
     if who is None:
         return found

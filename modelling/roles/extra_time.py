@@ -20,10 +20,19 @@ def propose_extra_time(columns: Columns, score_columns: tuple[str, ...]) -> str 
 
 
 def went_to_extra_time(table: pd.DataFrame, roles: Roles) -> pd.Series:
-    """For each row, whether it is marked as settled in overtime, extra time or a shoot-out."""
-    if roles.extra_time is None:
+    """For each row, whether it was settled in overtime, extra time or a shoot-out: by its mark, or by its periods."""
+    went_on = _level_and_then_won(table, roles)
+    return went_on if roles.extra_time is None else went_on | _marked(table[roles.extra_time])
+
+
+def _level_and_then_won(table: pd.DataFrame, roles: Roles) -> pd.Series:
+    if roles.last_period is None or roles.score is None or roles.score_against is None:
         return pd.Series(False, index=table.index)
-    return _marked(table[roles.extra_time])
+    own, other = roles.last_period.own.of(table), roles.last_period.against.of(table)
+    if not roles.running:
+        for period in roles.periods:
+            own, other = own + period.own.of(table), other + period.against.of(table)
+    return (own == other) & (roles.score.of(table) + roles.score_against.of(table) > own + other)
 
 
 def _marked(cells: pd.Series) -> pd.Series:

@@ -31,12 +31,13 @@ COLUMN_ROLES = (
     *("age", "born", "place", "status", "mark", "venue", "minute", "event", "extra_time", "winner"),
     *("added", "detail", "points", "tally", "tally_against"),
 )
-PAIRED_ROLES = ("score", "score_against", "signals", "bonuses", "periods", "sets")
+PAIRED_ROLES = ("score", "score_against", "signals", "bonuses", "periods", "last_period", "sets")
 
 WINS = "wins"
 """The unit of scores that say only who won: 1, ½ or 0."""
 
 BOTH_SCORES = r"(\d+)\s*[-–—:]\s*(\d+)"
+TIE_BREAK = r"(?:\(\d+\))?"  # as in 7-6(5)
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def written_score(cells: pd.Series, piece: int) -> pd.Series:
     starts = cells.str.match(r"\d\d?:\d\d")
     if starts.any() and cells.str.match(r"\D*\d+\s*[-–—]").any():
         cells = cells.mask(starts)
-    numbers = cells.str.extract(r"\D+".join([BOTH_SCORES] * (piece // 2 + 1))).astype(float)
+    numbers = cells.str.extract(rf"{TIE_BREAK}\D+".join([BOTH_SCORES] * (piece // 2 + 1))).astype(float)
     # "L 3–2" gives the winner's score first, which is the opponent's.
     margin = numbers[0] - numbers[1]
     turned = (cells.str.match(r"L[ ,]") & (margin > 0)) | (cells.str.match(r"W[ ,]") & (margin < 0))
@@ -138,6 +139,7 @@ class Roles:
     people: bool = False  # whether a side is one person, and not a team
     signals: tuple[Signal, ...] = ()
     periods: tuple[Period, ...] = ()  # in order, without the last, which `score` closes
+    last_period: Period | None = None  # where the table has it too, it shows which matches went on after it
     sets: tuple[Period, ...] = ()  # the points in each, where the score counts sets
     running: bool = True  # whether a period's scores include the earlier periods'
     extra_time: str | None = None  # holds a mark such as OT or SO where a match went beyond normal time

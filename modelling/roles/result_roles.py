@@ -19,7 +19,7 @@ PLACES = ("place", "placing", "position", "pos", "rank", "ranking", "rk")
 
 _RESULTS = (
     *("result", "mark", "performance", "perf", "time", "total"),
-    *("score", "distance", "best", "points", "rating", "won"),
+    *("score", "distance", "best", "points", "rating", "won", "net", "nett"),
 )
 _WEATHER = ("wind", "altitude", "temperature", "temp", "humidity", "sleep")  # of the day, and known to matter
 _CONDITIONS = (*_WEATHER, "lane", "bib", "heat", "draw", "round", "pair", "lot", "order", "behind", "gap")
@@ -51,7 +51,7 @@ def result_roles(columns: Columns) -> Roles:
     if who and born is None:
         born = columns.give("born", columns.free(lambda column: column.is_date and _fixed_within(columns, column, who)))
 
-    ranked = _likely_outcomes(columns) or [(0, column) for column in placed]
+    ranked = _likely_outcomes(columns, place) or [(0, column) for column in placed]
     outcome = columns.give("outcome", [column for _, column in ranked])
     suits = who is not None and outcome is not None and (when is not None or season is not None)
     row = columns.told.get("row", "result" if suits else "other")
@@ -134,7 +134,7 @@ def _vagueness(name: Column) -> tuple[bool, int, bool]:
     return not name.is_label, -name.distinct, not name.says(("full",))
 
 
-def _likely_outcomes(columns: Columns) -> list[tuple[int, Column]]:
+def _likely_outcomes(columns: Columns, place: str | None) -> list[tuple[int, Column]]:
     """The measured columns, each with how strongly it suggests itself, the strongest first."""
 
     def strength(column: Column) -> int:
@@ -148,6 +148,8 @@ def _likely_outcomes(columns: Columns) -> list[tuple[int, Column]]:
             return -1
         if column.says(DISCIPLINES) and column.is_count and column.distinct <= min(12, len(column.values) / 10):
             return -1  # a few distances are those of the races
+        if column.read_as_time and _is_time_of_starting(columns, column, place):
+            return -1
         called = [word for word in column.words if word in _RESULTS]
         if column.read_as_time and column.says(("duration", "toi", "played")):
             return 1  # how long someone took part is no race time
@@ -163,6 +165,16 @@ def _likely_outcomes(columns: Columns) -> list[tuple[int, Column]]:
         return column.is_number and column.distinct > 1 and not labelling and not column.is_season
 
     return sorted(((strength(column), column) for column in columns.free(is_measured)), key=lambda item: -item[0])
+
+
+def _is_time_of_starting(columns: Columns, time: Column, place: str | None) -> bool:
+    """By its name, or by being the same for a whole field from first to last."""
+    if time.says(("start", "off", "post", "scheduled")):
+        return True
+    if place is None or not columns[place].is_number:
+        return False
+    follows = np.diff(columns[place].numbers) > 0
+    return bool(follows.any() and (np.diff(time.numbers)[follows] == 0).mean() > 0.98)
 
 
 def _is_hits_over_tries(columns: Columns, share: Column) -> bool:

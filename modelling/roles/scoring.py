@@ -1,10 +1,12 @@
 """Among the figures given for both sides: the score, the scores by period, and the signals of strength."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from modelling.roles import side_columns
 from modelling.roles.column_facts import Column, Columns, words_of
 from modelling.roles.meaning import WINS, Period, Roles, Score, Signal, written_score
 from modelling.roles.side_columns import PERIODS, Pair
@@ -17,6 +19,8 @@ _SCORES = (
     "goals",
     "runs",
     "sets",
+    "frames",
+    "legs",
     "g",
     "result",
     "res",
@@ -39,11 +43,20 @@ _GAELIC = re.compile(r"\d ?[-–] ?\d\d?( \(\d+\))?")
 _SPREAD_OF_SCORES = 12  # a standard deviation, which for seconds is 17
 _AT_THE_END = 0
 _FEWEST_IN_SETS = 8  # matches
+_FEWEST_OF_TWO_LENGTHS = 30
 _MOST_GOALS = 40  # a side's average
 
 
-def propose_scoring(rows: pd.DataFrame, pairs: list[Pair]) -> tuple[Pair | None, tuple[Period, ...], bool]:
-    """The final score, the periods before it, and whether their scores are running totals."""
+class Periods(NamedTuple):
+    """As `Roles` has them."""
+
+    before_the_last: tuple[Period, ...] = ()
+    last: Period | None = None
+    running: bool = True
+
+
+def propose_scoring(rows: pd.DataFrame, pairs: list[Pair]) -> tuple[Pair | None, Periods]:
+    """The final score and its periods."""
     by_period: dict[int, list[Pair]] = {}
     for pair in pairs:
         if pair.counts:
@@ -53,28 +66,28 @@ def propose_scoring(rows: pd.DataFrame, pairs: list[Pair]) -> tuple[Pair | None,
     return with_periods(rows, final, [scores[number] for number in sorted(scores)])
 
 
-def with_periods(
-    rows: pd.DataFrame, final: Pair | None, periods: list[Pair]
-) -> tuple[Pair | None, tuple[Period, ...], bool]:
+def with_periods(rows: pd.DataFrame, final: Pair | None, periods: list[Pair]) -> tuple[Pair | None, Periods]:
     """As `propose_scoring`, from the periods' scores in order. Sets, which pass the final score, are dropped."""
     if not periods:
-        return final, (), True
+        return final, Periods()
 
     values = np.array([pd.concat([pair.own.of(rows), pair.against.of(rows)]) for pair in periods])
     running = bool(np.mean((np.diff(values, axis=0) < 0).any(axis=0)) < 0.02)
     if final is None:
         if len(periods) == 1:
-            return None, (), True
+            return None, Periods()
         final = periods[-1] if running else _added(periods)
     totals = pd.concat([final.own.of(rows), final.against.of(rows)]).to_numpy()
     reached = values[-1] if running else values.sum(axis=0)
     known = ~np.isnan(reached + totals)
     if not known.any() or np.mean(reached[known] > totals[known]) > 0.5:
-        return final, (), True
+        return final, Periods()
+    last = None
     if len(periods) > 1 and np.mean(reached[known] == totals[known]) > 0.7:  # the rest went to extra time
-        periods = periods[:-1]
+        periods, last = periods[:-1], Period(name="Normal time", own=periods[-1].own, against=periods[-1].against)
     named = zip(break_names(len(periods)), periods, strict=True)
-    return final, tuple(Period(name=name, own=pair.own, against=pair.against) for name, pair in named), running
+    breaks = tuple(Period(name=name, own=pair.own, against=pair.against) for name, pair in named)
+    return final, Periods(before_the_last=breaks, last=last, running=running)
 
 
 def scores_read_as_times(table: pd.DataFrame) -> str | None:
@@ -132,7 +145,14 @@ def unit_of(rows: pd.DataFrame, score: Score) -> str:
     name = " ".join(score.columns).casefold()
     if set(score.worth) != {1.0}:
         return "points"
-    for unit, spelling in (("goals", "goal"), ("runs", "run"), ("points", "point"), ("points", "pts")):
+    for unit, spelling in (
+        ("goals", "goal"),
+        ("runs", "run"),
+        ("points", "point"),
+        ("points", "pts"),
+        ("frames", "frame"),
+        ("legs", "leg"),
+    ):
         if spelling in name:
             return unit
     if any(_BAT_AND_BALL.intersection(words_of(str(column))) for column in rows.columns):
@@ -151,8 +171,27 @@ def are_sets(rows: pd.DataFrame, final: Pair) -> bool:
     if len(scores) < _FEWEST_IN_SETS:
         return False
     winners, losers = scores.max(axis=1), scores.min(axis=1)
-    needed = winners.mode()[0]
-    return needed in (2, 3, 4) and ((winners == needed) & (losers < needed)).mean() > 0.95
+    # Finals may be over more sets, but only a long list can tell that from goals.
+    needed = winners.value_counts().index[: 2 if len(scores) >= _FEWEST_OF_TWO_LENGTHS else 1]
+    return bool((winners.isin(needed) & winners.isin((2, 3, 4)) & (losers < winners)).mean() > 0.95)
+
+
+def only_the_sets(table: pd.DataFrame) -> list[Pair]:
+    """The points of each set, where nothing says how many sets each side won: "21–15, 18–21, 21–9"."""
+    columns = Columns(table, told={})
+    who, against = side_columns.propose_sides(columns)
+    if who is None or against is None:
+        return []
+    pairs = side_columns.propose_pairs(columns, who, against, from_one_side=False)
+    listed = side_columns.listed_scores(columns, None, side_columns.comes_second(columns, who, against), every=True)
+    sets = _numbered_sets(pairs) or listed
+    if len(sets) < 2 or len(columns.sample) < _FEWEST_IN_SETS:
+        return []
+    won = pd.concat([np.sign(pair.own.of(columns.sample) - pair.against.of(columns.sample)) for pair in sets], axis=1)
+    won = won.dropna(how="all")
+    # No set is drawn, and the match stops once its winner has taken enough of them.
+    ends_it = (won.ffill(axis=1).iloc[:, -1] == np.sign(won.sum(axis=1))) & ~(won == 0).any(axis=1)
+    return sets if ends_it.mean() > 0.9 and won.count(axis=1).nunique() > 1 else []
 
 
 def are_wins(rows: pd.DataFrame, pair: Pair) -> bool:
@@ -175,10 +214,14 @@ def without_false_scores(rows: pd.DataFrame, pairs: list[Pair]) -> list[Pair]:
 
 def sets_among(pairs: list[Pair], listed: list[Pair]) -> tuple[Period, ...]:
     """The points of each set, from columns such as "Set 1" or else from a list."""
-    numbered = [pair for pair in pairs if pair.counts and _period_number(pair.stem)]
-    numbered = [pair for pair in numbered if {"set", "s"} & set(pair.stem) or len(pair.stem) == 1]
-    found = sorted(numbered, key=lambda pair: _period_number(pair.stem)) or listed
+    found = _numbered_sets(pairs) or listed
     return tuple(Period(name=f"Set {i + 1}", own=pair.own, against=pair.against) for i, pair in enumerate(found))
+
+
+def _numbered_sets(pairs: list[Pair]) -> list[Pair]:
+    numbered = [pair for pair in pairs if pair.counts and _period_number(pair.stem)]
+    numbered = [pair for pair in numbered if {"set", "s", "game"} & set(pair.stem) or len(pair.stem) == 1]
+    return sorted(numbered, key=lambda pair: _period_number(pair.stem))
 
 
 def _period_number(stem: tuple[str, ...]) -> int:

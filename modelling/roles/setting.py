@@ -6,6 +6,7 @@ import pandas as pd
 
 from modelling.labels import names_a_season
 from modelling.roles.column_facts import Column, Columns
+from modelling.roles.meaning import Roles
 
 BIRTH = ("dob", "birth", "born", "birthdate", "birthday", "yob")
 TEAMS = ("team", "club", "side", "squad", "nation", "country", "tm")
@@ -15,6 +16,7 @@ _COUNTED_TIME = ("day", "days", "matchday", "week", "gameweek", "wk", "session",
 _WHOLE = re.compile(r"\d+")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?")
 _COMPETITIONS = ("league", "division", "div", "competition", "comp", "tournament", "conference", "tier")
+_LONGEST_EVENT = pd.Timedelta(days=21)
 _STAGES = ("stage", "phase", "round", "playoff", "playoffs", "matchday", "week", "wk")
 
 
@@ -43,6 +45,17 @@ def propose_season(columns: Columns) -> str | None:
 def propose_competition(columns: Columns) -> str | None:
     found = columns.named(_COMPETITIONS, lambda c: c.distinct > 0 and (c.is_label or c.is_count) and len(c.words) < 3)
     return columns.give("competition", sorted(found, key=lambda column: not column.is_label))
+
+
+def is_a_tour(rows: pd.DataFrame, roles: Roles) -> bool:
+    """Whether the competitions are a string of short events, with the same sides going from one to the next."""
+    if not (roles.competition and roles.who and roles.when) or rows[roles.when].dtype.kind != "M":
+        return False
+    days, events = rows[roles.when], rows[roles.competition]
+    editions = days.groupby([events, days.dt.year])
+    short = (editions.transform("max") - editions.transform("min")) <= _LONGEST_EVENT
+    entered = events.groupby([rows[roles.who], days.dt.year]).transform("nunique")
+    return bool(short.mean() > 0.8 and entered.median() >= 3)
 
 
 def propose_stage(columns: Columns) -> str | None:

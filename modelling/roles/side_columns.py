@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from modelling.roles.column_facts import Column, Columns
-from modelling.roles.meaning import BOTH_SCORES, Score
+from modelling.roles.meaning import BOTH_SCORES, TIE_BREAK, Score
 from modelling.roles.result_roles import PEOPLE
 from modelling.roles.setting import IDENTIFIERS, TEAMS
 
@@ -37,7 +37,8 @@ _SHORT: dict[str, tuple[str, ...]] = {
 _SHORT |= {"xga": ("xg", "against"), "hg": ("home", "goals"), "ag": ("away", "goals")}
 _SHORT |= {f"{time}{side}g": (time, side, "goals") for time in ("ft", "ht") for side in "ha"}
 _BOTH_SCORES = re.compile(r"[A-Z]?,? ?(\(\d+\) ?)?\d{1,3} ?[-–—:] ?\d{1,3}(,? ?[(\[].*|,? ?[A-Za-z.*].*| \dOT.*)?")
-_LISTED_SCORES = re.compile(rf"[(\[]?{BOTH_SCORES}([,;|/ ]+{BOTH_SCORES})+[)\]]?|[(\[]{BOTH_SCORES}[)\]]")
+_ONE_LISTED = f"{BOTH_SCORES}{TIE_BREAK}"
+_LISTED_SCORES = re.compile(rf"[(\[]?{_ONE_LISTED}([,;|/ ]+{_ONE_LISTED})+([)\]]| [A-Za-z.]+)?|[(\[]{BOTH_SCORES}[)\]]")
 _NOT_SIDES = ("coach", "manager", "captain", "formation", "referee", "umpire", "pitcher", "qb", "city", "conference")
 
 
@@ -105,10 +106,10 @@ def propose_pairs(columns: Columns, who: str | None, against: str, from_one_side
     return pairs
 
 
-def listed_scores(columns: Columns, final: Pair, home_comes_second: bool, every: bool = False) -> list[Pair]:
+def listed_scores(columns: Columns, final: Pair | None, home_comes_second: bool, every: bool = False) -> list[Pair]:
     """The scores that follow the final one, as in "28:25 (14:12)", or fill a column, as in "(1-0, 2-2, 0-1)"."""
     sources = [(column, 0) for column in columns.free(lambda column: column.share_like(_LISTED_SCORES) > 0.7)]
-    if final.own.piece is not None:
+    if final and final.own.piece is not None:
         sources.insert(0, (columns[final.own.columns[0]], 1))
     for column, first in sources:
         # Only some matches have overtime, so unless `every` score is wanted, the usual number is taken.
@@ -159,7 +160,9 @@ def _could_name_sides(column: Column) -> bool:
 
 def _holds_both_scores(column: Column) -> bool:
     timing = column.says(("time", "kick", "start", "record", "formation")) and not column.says(("half", "full"))
-    return column.is_label and not column.is_season and not timing and column.share_like(_BOTH_SCORES) > 0.7
+    if not column.is_label or column.is_season or timing:
+        return False
+    return column.share_like(_BOTH_SCORES) > 0.7
 
 
 def _meet(own: Column, against: Column, named: bool) -> bool:

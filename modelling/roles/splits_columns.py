@@ -126,6 +126,8 @@ def _grow(parts: list[Floats]) -> bool:
 def _named_legs(table: pd.DataFrame, inner: dict[str, Floats], total: Floats | None) -> list[str]:
     """Marks with names of their own: the legs of a triathlon, or the places on a course."""
     legs = [column for column in inner if parsed(column).says(_LEGS) and parsed(column).says_only(_LEGS | TIME_WORDS)]
+    # T1 is a transition, but T alone is more often a total, as of a biathlete's misses.
+    legs = [column for column in legs if column.casefold() != "t" or written_as_times(table, column)]
     clocks = [column for column in inner if column in legs or written_as_times(table, column)]
     for columns in (legs, clocks):
         parts = [inner[column] for column in columns]

@@ -58,7 +58,8 @@ def verdicts_in(table: pd.DataFrame, roles: Roles) -> Verdicts | None:
     said = next((c for c in candidates if wins(c)[c.cells.notna()].notna().mean() >= _MOSTLY), None)
     if said is None or _borne_out(rows, roles, wins(said)):
         return None
-    return Verdicts(result=said.name, first=first, second=second, home_first=not from_one_side and said.name != first)
+    hosted = not from_one_side and said.name != first and not columns[second].says(("player",))
+    return Verdicts(result=said.name, first=first, second=second, home_first=hosted)
 
 
 def propose_winner(columns: Columns, roles: Roles) -> str | None:

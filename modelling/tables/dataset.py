@@ -24,7 +24,13 @@ from modelling.tables.receipt import Receipt, Stage
 from modelling.tables.steps import Age, AnyStep, Join, Retype
 from modelling.tables.steps.step import Setting
 from modelling.tables.stored import Table
-from modelling.tables.untangling import arranging_results, arranging_rows, comparing_like_results, finding_matches
+from modelling.tables.untangling import (
+    arranging_results,
+    arranging_rows,
+    comparing_like_results,
+    dropping_seeds,
+    finding_matches,
+)
 from modelling.wording.phrases import quoted
 
 
@@ -137,7 +143,9 @@ class Dataset:
 
     def untangled(self) -> "Dataset":
         """With every step that loading adds."""
-        return self.with_names().with_results().with_ages()
+        seeds = dropping_seeds(self.table)
+        unseeded = self.with_step(*seeds) if seeds else self
+        return unseeded.with_names().with_results().with_ages()
 
     def with_names(self) -> "Dataset":
         """With steps that join given and family names, stack seasons, or untangle the sides and scores of matches."""
@@ -272,7 +280,7 @@ def untangled_matches(table: pd.DataFrame, roles: Roles | None) -> tuple[pd.Data
         return table, roles
     table = without_collections(table)
     roles = propose_roles(table)
-    if not any(finding_matches(table, roles)):
+    if not (dropping_seeds(table) or any(finding_matches(table, roles))):
         return table, roles
     data = Dataset.of("matches", table)
     return data.table.set_axis(table.index), data.roles

@@ -103,7 +103,9 @@ class ColumnReader:
         if kind is None and len(given) == 1 and not dated:
             kind = next(iter(given))
         if kind is None:
-            kind = _guess(self.name, self.sample(held), dated, self.no_value, self.log)
+            # Under its number, an end or an innings that was not needed is marked X.
+            blank = f"{self.no_value}|[Xx]" if self.name.isdigit() else self.no_value
+            kind = _guess(self.name, self.sample(held), dated, blank, self.log)
         if given == {kind} and kind != "label":
             self.log.kinds[self.name], self.unit = kind, kind
             columns = (cells.cast(held[0].type) if cells.type == pa.null() else cells for _, cells in self.pieces)
@@ -170,6 +172,8 @@ class ColumnReader:
                 f"No cell in '{self.name}' holds a {KINDS[kind].lower()}: the first is '{example}'. "
                 "Choose another type."
             )
+        if kind == "number" and (values < 0).any():
+            self.note_brackets(cells.filter(values < 0))
         self.signed = self.plus_signs(cells)
         self._report(kind, cells, cells.filter(np.isnan(values)), strays)
         return pd.Series(_whole(values) if kind == "number" else values, copy=False)
@@ -201,6 +205,14 @@ class ColumnReader:
                 f"{examples}. Change the column's type to Label to keep them."
             )
         return len(marked) > 0
+
+    def note_brackets(self, negatives: Cells) -> None:
+        bracketed = negatives.filter(pc.starts_with(negatives, "("))
+        if len(bracketed) == len(negatives):  # beside minus signs, brackets are just another spelling
+            self.log.warnings.append(
+                f"'{self.name}' has {counted(len(bracketed), 'figure')} in brackets, such as '{bracketed[0]}', read as "
+                f"negative. If they are discards, add the column abs({self.name}) on Prepare."
+            )
 
     def _report(self, kind: str, cells: Cells, unread: Cells, strays: Cells) -> None:
         name, log = self.name, self.log

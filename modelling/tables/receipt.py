@@ -69,7 +69,8 @@ class Receipt:
         if roles.season:
             parts.append(counted(table[roles.season].nunique(), "season"))
         if roles.contest and roles.has_races:
-            parts.append(counted(table[roles.contest].nunique(), "race"))
+            naming = list(dict.fromkeys(filter(None, [roles.contest, roles.when, roles.competition])))
+            parts.append(counted(len(table[naming].dropna(subset=roles.contest).drop_duplicates()), "race"))
         if sides := [name for name in (roles.who, roles.against) if name]:
             names = {label for name in sides for label in table[name].dropna().unique()}
             in_teams = roles.row in ("match", "side", "event")

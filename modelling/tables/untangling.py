@@ -9,9 +9,9 @@ from modelling.roles.box_scores import AWAY_SIGN, both_views_in, box_scores_in
 from modelling.roles.disciplines import event_parts
 from modelling.roles.made_and_tried import hits_out_of_tries
 from modelling.roles.meaning import Roles, Score
-from modelling.roles.names import fixture_in, is_one_athletes_log, name_parts, venue_prefixes
+from modelling.roles.names import fixture_in, is_one_athletes_log, name_parts, seeded_names, venue_prefixes
 from modelling.roles.rounds import AVERAGE_ROUND, unequal_rounds
-from modelling.roles.scoring import goals_and_points, results_against_scores, scores_read_as_times
+from modelling.roles.scoring import goals_and_points, only_the_sets, results_against_scores, scores_read_as_times
 from modelling.roles.setting import times_across
 from modelling.roles.winners import verdicts_in
 from modelling.tables.expressions.syntax import written
@@ -75,8 +75,19 @@ def naming_one_athlete(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:
     return [Compute(name=_ATHLETE, expression='"Athlete 1"')]
 
 
+def dropping_seeds(table: pd.DataFrame) -> list[AnyStep]:
+    """A player is the same whatever their seeding in each draw."""
+    return [
+        Compute(name=name, expression=f'piece({written(name)}, " {bracket}", 1)', replaces=True)
+        for name, bracket in seeded_names(table).items()
+    ]
+
+
 def finding_matches(table: pd.DataFrame, roles: Roles) -> Iterator[list[AnyStep]]:
     """Lists of steps to try in turn on a table that may hold matches. One is of use only if it then plainly does."""
+    added_up = roles.score is not None and len(roles.score.columns) > 1
+    if roles.row != "event" and not roles.has_races and (added_up or not roles.holds_matches_plainly):
+        yield _counting_sets(table)
     if roles.holds_matches_plainly:
         yield [*_parting_venue(table, roles), *_marking_losses(table, roles)]
     elif roles.row != "event":
@@ -196,6 +207,19 @@ def _adding_goals_and_points(table: pd.DataFrame) -> list[AnyStep]:
         Compute(name=name, expression=f"3*score({written(name)}, 1) + score({written(name)}, 2)", replaces=True)
         for name in goals_and_points(table) or ()
     ]
+
+
+def _counting_sets(table: pd.DataFrame) -> list[AnyStep]:
+    """From the points of each. A match with no first set stays unplayed."""
+    sets = [(score_expression(pair.own), score_expression(pair.against)) for pair in only_the_sets(table)]
+
+    def won(sign: str) -> str:
+        first, *later = (f"{own} {sign} {other}" for own, other in sets)
+        return " + ".join([f"({first})", *(f"fill({one}, 0)" for one in later)])
+
+    if not sets:
+        return []
+    return [Compute(name="Sets for", expression=won(">")), Compute(name="Sets against", expression=won("<"))]
 
 
 def _counting_wins(table: pd.DataFrame, roles: Roles) -> list[AnyStep]:

@@ -30,7 +30,7 @@ def season_form(club: Club) -> Finding:
         swings = "scoring and conceding" if club.has_scores else "results"
         luck = "" if change is None else f"Luck could explain the swings in their {swings}."
         return Finding(
-            _record(club),
+            _record(club, form),
             _match_chart(club, form),
             detail=sentences(_how_to_read(club, form), _best_and_worst(club), luck),
             method=club.method,
@@ -45,7 +45,7 @@ def season_form(club: Club) -> Finding:
     return Finding(
         headline,
         _match_chart(club, form, cut=since["match"]),
-        detail=sentences(verdict, f"{_record(club)}.", _how_to_read(club, form)),
+        detail=sentences(verdict, f"{_record(club, form)}.", _how_to_read(club, form)),
         method=club.method,
         claim=change.claim,
     )
@@ -58,7 +58,10 @@ def _haul(club: Club, results: pd.DataFrame) -> float:
     return float(results["points"].sum())
 
 
-def _record(club: Club) -> str:
+def _record(club: Club, form: pd.DataFrame) -> str:
+    if not club.has_table and not club.standing.schedule.one_club:  # a cup or a tour, in which every match counts
+        wins = counted(int((form["scored"] > form["conceded"]).sum()), "win")
+        return f"{opening(club.in_season)}, {club.team} {club.agreed('have')} {wins} from {counted(len(form), 'match')}"
     results = club.results
     if results.empty:
         return f"{club.team} {club.agreed('have')} no league matches {club.in_season}"

@@ -110,7 +110,7 @@ class TeamRatings:
             schedule = schedule_of(self.matches.table.iloc[self._rows[league, season]])
             if len(self._linked[league]) > 1 and not schedule.mostly_met:
                 schedule = replace(schedule, sideline=self._is_sideline(league, season, schedule.teams))
-            self._schedules[league, season] = schedule
+            self._schedules[league, season] = replace(schedule, of_people=self.matches.people)
         return self._schedules[league, season]
 
     def _is_sideline(self, league: str, season: str, teams: pd.Index) -> bool:

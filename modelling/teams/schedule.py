@@ -24,6 +24,7 @@ class Schedule:
     play_offs: pd.DataFrame
     one_club: str | None  # the team that is in every match, if these are one club's own fixtures
     sideline: bool = False  # whether it is a few matches, such as friendlies, for teams that mostly play elsewhere
+    of_people: bool = False
 
     def places(self, fixtures: pd.DataFrame) -> tuple[Ints, Ints]:
         """Where the home and the away sides are in `teams`."""
@@ -46,6 +47,8 @@ class Schedule:
         sides = np.append(*self.places(self.regular))
         counts = np.bincount(sides, minlength=len(self.teams))
         few, many = np.quantile(counts, [0.1, 0.9])
+        if self.of_people:  # they choose their tournaments, unless all play all
+            return bool(many - few <= 2)
         if few > 0.6 * many or many - few < 2:
             return True
         results = np.sign(np.nan_to_num(self.regular["home_score"] - self.regular["away_score"]))

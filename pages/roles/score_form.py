@@ -25,7 +25,7 @@ def draw(form: RolesForm) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _score(form, f"{sides[0]} score", "score", side=0)
         _score(form, f"{sides[1]} score", "score_against", side=1)
-        form.select("Counted in", "score_unit", ["goals", "points", "runs", "sets", WINS], width=130)
+        form.select("Counted in", "score_unit", ["goals", "points", "runs", "frames", "legs", "sets", WINS], width=130)
         form.league_points()
         if form.roles.row == "match" and form.roles.venue is None:
             held = form.roles.home_first

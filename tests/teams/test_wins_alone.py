@@ -84,7 +84,7 @@ def test_nothing_is_said_of_scores_that_the_table_lacks(league):
 
 def test_a_player_is_spoken_of_as_one_person(league):
     cards = team_report.draft(Analysis(Dataset.of("simulated", layouts(league)["chess"].head(120))), {"team": "Side P"})
-    assert cards["form"].headline.startswith("Side P is") and cards["fixture"].headline.startswith("Side P has")
+    assert cards["ratings"].headline.startswith("Side P is") and cards["fixture"].headline.startswith("Side P has")
 
 
 def test_a_tour_has_an_order_by_rating_and_no_table():
