@@ -126,9 +126,11 @@ def listed_scores(columns: Columns, final: Pair | None, home_comes_second: bool,
 
 
 def comes_second(columns: Columns, who: str | None, against: str) -> bool:
-    """Whether the home side is named after the other, and so has the second of two scores."""
+    """Whether the home side is named after the other, and so has the second of two scores. Side 1 never has."""
+    if who is None or columns[who].says(("1",)):
+        return False
     order = list(columns.all)
-    return who is not None and order.index(who) > order.index(against)
+    return order.index(who) > order.index(against)
 
 
 def neighbouring_pair(columns: Columns, who: str, against: str) -> Pair | None:

@@ -48,12 +48,16 @@ def with_tie_breaks(truth):
     return truth.assign(Score=score)
 
 
+def second_player_first(truth):
+    return listed(truth).iloc[:, ::-1]
+
+
 def with_seeds(truth):
     seeds = " [" + (truth.index % 4 + 1).astype("str") + "]"
     return listed(truth).assign(**{"Player 1": truth["Player 1"].mask(truth.index % 3 == 0, truth["Player 1"] + seeds)})
 
 
-@pytest.mark.parametrize("layout", [listed, by_game, with_tie_breaks, with_seeds])
+@pytest.mark.parametrize("layout", [listed, by_game, with_tie_breaks, second_player_first, with_seeds])
 def test_sets_are_counted_from_their_points(layout):
     truth = tour()
     matches = modelling.rate_teams(layout(truth).drop(columns=["Games", "Winner"])).matches

@@ -83,7 +83,8 @@ def test_nothing_is_said_of_scores_that_the_table_lacks(league):
 
 
 def test_a_player_is_spoken_of_as_one_person(league):
-    cards = team_report.draft(Analysis(Dataset.of("simulated", layouts(league)["chess"].head(120))), {"team": "Side P"})
+    analysis = Analysis(Dataset.of("simulated", layouts(league)["chess"].head(120)))
+    cards = team_report.draft(analysis, {"team": "Side P", "opponent": "Side A"})
     assert cards["ratings"].headline.startswith("Side P is") and cards["fixture"].headline.startswith("Side P has")
 
 
