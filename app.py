@@ -5,11 +5,13 @@ from pathlib import Path
 import streamlit as st
 
 from modelling.errors import InputError
-from pages.shared import navigation, progress, state
+from pages.shared import garbage, navigation, progress, state
 from pages.shared.findings import load_plotly
 from pages.shared.widgets import plain
 
 SHARED = Path(__file__).parent / "pages" / "shared"
+
+garbage.spare_the_libraries()
 
 # The icon is a local file because the browser would fetch a built-in one from another host.
 st.set_page_config(page_icon=SHARED / "icon.svg", layout="wide", initial_sidebar_state=255)
