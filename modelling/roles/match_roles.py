@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from modelling.roles import scoring, setting, side_columns
+from modelling.roles import scoring, set_scores, setting, side_columns
 from modelling.roles.column_facts import Column, Columns
 from modelling.roles.extra_time import propose_extra_time
 from modelling.roles.league_points import with_league_points
-from modelling.roles.meaning import WINS, Doubt, Period, Roles
+from modelling.roles.meaning import WINS, Doubt, Period, Roles, Score
 from modelling.roles.names import between_sides
 from modelling.roles.result_roles import PEOPLE
 from modelling.roles.venues import says_yes_or_no, spells_out_sides
@@ -49,21 +49,15 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
     score = columns.told.get("score", final.own if final else None)
     if final:
         columns.taken |= {*final.own.columns, *final.against.columns}
-    unit = scoring.unit_of(columns.sample, score) if score else "goals"
-    if final and scoring.are_sets(columns.sample, final):
-        unit = "sets"
-    if final and scoring.are_wins(columns.sample, final):
-        unit = WINS
-    unit = columns.told.get("score_unit", unit)
-    people = who is not None and _are_people(columns[who], columns[against], pairs, winner_first and unit == "sets")
-    if people and unit == "goals" and "score_unit" not in columns.told:
-        unit = "points"
+    in_sets = final is not None and set_scores.are_sets(columns.sample, final)
+    people = who is not None and _are_people(columns[who], columns[against], pairs, in_sets=winner_first and in_sets)
+    unit = columns.told.get("score_unit") or ("sets" if in_sets else _unit(columns, final, score, people))
     # Between two people there is no home side, unless the names say so. White's first move is as good as one.
     hosted = not people or (who is not None and columns[who].says(("home", "white")))
     sets: tuple[Period, ...] = ()
     if final and unit == "sets":
         periods = scoring.Periods()
-        sets = scoring.sets_among(
+        sets = set_scores.sets_among(
             pairs, side_columns.listed_scores(columns, final, home_comes_second=second, every=True)
         )
     # A model of the winner's score would describe no team.
@@ -96,6 +90,13 @@ def match_roles(columns: Columns, by_position: bool = False) -> Roles | None:
         roles = replace(roles, competition=None)
     roles = replace(roles, winner=columns.told.get("winner", propose_winner(columns, roles)))
     return with_league_points(roles, columns, pairs)
+
+
+def _unit(columns: Columns, final: side_columns.Pair | None, score: Score | None, people: bool) -> str:
+    if final and scoring.are_wins(columns.sample, final):
+        return WINS
+    unit = scoring.unit_of(columns.sample, score) if score else "goals"
+    return "points" if people and unit == "goals" else unit
 
 
 def _first_always_wins(columns: Columns, final: side_columns.Pair) -> bool:

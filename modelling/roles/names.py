@@ -11,6 +11,7 @@ from modelling.roles.meaning import Roles
 _GIVEN = {"first", "given", "firstname", "givenname", "forename", "fname", "vorname", "prénom", "prenom"}
 _FAMILY = {"last", "family", "lastname", "familyname", "surname", "lname", "nachname", "nom"}
 _SEEDED = re.compile(r"(\D+) ([(\[])(\d\d?|WC|Q|LL)[)\]]$")
+_SEEDED_SIDES = ("player", "winner", "loser")
 _AWAY_FIRST = (" @ ", " at ")
 _BETWEEN_SIDES = (" - ", " – ", " — ", " v ", " v. ", " vs ", " vs. ", " V ", " VS ", " Vs ", " : ", *_AWAY_FIRST)
 
@@ -49,9 +50,9 @@ def is_one_athletes_log(table: pd.DataFrame, roles: Roles) -> bool:
 
 
 def seeded_names(table: pd.DataFrame) -> dict[str, str]:
-    """The columns of names such as "Ann Lee [2]", each with its bracket. A second team's "(2)" would never change."""
+    """The columns of names such as "Ann Lee [2]", each with its bracket. A club's "(2)" is its second team."""
     found = {}
-    for column in Columns(table, told={}).free(lambda column: column.share_like(_SEEDED) > 0.05):
+    for column in Columns(table, told={}).named(_SEEDED_SIDES, lambda column: column.share_like(_SEEDED) > 0.05):
         parts = column.values.drop_duplicates().astype("str").str.extract(_SEEDED).dropna()
         if (parts.groupby(0)[2].nunique() > 1).sum() >= 2:
             found[column.name] = str(parts[1].mode()[0])

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from modelling.roles import side_columns
 from modelling.roles.column_facts import Column, Columns, words_of
 from modelling.roles.meaning import WINS, Period, Roles, Score, Signal, written_score
 from modelling.roles.side_columns import PERIODS, Pair
@@ -42,8 +41,7 @@ _BAT_AND_BALL = {"inning", "innings", "pitcher", "wickets", "overs"}
 _GAELIC = re.compile(r"\d ?[-–] ?\d\d?( \(\d+\))?")
 _SPREAD_OF_SCORES = 12  # a standard deviation, which for seconds is 17
 _AT_THE_END = 0
-_FEWEST_IN_SETS = 8  # matches
-_FEWEST_OF_TWO_LENGTHS = 30
+FEWEST_MATCHES = 8  # from which to tell how they are won
 _MOST_GOALS = 40  # a side's average
 
 
@@ -60,7 +58,7 @@ def propose_scoring(rows: pd.DataFrame, pairs: list[Pair]) -> tuple[Pair | None,
     by_period: dict[int, list[Pair]] = {}
     for pair in pairs:
         if pair.counts:
-            by_period.setdefault(_period_number(pair.stem), []).append(pair)
+            by_period.setdefault(period_number(pair.stem), []).append(pair)
     scores = {number: score for number, found in by_period.items() if (score := _score_among(rows, found))}
     final = scores.pop(_AT_THE_END, None)
     return with_periods(rows, final, [scores[number] for number in sorted(scores)])
@@ -163,41 +161,10 @@ def unit_of(rows: pd.DataFrame, score: Score) -> str:
     return "points" if scores.mean() > 8 and not one_at_a_time else "goals"
 
 
-def are_sets(rows: pd.DataFrame, final: Pair) -> bool:
-    """Whether they are called sets, or every match stops as soon as one side has won two, three or four of them."""
-    if "sets" in final.stem:
-        return True
-    scores = pd.concat([final.own.of(rows), final.against.of(rows)], axis=1).dropna()
-    if len(scores) < _FEWEST_IN_SETS:
-        return False
-    winners, losers = scores.max(axis=1), scores.min(axis=1)
-    # Finals may be over more sets, but only a long list can tell that from goals.
-    needed = winners.value_counts().index[: 2 if len(scores) >= _FEWEST_OF_TWO_LENGTHS else 1]
-    return bool((winners.isin(needed) & winners.isin((2, 3, 4)) & (losers < winners)).mean() > 0.95)
-
-
-def only_the_sets(table: pd.DataFrame) -> list[Pair]:
-    """The points of each set, where nothing says how many sets each side won: "21–15, 18–21, 21–9"."""
-    columns = Columns(table, told={})
-    who, against = side_columns.propose_sides(columns)
-    if who is None or against is None:
-        return []
-    pairs = side_columns.propose_pairs(columns, who, against, from_one_side=False)
-    listed = side_columns.listed_scores(columns, None, side_columns.comes_second(columns, who, against), every=True)
-    sets = _numbered_sets(pairs) or listed
-    if len(sets) < 2 or len(columns.sample) < _FEWEST_IN_SETS:
-        return []
-    won = pd.concat([np.sign(pair.own.of(columns.sample) - pair.against.of(columns.sample)) for pair in sets], axis=1)
-    won = won.dropna(how="all")
-    # No set is drawn, and the match stops once its winner has taken enough of them.
-    ends_it = (won.ffill(axis=1).iloc[:, -1] == np.sign(won.sum(axis=1))) & ~(won == 0).any(axis=1)
-    return sets if ends_it.mean() > 0.9 and won.count(axis=1).nunique() > 1 else []
-
-
 def are_wins(rows: pd.DataFrame, pair: Pair) -> bool:
     """Whether the two sides share one point in every match: it says who won, and nothing of the score."""
     scores = pd.concat([pair.own.of(rows), pair.against.of(rows)], axis=1).dropna()
-    enough = len(scores) >= (1 if WINS in pair.stem else _FEWEST_IN_SETS)
+    enough = len(scores) >= (1 if WINS in pair.stem else FEWEST_MATCHES)
     return enough and bool(scores.isin([0, 0.5, 1]).all(axis=None) and (scores.sum(axis=1) == 1).all())
 
 
@@ -205,26 +172,14 @@ def without_false_scores(rows: pd.DataFrame, pairs: list[Pair]) -> list[Pair]:
     """Where the winner is named first, a figure in which they often trail, such as ranking points, is no score."""
 
     def could_be(pair: Pair) -> bool:
-        if "sets" in pair.stem or _period_number(pair.stem) != _AT_THE_END:
+        if "sets" in pair.stem or period_number(pair.stem) != _AT_THE_END:
             return True
         return bool((pair.own.of(rows) < pair.against.of(rows)).mean() < 0.05)
 
     return [pair for pair in pairs if could_be(pair)]
 
 
-def sets_among(pairs: list[Pair], listed: list[Pair]) -> tuple[Period, ...]:
-    """The points of each set, from columns such as "Set 1" or else from a list."""
-    found = _numbered_sets(pairs) or listed
-    return tuple(Period(name=f"Set {i + 1}", own=pair.own, against=pair.against) for i, pair in enumerate(found))
-
-
-def _numbered_sets(pairs: list[Pair]) -> list[Pair]:
-    numbered = [pair for pair in pairs if pair.counts and _period_number(pair.stem)]
-    numbered = [pair for pair in numbered if {"set", "s", "game"} & set(pair.stem) or len(pair.stem) == 1]
-    return sorted(numbered, key=lambda pair: _period_number(pair.stem))
-
-
-def _period_number(stem: tuple[str, ...]) -> int:
+def period_number(stem: tuple[str, ...]) -> int:
     for word in stem:
         if word.isdigit():
             return int(word)

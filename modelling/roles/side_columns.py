@@ -162,9 +162,7 @@ def _could_name_sides(column: Column) -> bool:
 
 def _holds_both_scores(column: Column) -> bool:
     timing = column.says(("time", "kick", "start", "record", "formation")) and not column.says(("half", "full"))
-    if not column.is_label or column.is_season or timing:
-        return False
-    return column.share_like(_BOTH_SCORES) > 0.7
+    return column.is_label and not column.is_season and not timing and column.share_like(_BOTH_SCORES) > 0.7
 
 
 def _meet(own: Column, against: Column, named: bool) -> bool:

@@ -11,7 +11,8 @@ from modelling.roles.made_and_tried import hits_out_of_tries
 from modelling.roles.meaning import Roles, Score
 from modelling.roles.names import fixture_in, is_one_athletes_log, name_parts, seeded_names, venue_prefixes
 from modelling.roles.rounds import AVERAGE_ROUND, unequal_rounds
-from modelling.roles.scoring import goals_and_points, only_the_sets, results_against_scores, scores_read_as_times
+from modelling.roles.scoring import goals_and_points, results_against_scores, scores_read_as_times
+from modelling.roles.set_scores import only_the_sets
 from modelling.roles.setting import times_across
 from modelling.roles.winners import verdicts_in
 from modelling.tables.expressions.syntax import written

@@ -89,6 +89,12 @@ def test_a_list_with_the_winner_first_has_no_home_side():
     assert modelling.propose_roles(table.assign(Score=["5-2", "1-3", "4-0", "2-2"] * 5)).home_first
 
 
+def test_a_clubs_numbered_teams_are_not_seeds():
+    teams = [f"{club} ({number})" for club in ("Ash", "Elm") for number in (1, 2, 3)]
+    table = pd.DataFrame(permutations(teams, 2), columns=["Home", "Away"]).assign(Score=["2-1", "0-0", "1-3"] * 10)
+    assert modelling.rate_teams(table).teams == teams
+
+
 def test_finals_over_more_sets_leave_the_rest_in_sets():
     table = tour()[["Date", "Player 1", "Player 2"]].assign(
         Result=["3-1", "0-3", "2-3", "3-0", "1-3", "3-2", "4-2"] * 12
