@@ -233,18 +233,18 @@ def five_people(browser: Browser, server: Server, paper: Path, folder: Path) -> 
         rows.to_csv(folder / f"person {i}.csv", index=False)
         people.append((_visit(browser, server).upload(folder / f"person {i}.csv").go("Levels"), rows))
     wrong, memory = 0, []
-    for turn, columns in enumerate(
-        islice([*combinations(PAPER_PREDICTORS, 3), *combinations(PAPER_PREDICTORS, 2)], 40)
-    ):
+    for columns in islice([*combinations(PAPER_PREDICTORS, 3), *combinations(PAPER_PREDICTORS, 2)], 40):
         for visitor, _ in people:
             box = visitor.page.get_by_role("textbox", name="Formula")
             box.fill(f"goals ~ {' + '.join(columns)} + (1 | season)")
             box.press("Control+Enter")
         for visitor, rows in people:
             wrong += f"{len(rows.dropna(subset=list(columns))):,} matches from" not in visitor.settle().text()
-        if turn % 8 == 7:
-            memory.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server.process.pid)])) // 1024)
+        memory.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server.process.pid)])) // 1024)
     print(f"Five people, 200 refits: {wrong} wrong answers and no error  {verdict(not wrong)}")
-    print(f"Server memory after every 40 refits: {memory} MB  {verdict(memory[-1] < 1.05 * memory[2])}")
+    # Garbage builds up between collections, so it is the lowest readings that show what is kept.
+    kept = [min(memory[first : first + 10]) for first in range(0, 40, 10)]
+    print(f"Server memory, at its lowest in each 50 refits: {kept} MB  {verdict(kept[3] < 1.05 * kept[2])}")
+    print(f"At its highest: {max(memory)} MB")
     for visitor, _ in people:
         visitor.context.close()

@@ -13,7 +13,7 @@ from streamlit.runtime.scriptrunner import add_script_run_ctx
 from modelling.numerics import Progress
 from pages.shared.widgets import plain
 
-_WAIT = 0.3  # seconds before the bar appears
+_WAIT = 0.25  # seconds before the bar appears
 _REDRAW = 0.2  # seconds between its changes
 _ANY_WORK = "Working"
 
