@@ -173,9 +173,10 @@ def _panels(names: Sequence[str], x_axis: dict[str, Any], y_axis: dict[str, Any]
         if row < down - 1:
             bottom += 0.1
         if name:
-            top -= (0.07 if max(map(len, names)) <= 40 // across else 0.12) / down
+            letters = 40 // across  # on one line of a panel's title
+            top -= (0.07 if max(map(len, names)) <= letters else 0.12) / down
             place = {"xref": "paper", "yref": "paper", "x": left, "y": top, "xanchor": "left", "yanchor": "bottom"}
-            layout["annotations"].append({"text": f"<b>{wrapped(name, 40 // across)}</b>", "align": "left", **place})
+            layout["annotations"].append({"text": f"<b>{wrapped(name, letters)}</b>", "align": "left", **place})
 
         own_x = {**x_axis, "domain": [left, right], "anchor": on["yaxis"], "matches": "x" if i else None}
         own_y = {**y_axis, "domain": [bottom, top], "anchor": on["xaxis"], "matches": "y" if i else None}

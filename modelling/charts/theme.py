@@ -72,13 +72,13 @@ def figure(traces: Sequence[Trace], **layout: Any) -> Figure:
     axes = {name: _AXES[name[:5]] for name in sorted({*_AXES, *used, *layout}) if name[:5] in _AXES}
     layout = merged(_LAYOUT | axes, layout)
     layout["annotations"] = [{"showarrow": False, **note} for note in layout.get("annotations", ())]
-    layout.setdefault("showlegend", _has_legend(data))
+    layout.setdefault("showlegend", has_legend(data))
     layout["margin"] = roomy_margins(layout)
     # Plotly's validation costs more than a fit does. The chart tests run it instead.
     return Figure({"data": data, "layout": layout}, _validate=False)
 
 
-def _has_legend(traces: Sequence[Trace]) -> bool:
+def has_legend(traces: Sequence[Trace]) -> bool:
     """Whether a trace asks for one, or several could be told apart by one."""
     listed = [trace for trace in traces if trace.get("showlegend", trace["type"] != "heatmap")]
     return len(listed) > 1 or any(trace.get("showlegend") for trace in listed)

@@ -19,11 +19,11 @@ from modelling.tables.files import SUFFIXES, naming_damage, unpacked
 from modelling.tables.football_files import is_football_file, with_predictors
 from modelling.tables.grid import Grid
 from modelling.tables.header import distinct_names
-from modelling.tables.kinds import stacked
 from modelling.tables.log import FileRead, Log
 from modelling.tables.native import read_parquet
 from modelling.tables.options import ENCODINGS, Ambiguous, Reading, SourceFile
 from modelling.tables.spellings import loose_names, seasons_from_codes
+from modelling.tables.stacking import stacked
 from modelling.tables.stored import Table
 from modelling.tables.workbooks import read_workbook
 from modelling.wording.phrases import quoted

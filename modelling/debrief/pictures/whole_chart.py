@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from modelling.charts.theme import has_legend
 from modelling.debrief.pictures.axis_labels import AxisLabels
 from modelling.debrief.pictures.blocks import Bars, Heatmap
 from modelling.debrief.pictures.overlays import Annotation, Shape
@@ -148,8 +149,7 @@ class Drawing:
     def _legend(self) -> tuple[str, float]:
         """In rows along the top, and its height. A heatmap's colour bar is three of its colours."""
         shown = [marks for marks in self.marks if marks.trace.get("showlegend", not isinstance(marks, Heatmap))]
-        wanted = len(shown) > 1 or any(marks.trace.get("showlegend") for marks in shown)
-        if not self.plot.layout.get("showlegend", wanted):
+        if not self.plot.layout.get("showlegend", has_legend(self.plot.traces)):
             shown = []
         shown.sort(key=lambda marks: (marks.trace.get("legendrank", 1000), marks.trace["number"]))
         entries = [(marks.trace["name"], marks.swatch(0, 0)) for marks in shown if marks.trace.get("name")]

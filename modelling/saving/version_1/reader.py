@@ -16,10 +16,11 @@ from modelling.tables.delimited import read_delimited
 from modelling.tables.files import naming_damage, unpacked
 from modelling.tables.football_files import is_football_file, one_row_a_match, predictors
 from modelling.tables.grid import Grid
-from modelling.tables.kinds import ColumnReader, Source, stacked
+from modelling.tables.kinds import ColumnReader, Source
 from modelling.tables.loading import table_name
 from modelling.tables.log import FileRead, Log
 from modelling.tables.options import Reading, SourceFile
+from modelling.tables.stacking import stacked
 from modelling.tables.stored import Table, parquet_columns
 from modelling.tables.workbooks import cell_text, chosen_sheets
 from modelling.tables.xlsx import survey
